@@ -1,0 +1,144 @@
+//! The one door through which scenes and shaders reach the file system.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Diagnostic, Result, Source};
+
+/// The largest text file that is read.
+const MAX_SOURCE_BYTES: u64 = 16 << 20;
+/// The largest file that is read whole. Video is streamed and has no limit.
+const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// Reads files, and remembers which, so that a live run knows what to watch.
+///
+/// Clones share their memory. What is read is taken to stay the same: to see changes, load again with a new `Files`.
+#[derive(Clone, Default)]
+pub struct Files {
+    root: Option<PathBuf>,
+    overlay: Arc<FxHashMap<PathBuf, Vec<u8>>>,
+    memory: Arc<Mutex<Memory>>,
+}
+
+#[derive(Default)]
+struct Memory {
+    sources: FxHashMap<PathBuf, Arc<Source>>,
+    touched: FxHashSet<PathBuf>,
+}
+
+impl Files {
+    /// Refuses every path that is not beneath `root` once symbolic links are resolved.
+    pub fn confined_to(self, root: &Path) -> Result<Self> {
+        Ok(Self { root: Some(root.canonicalize().map_err(|cause| unreadable(root, cause))?), ..self })
+    }
+
+    /// Gives `contents` for `path`, whatever is on disk.
+    pub fn with_file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
+        Arc::make_mut(&mut self.overlay).insert(path.into(), contents.into());
+        self
+    }
+
+    /// A text file. Asking again gives the same `Arc`.
+    pub fn source(&self, path: &Path) -> Result<Arc<Source>> {
+        if let Some(source) = self.memory().sources.get(path) {
+            return Ok(Arc::clone(source));
+        }
+        let source = Source::from_file(path, &self.read_at_most(path, MAX_SOURCE_BYTES)?);
+        self.memory().sources.insert(path.to_owned(), Arc::clone(&source));
+        Ok(source)
+    }
+
+    /// A binary file. It is not kept: callers keep what they decode from it.
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        self.read_at_most(path, MAX_FILE_BYTES)
+    }
+
+    /// The absolute path of an existing file that another program, such as ffmpeg, is to read.
+    pub fn locate(&self, path: &Path) -> Result<PathBuf> {
+        self.memory().touched.insert(path.to_owned());
+        self.permitted(path)
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.overlay.contains_key(path) || self.locate(path).is_ok()
+    }
+
+    /// The paths that match a shell pattern beneath `folder`, sorted.
+    pub fn glob(&self, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+        let whole = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+        let matches = glob::glob(&whole.to_string_lossy())
+            .map_err(|cause| Diagnostic::error(format!("`{pattern}` is not a file pattern: {}", cause.msg)))?;
+        Ok(matches.flatten().filter(|path| self.permitted(path).is_ok()).collect())
+    }
+
+    /// Every path that has been asked for, missing ones too.
+    pub fn touched(&self) -> Vec<PathBuf> {
+        self.memory().touched.iter().cloned().collect()
+    }
+
+    fn permitted(&self, path: &Path) -> Result<PathBuf> {
+        let real = path.canonicalize().map_err(|cause| unreadable(path, cause))?;
+        match &self.root {
+            Some(root) if !real.starts_with(root) => Err(unreadable(path, format!("it is outside {}", root.display()))),
+            _ => Ok(real),
+        }
+    }
+
+    fn read_at_most(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        if let Some(contents) = self.overlay.get(path) {
+            return Ok(contents.clone());
+        }
+        let too_large = || unreadable(path, format!("it is larger than the limit of {} MiB", limit >> 20));
+        let file = std::fs::File::open(self.locate(path)?).map_err(|cause| unreadable(path, cause))?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+            return Err(too_large());
+        }
+        // A device or a pipe has no length to check beforehand.
+        let mut contents = Vec::new();
+        file.take(limit + 1).read_to_end(&mut contents).map_err(|cause| unreadable(path, cause))?;
+        if contents.len() as u64 > limit { Err(too_large()) } else { Ok(contents) }
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_loses_its_byte_order_mark_and_carriage_returns() {
+        let files = Files::default().with_file("a.glsl", b"\xef\xbb\xbfone\r\n// \xe9\r\n".to_vec());
+        assert_eq!(files.source(Path::new("a.glsl")).unwrap().text, "one\n// \u{fffd}\n");
+    }
+
+    #[test]
+    fn a_missing_file_is_named_and_remembered() {
+        let files = Files::default();
+        let error = files.source(Path::new("missing.fl")).unwrap_err();
+        assert!(error.message.starts_with("cannot read missing.fl"));
+        assert_eq!(files.touched(), [Path::new("missing.fl")]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_does_not_lead_out_of_the_root() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().join("root");
+        std::fs::create_dir(&root).unwrap();
+        std::fs::write(folder.path().join("secret"), "x").unwrap();
+        std::os::unix::fs::symlink("../secret", root.join("link")).unwrap();
+        let files = Files::default().confined_to(&root).unwrap();
+        assert!(files.bytes(&root.join("link")).unwrap_err().message.contains("outside"));
+        assert!(files.glob(&root, "*").unwrap().is_empty());
+    }
+}

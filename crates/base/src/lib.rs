@@ -1,0 +1,9 @@
+//! Sources, diagnostics and file access shared by every part of fragloom.
+
+mod diagnostic;
+mod files;
+mod source;
+
+pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
+pub use files::Files;
+pub use source::{Location, Source};

@@ -1,0 +1,142 @@
+//! What every dialect ends in.
+
+use fragloom_base::Location;
+
+use crate::Fact;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Flitter,
+    Shadertoy,
+    Love,
+    WebGl,
+    Trial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    Vertex,
+    TessControl,
+    TessEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+/// What a dialect's home program does round a shader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conventions {
+    /// How the shader expects its inputs, and gives its output.
+    pub colour: Colour,
+    /// Where texture coordinate (0, 0) lies in an input.
+    pub origin: Origin,
+    pub sampling: Sampling,
+    pub output: Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Colour {
+    /// Linear light with premultiplied alpha.
+    Linear,
+    /// Encoded sRGB with straight alpha.
+    Encoded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    BottomLeft,
+    TopLeft,
+}
+
+/// What becomes of the colour that a shader writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    Unclamped,
+    /// Clamped, with alpha set to 1.
+    Opaque,
+    /// Clamped. A lone file drops the alpha unless asked to keep it.
+    AlphaDropped,
+    /// Clamped. A lone file is blended over black, in encoded values, unless asked to keep the alpha.
+    OverBlack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    pub filter: Filter,
+    /// Along x and y; a volume's z follows y.
+    pub wrap: [Wrap; 2],
+    /// The colour outside the picture under [`Wrap::Border`].
+    pub border: [f32; 4],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
+    Mipmap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Border,
+    Clamp,
+    Repeat,
+}
+
+/// A uniform that the author declared, or a standard one that the shader uses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uniform {
+    /// The author's name for it. A field of a struct has its full name, such as `lights[1].colour`.
+    pub name: String,
+    /// Its name in the printed GLSL, after the prefix of an embedded program.
+    pub glsl_name: String,
+    pub ty: UniformType,
+    /// The length, if it is an array.
+    pub length: Option<usize>,
+    pub meaning: Meaning,
+    /// Whether any code names it. An unused uniform needs no value, and does not make a picture change.
+    pub used: bool,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UniformType {
+    /// A scalar, a vector (one column) or a matrix.
+    Numbers {
+        scalar: Scalar,
+        columns: u8,
+        rows: u8,
+    },
+    Sampler(TextureKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Float,
+    Double,
+    Int,
+    Uint,
+    Bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureKind {
+    Flat,
+    Cube,
+    Volume,
+}
+
+/// Where a uniform's value comes from. An attribute or a `-D` of the same name overrules a fact.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// The user sets it. Otherwise it has these numbers, or zeros where there are none.
+    Custom { initial: Option<Vec<f64>> },
+    /// The engine sets it.
+    Fact(Fact),
+    /// A sampler of the node's nth input.
+    Input(usize),
+    /// A sampler of the previous pass, or in the first pass, of the previous frame.
+    Last,
+    /// A sampler of the first pass.
+    First,
+}

@@ -1,0 +1,1 @@
+//! A screen-space shader engine for Flitter, Shadertoy, LÖVE, WebGL and Trial shaders.

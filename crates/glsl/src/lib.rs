@@ -1,0 +1,1 @@
+//! The GLSL front end of fragloom: preprocessor, parser, rewrites and printer.

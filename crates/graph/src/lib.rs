@@ -1,0 +1,1 @@
+//! The nodes and the planner of fragloom: from a node tree to a plan, without a GPU.

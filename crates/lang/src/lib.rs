@@ -1,0 +1,1 @@
+//! The scene language of fragloom, which is Flitter's.

@@ -1,1 +1,10 @@
 //! Pictures, video and sound in and out of fragloom.
+
+mod pending;
+mod picture;
+
+pub use pending::PendingFile;
+pub use picture::{
+    Picture, PictureFormat, PictureOptions, Pixels, decode_srgb, encode_srgb, read_picture, read_picture_raw,
+    write_picture,
+};

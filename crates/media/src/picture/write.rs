@@ -1,0 +1,125 @@
+//! Encoding picture files.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::path::Path;
+
+use fragloom_base::Result;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageResult};
+
+use super::{Picture, Pixels, premultiplied};
+use crate::pending::{PendingFile, unwritable};
+
+const DEFAULT_JPEG_QUALITY: u8 = 90;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Png,
+    Jpeg,
+    WebP,
+    Gif,
+    Bmp,
+    Tiff,
+    Exr,
+    Hdr,
+}
+
+impl PictureFormat {
+    /// The format that a file's extension names, in either case.
+    pub fn of(path: &Path) -> Option<Self> {
+        Some(match ImageFormat::from_path(path).ok()? {
+            ImageFormat::Png => Self::Png,
+            ImageFormat::Jpeg => Self::Jpeg,
+            ImageFormat::WebP => Self::WebP,
+            ImageFormat::Gif => Self::Gif,
+            ImageFormat::Bmp => Self::Bmp,
+            ImageFormat::Tiff => Self::Tiff,
+            ImageFormat::OpenExr => Self::Exr,
+            ImageFormat::Hdr => Self::Hdr,
+            _ => return None,
+        })
+    }
+
+    pub fn holds_alpha(self) -> bool {
+        !matches!(self, Self::Jpeg | Self::Hdr)
+    }
+
+    pub fn holds_16_bits(self) -> bool {
+        matches!(self, Self::Png | Self::Tiff)
+    }
+
+    /// Whether it holds linear light of any brightness.
+    pub fn holds_floats(self) -> bool {
+        matches!(self, Self::Exr | Self::Hdr)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PictureOptions {
+    /// Whether alpha is written, where the format has it. Otherwise it is left out, and the colours stay as they are.
+    pub alpha: bool,
+    /// For JPEG, from 1 to 100.
+    pub quality: Option<u8>,
+}
+
+/// Writes a picture in the format that the extension names, as deep as the pixels and the format allow.
+pub fn write_picture(path: &Path, picture: &Picture, options: &PictureOptions) -> Result<()> {
+    let format = PictureFormat::of(path).ok_or_else(|| {
+        unwritable(path, "its extension names no picture format")
+            .hint("pictures are .png, .jpg, .webp, .gif, .bmp, .tiff, .exr and .hdr")
+    })?;
+    PendingFile::write(path, &encode(picture, format, options).map_err(|cause| unwritable(path, cause))?)
+}
+
+fn encode(picture: &Picture, format: PictureFormat, options: &PictureOptions) -> ImageResult<Vec<u8>> {
+    let Picture { width, height, .. } = *picture;
+    let (bytes, colour) = samples(picture, format, options.alpha && format.holds_alpha());
+    let mut file = Cursor::new(Vec::new());
+    let mut plain = |format| image::write_buffer_with_format(&mut file, &bytes, width, height, colour, format);
+    match format {
+        PictureFormat::WebP => plain(ImageFormat::WebP),
+        PictureFormat::Gif => plain(ImageFormat::Gif),
+        PictureFormat::Bmp => plain(ImageFormat::Bmp),
+        PictureFormat::Tiff => plain(ImageFormat::Tiff),
+        PictureFormat::Exr => plain(ImageFormat::OpenExr),
+        PictureFormat::Hdr => plain(ImageFormat::Hdr),
+        PictureFormat::Png => PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
+            .write_image(&bytes, width, height, colour),
+        PictureFormat::Jpeg => {
+            let quality = options.quality.unwrap_or(DEFAULT_JPEG_QUALITY).clamp(1, 100);
+            JpegEncoder::new_with_quality(&mut file, quality).write_image(&bytes, width, height, colour)
+        }
+    }?;
+    Ok(file.into_inner())
+}
+
+/// The pixels in a layout that the format's encoder takes.
+fn samples(picture: &Picture, format: PictureFormat, alpha: bool) -> (Cow<'_, [u8]>, ExtendedColorType) {
+    use ExtendedColorType::{Rgb8, Rgb16, Rgb32F, Rgba8, Rgba16, Rgba32F};
+    let (bytes, with_alpha, without) = match &picture.pixels {
+        _ if format.holds_floats() => {
+            let mut values = picture.to_linear();
+            if alpha {
+                values.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = premultiplied(*pixel));
+            }
+            (channels(&values, alpha).into_owned().into(), Rgba32F, Rgb32F)
+        }
+        Pixels::U8(values) => (channels(values, alpha), Rgba8, Rgb8),
+        Pixels::U16(values) if format.holds_16_bits() => (channels(values, alpha), Rgba16, Rgb16),
+        _ => (channels(&picture.to_u8(), alpha).into_owned().into(), Rgba8, Rgb8),
+    };
+    (bytes, if alpha { with_alpha } else { without })
+}
+
+fn channels<T: bytemuck::Pod>(values: &[T], alpha: bool) -> Cow<'_, [u8]> {
+    if alpha {
+        return bytemuck::cast_slice(values).into();
+    }
+    let mut bytes = vec![0; size_of_val(values) / 4 * 3];
+    for (colour, pixel) in bytes.chunks_exact_mut(3 * size_of::<T>()).zip(values.chunks_exact(4)) {
+        colour.copy_from_slice(bytemuck::cast_slice(&pixel[..3]));
+    }
+    bytes.into()
+}

@@ -1,0 +1,41 @@
+//! What a scene needs from the program that runs it, and what it asks of it.
+
+use fragloom_base::{Diagnostic, Result};
+
+use crate::Vector;
+
+/// Everything outside a scene, other than files.
+pub trait Host {
+    /// The value of `$key`, or null.
+    fn state(&self, key: &Vector) -> Vector;
+    /// The colour of the node `id` on the previous frame, at a point in `[0, 1)`. `None` gives the scene's default.
+    fn sample(&mut self, id: &str, point: [f64; 2]) -> Result<Option<[f64; 4]>>;
+    /// The width of `text`. `font` holds those of `family`, `size`, `weight`, `width` and `slant` that were given.
+    fn measure_text(&mut self, text: &str, font: &[(&str, Vector)]) -> Result<Vector>;
+    /// What `debug()` shows, without a final newline.
+    fn print(&mut self, line: &str);
+    fn warn(&mut self, warning: Diagnostic);
+}
+
+/// The names that can change on every frame.
+#[derive(Clone, Debug, Default)]
+pub struct Globals {
+    pub beat: f64,
+    pub delta: f64,
+    pub time: f64,
+    pub clock: f64,
+    pub fps: f64,
+    pub tempo: f64,
+    pub quantum: f64,
+    pub performance: f64,
+    pub frame: u64,
+    pub slow_frame: bool,
+}
+
+/// The `%pragma` lines of a scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pragmas {
+    pub tempo: Option<f64>,
+    pub quantum: Option<f64>,
+    pub fps: Option<f64>,
+}

@@ -1,0 +1,234 @@
+//! The one type of value: a vector of numbers, strings, nodes and functions.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use fragloom_base::Location;
+
+use super::{Element, Item, Node, Text, same_number, symbol};
+use crate::number::{parse_number, parse_time};
+
+/// How many numbers fit without an allocation.
+const INLINE: usize = 4;
+
+/// A value. Cloning it is cheap, and the default is null.
+#[derive(Clone)]
+pub struct Vector(Storage);
+
+/// Each vector has one form: the first of these that can hold it.
+#[derive(Clone)]
+enum Storage {
+    Short(usize, [f64; INLINE]),
+    Long(Arc<[f64]>),
+    Single(Element),
+    Mixed(Arc<[Element]>),
+}
+
+impl Vector {
+    pub const NULL: Self = Self(Storage::Short(0, [0.0; INLINE]));
+
+    /// The symbol `:name`.
+    pub fn symbol(name: &str) -> Self {
+        symbol::number_of(name).into()
+    }
+
+    /// The value of a `--define`: numbers, time codes, `:symbols` and bare strings, with `;` between them.
+    pub fn from_define(text: &str) -> Self {
+        let element = |part: &str| {
+            let symbol = part.strip_prefix(':').map(symbol::number_of);
+            let number = symbol.or_else(|| parse_number(part.trim())).or_else(|| parse_time(part));
+            number.map_or_else(|| Element::text(part), Element::Number)
+        };
+        text.split(';').map(element).collect()
+    }
+
+    pub fn concat(&self, other: &Self) -> Self {
+        self.elements().chain(other.elements()).collect()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.as_numbers().len() + self.as_elements().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The elements, if there are some and all are numbers or symbols.
+    #[inline]
+    pub fn numbers(&self) -> Option<&[f64]> {
+        Some(self.as_numbers()).filter(|numbers| !numbers.is_empty())
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        let numbers = self.as_numbers().iter().map(|&number| Item::from_number(number));
+        numbers.chain(self.as_elements().iter().map(Element::item))
+    }
+
+    /// The characters of a single string, or the name of a single symbol.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.0 {
+            Storage::Short(1, [number, ..]) => symbol::name_of(*number),
+            Storage::Single(Element::Text(text)) => Some(text.as_str()),
+            _ => None,
+        }
+    }
+
+    /// Where the characters of a single string lie verbatim in a source.
+    pub fn text_location(&self) -> Option<Location> {
+        let Storage::Single(Element::Text(text)) = &self.0 else { return None };
+        if let Text::Placed(location) = &**text { Some(location.clone()) } else { None }
+    }
+
+    /// Whether there is anything here but zeroes and empty strings.
+    #[inline]
+    pub fn is_true(&self) -> bool {
+        let is_true = |element: &Element| match element {
+            Element::Number(number) => *number != 0.0,
+            Element::Text(text) => !text.as_str().is_empty(),
+            _ => true,
+        };
+        self.as_numbers().iter().any(|&number| number != 0.0) || self.as_elements().iter().any(is_true)
+    }
+
+    /// Empty unless every element is a number.
+    #[inline]
+    pub(crate) fn as_numbers(&self) -> &[f64] {
+        match &self.0 {
+            Storage::Short(length, numbers) => &numbers[..INLINE.min(*length)],
+            Storage::Long(numbers) => numbers,
+            _ => &[],
+        }
+    }
+
+    /// Empty if every element is a number.
+    #[inline]
+    pub(crate) fn as_elements(&self) -> &[Element] {
+        match &self.0 {
+            Storage::Single(element) => std::slice::from_ref(element),
+            Storage::Mixed(elements) => elements,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn elements(&self) -> impl Iterator<Item = Element> {
+        self.as_numbers().iter().copied().map(Element::Number).chain(self.as_elements().iter().cloned())
+    }
+
+    /// A vector of `length` numbers, each computed from its index.
+    #[inline]
+    pub(crate) fn from_fn(length: usize, mut number: impl FnMut(usize) -> f64) -> Self {
+        if length > INLINE {
+            return Self(Storage::Long((0..length).map(number).collect()));
+        }
+        Self(Storage::Short(length, std::array::from_fn(|index| if index < length { number(index) } else { 0.0 })))
+    }
+}
+
+impl Default for Vector {
+    fn default() -> Self {
+        Self::NULL
+    }
+}
+
+impl PartialEq for Vector {
+    fn eq(&self, other: &Self) -> bool {
+        let (a, b) = (self.as_numbers(), other.as_numbers());
+        let (c, d) = (self.as_elements(), other.as_elements());
+        a.len() == b.len()
+            && (std::ptr::eq(a, b) || a.iter().zip(b).all(|(&a, &b)| same_number(a, b)))
+            && (std::ptr::eq(c, d) || c == d)
+    }
+}
+
+impl Eq for Vector {}
+
+impl Hash for Vector {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // Adding zero turns -0 into 0, which it equals.
+        state.write_u64(self.hash_with(|number| if number.is_nan() { f64::NAN } else { number + 0.0 }));
+    }
+}
+
+impl From<f64> for Vector {
+    #[inline]
+    fn from(number: f64) -> Self {
+        Self(Storage::Short(1, [number, 0.0, 0.0, 0.0]))
+    }
+}
+
+impl From<bool> for Vector {
+    fn from(truth: bool) -> Self {
+        f64::from(truth).into()
+    }
+}
+
+impl From<&[f64]> for Vector {
+    #[inline]
+    fn from(numbers: &[f64]) -> Self {
+        Self::from_fn(numbers.len(), |index| numbers[index])
+    }
+}
+
+impl From<Vec<f64>> for Vector {
+    fn from(numbers: Vec<f64>) -> Self {
+        numbers.as_slice().into()
+    }
+}
+
+impl<const N: usize> From<[f64; N]> for Vector {
+    #[inline]
+    fn from(numbers: [f64; N]) -> Self {
+        numbers.as_slice().into()
+    }
+}
+
+impl From<&str> for Vector {
+    fn from(text: &str) -> Self {
+        Element::text(text).into()
+    }
+}
+
+impl From<String> for Vector {
+    fn from(text: String) -> Self {
+        Element::text(text).into()
+    }
+}
+
+impl From<Node> for Vector {
+    fn from(node: Node) -> Self {
+        Element::Node(node).into()
+    }
+}
+
+/// The text at that place, which remembers the place.
+impl From<Location> for Vector {
+    fn from(location: Location) -> Self {
+        Element::Text(Arc::new(Text::Placed(location))).into()
+    }
+}
+
+impl From<Element> for Vector {
+    #[inline]
+    fn from(element: Element) -> Self {
+        match element {
+            Element::Number(number) => number.into(),
+            other => Self(Storage::Single(other)),
+        }
+    }
+}
+
+impl FromIterator<Element> for Vector {
+    fn from_iter<I: IntoIterator<Item = Element>>(elements: I) -> Self {
+        let mut elements: Vec<_> = elements.into_iter().collect();
+        if elements.iter().all(|element| element.number().is_some()) {
+            Self::from_fn(elements.len(), |index| elements[index].number().unwrap_or_default())
+        } else if elements.len() == 1 {
+            elements.remove(0).into()
+        } else {
+            Self(Storage::Mixed(elements.into()))
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod facts;
 mod program;
+pub mod template;
 
 pub use facts::{Fact, Facts};
 pub use program::{

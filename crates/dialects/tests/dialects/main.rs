@@ -1,0 +1,2 @@
+mod mutation;
+mod template;

@@ -1,1 +1,31 @@
 //! The GLSL front end of fragloom: preprocessor, parser, rewrites and printer.
+//!
+//! ```
+//! use fragloom_base::{Files, Source};
+//! use fragloom_glsl::{Options, preprocess, print};
+//!
+//! let source = Source::new("half.glsl", "#define HALF(x) (x) * .5\nfloat a = HALF(1. + 2.);");
+//! let unit = preprocess(&[source.whole()], &Options::new(&Files::default()))?.parse()?;
+//! assert_eq!(print(&unit.items).text, "float a = (1. + 2.) * .5;\n");
+//! # Ok::<(), fragloom_base::Diagnostic>(())
+//! ```
+
+pub mod ast;
+mod constant;
+mod lex;
+mod names;
+mod outline;
+mod parse;
+mod preprocess;
+mod print;
+mod token;
+pub mod visit;
+pub mod words;
+
+pub use constant::{Constant, Constants};
+pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
+pub use outline::Outline;
+pub use parse::{generated_items, generated_statements};
+pub use preprocess::{Options, Resolver, preprocess};
+pub use print::{Printed, print, print_stage, type_text};
+pub use token::Tokens;

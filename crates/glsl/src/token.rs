@@ -1,0 +1,97 @@
+//! Tokens, and the tables that they point into.
+
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Location, Source};
+use rustc_hash::FxHashMap;
+
+use crate::ast::{Header, Ident, Name, Span};
+
+/// The text of a token, as its number in [`Tables`].
+pub(crate) type Symbol = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Word,
+    Number,
+    /// An operator, or any other character.
+    Mark,
+    Quoted,
+    /// A whole `#section` line; its text is the section's name.
+    Section,
+    /// Lies after the expansion of the macro that its text names.
+    EndOfMacro,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub kind: Kind,
+    pub text: Symbol,
+    pub place: Place,
+    pub starts_line: bool,
+    pub follows_space: bool,
+    /// A macro's name met within its own expansion, which is never expanded.
+    pub frozen: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    /// None in generated code.
+    pub source: Option<u16>,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Token {
+    pub fn new(kind: Kind, text: Symbol, place: Place) -> Self {
+        Self { kind, text, place, starts_line: false, follows_space: false, frozen: false }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tables {
+    names: Vec<Name>,
+    symbols: FxHashMap<Name, Symbol>,
+    pub sources: Vec<Arc<Source>>,
+}
+
+impl Tables {
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        if let Some(&symbol) = self.symbols.get(text) {
+            return symbol;
+        }
+        let (name, symbol) = (Name::from(text), self.names.len() as Symbol);
+        self.names.push(Name::clone(&name));
+        self.symbols.insert(name, symbol);
+        symbol
+    }
+
+    pub fn text(&self, token: Token) -> &str {
+        &self.names[token.text as usize]
+    }
+
+    pub fn span(&self, place: Place) -> Span {
+        let source = place.source.map(|index| Arc::clone(&self.sources[usize::from(index)]));
+        Span { source, start: place.start, end: place.end }
+    }
+
+    pub fn ident(&self, token: Token) -> Ident {
+        Ident { name: Name::clone(&self.names[token.text as usize]), span: self.span(token.place) }
+    }
+
+    pub fn location(&self, place: Place) -> Option<Location> {
+        self.span(place).location()
+    }
+
+    pub fn error(&self, token: Token, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.location(token.place))
+    }
+}
+
+/// A preprocessed shader.
+pub struct Tokens {
+    pub(crate) tables: Tables,
+    pub(crate) list: Vec<Token>,
+    pub header: Header,
+}

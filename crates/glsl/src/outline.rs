@@ -30,6 +30,11 @@ impl Outline<'_> {
 }
 
 impl Tokens {
+    /// The name of each `#section` that was met, read or not.
+    pub fn sections(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().filter(|token| token.kind == Kind::Section).map(|&token| self.tables.text(token))
+    }
+
     pub fn outline(&self) -> Outline<'_> {
         let mut outline = Outline::default();
         let (mut depth, mut current) = (0usize, Vec::new());

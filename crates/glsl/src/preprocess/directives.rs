@@ -26,6 +26,15 @@ const DIRECTIVES: [&str; 15] = [
     "line",
     "section",
 ];
+/// The names that may follow `#section`, in the order of the pipeline.
+pub const SECTIONS: [&str; 6] = [
+    "VERTEX_SHADER",
+    "TESS_CONTROL_SHADER",
+    "TESS_EVALUATION_SHADER",
+    "GEOMETRY_SHADER",
+    "FRAGMENT_SHADER",
+    "COMPUTE_SHADER",
+];
 const VERSIONS: [u32; 17] = [100, 110, 120, 130, 140, 150, 300, 310, 320, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl Preprocessor<'_> {
@@ -41,6 +50,7 @@ impl Preprocessor<'_> {
                 self.file().conditions.push(condition);
             }
             "elif" | "else" | "endif" => self.next_branch(word, rest)?,
+            "section" if self.file().conditions_hold() => return self.section(word, rest).map(Some),
             _ if !self.file().is_active() => {}
             "define" => self.define(self.name_after(word, rest)?, &rest[1..])?,
             "undef" => drop(self.macros.remove(&self.name_after(word, rest)?.text)),
@@ -48,18 +58,31 @@ impl Preprocessor<'_> {
             "version" => self.version(word, rest)?,
             "extension" => self.extension(word, rest)?,
             "pragma" => match self.words(rest).as_str() {
-                "once" => self.included_once.extend(word.place.source),
+                "once" => self.file().guarded = true,
                 pragma => self.header.pragmas.push(pragma.to_owned()),
             },
             "error" => return Err(self.tables.error(word, format!("#error {}", self.words(rest)))),
             // Messages give the lines that an editor shows.
             "line" => {}
-            "section" => return Ok(Some(Token { kind: Kind::Section, ..self.name_after(word, rest)? })),
             _ => {
-                return Err(self.tables.error(word, format!("`#{name}` is not a directive")).suggest(&name, DIRECTIVES));
+                return Err(self
+                    .tables
+                    .error(word, format!("`#{name}` is not a directive"))
+                    .suggest(&name, DIRECTIVES));
             }
         }
         Ok(None)
+    }
+
+    fn section(&mut self, word: Token, rest: &[Token]) -> Result<Token> {
+        let token = self.name_after(word, rest)?;
+        let name = self.tables.text(token).to_ascii_uppercase();
+        if !SECTIONS.contains(&name.as_str()) {
+            let error = self.tables.error(token, format!("`{}` is not a section", self.tables.text(token)));
+            return Err(error.hint(format!("the sections are {}", SECTIONS.join(", "))));
+        }
+        self.file().in_other_section = name != self.options.section;
+        Ok(Token { kind: Kind::Section, text: self.tables.symbol(&name), ..token })
     }
 
     fn file(&mut self) -> &mut OpenFile {

@@ -2,6 +2,7 @@
 
 mod facts;
 mod program;
+pub mod project;
 pub mod template;
 
 pub use facts::{Fact, Facts};

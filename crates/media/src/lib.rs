@@ -1,13 +1,22 @@
-//! Pictures, video and sound in and out of fragloom.
+//! Pictures, video and sound in and out of fragloom. Video and sound go through the `ffmpeg` program.
 
+mod clip;
+mod encode;
+mod ffmpeg;
 mod pending;
 mod picture;
+mod rate;
+mod sound;
 pub mod stand_in;
 mod volume;
 
-pub use pending::PendingFile;
+pub use clip::{Clip, MediaKind, Moment, Playback, Video, VideoReader};
+pub use encode::{Container, Soundtrack, VideoOptions, VideoWriter};
+pub use pending::{PendingFile, unwritable};
 pub use picture::{
-    Picture, PictureFormat, PictureOptions, Pixels, decode_srgb, encode_srgb, read_picture, read_picture_raw,
-    write_picture,
+    Picture, PictureFormat, PictureOptions, PictureWriter, Pixels, decode_srgb, encode_srgb, read_picture,
+    read_picture_raw, write_picture,
 };
+pub use rate::Rate;
+pub use sound::{Analyser, SAMPLE_RATE, SoundReader, WavWriter};
 pub use volume::{Volume, read_volume};

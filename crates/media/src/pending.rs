@@ -56,6 +56,7 @@ impl PendingFile {
     }
 }
 
-pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
+/// The error for an output that cannot be written.
+pub fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {cause}", path.display()))
 }

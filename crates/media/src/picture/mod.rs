@@ -1,9 +1,11 @@
 //! Still pictures in memory and in files.
 
+mod queue;
 mod read;
 mod resize;
 mod write;
 
+pub use queue::PictureWriter;
 pub use read::{read_picture, read_picture_raw};
 pub use write::{PictureFormat, PictureOptions, write_picture};
 
@@ -42,6 +44,14 @@ impl Picture {
     pub fn to_u8(&self) -> Vec<u8> {
         match &self.pixels {
             Pixels::U8(values) => values.clone(),
+            _ => self.encoded(),
+        }
+    }
+
+    /// The pixels as encoded sRGB of 16 bits.
+    pub fn to_u16(&self) -> Vec<u16> {
+        match &self.pixels {
+            Pixels::U16(values) => values.clone(),
             _ => self.encoded(),
         }
     }

@@ -1,1 +1,5 @@
 mod pictures;
+mod reading;
+mod sound;
+mod studio;
+mod writing;

@@ -1,0 +1,151 @@
+//! Running `ffmpeg` and `ffprobe`.
+
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::thread::{self, JoinHandle};
+
+use fragloom_base::{Diagnostic, Result};
+
+/// Formats that hold their own data. Playlists, which name other files and addresses, are left out.
+const INPUT_FORMATS: &str = "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,\
+                             mov,mp3,mpeg,mpegts,mpegvideo,mxf,nut,ogg,w64,wav,wv,yuv4mpegpipe";
+const KEPT_LINES: usize = 8;
+const MAX_LINE_BYTES: u64 = 400;
+
+/// A command line in the making.
+pub(crate) struct Call {
+    command: Command,
+    /// How its errors begin.
+    context: String,
+}
+
+impl Call {
+    pub fn ffmpeg(context: String) -> Self {
+        Self::new("ffmpeg", context).args(["-nostdin", "-y"])
+    }
+
+    pub fn ffprobe(context: String) -> Self {
+        Self::new("ffprobe", context)
+    }
+
+    fn new(program: &str, context: String) -> Self {
+        let mut command = Command::new(program);
+        command.args(["-hide_banner", "-v", "error"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        // Ctrl-C is for fragloom alone, which then lets the encoder finish its file.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
+        Self { command, context }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn input(self, path: &Path) -> Self {
+        self.args(["-protocol_whitelist", "file", "-format_whitelist", INPUT_FORMATS, "-i"]).file(path)
+    }
+
+    /// A name that can be taken for neither an option nor a protocol.
+    pub fn file(self, path: &Path) -> Self {
+        let mut name = OsString::from("file:");
+        name.push(path);
+        self.args([name])
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.spawn(|_| false)?.finish().map(drop)
+    }
+
+    pub fn feed(mut self) -> Result<(Process, ChildStdin)> {
+        self.command.stdin(Stdio::piped());
+        let mut process = self.spawn(|_| false)?;
+        let pipe = process.child.stdin.take().expect("it is piped");
+        widen(&pipe);
+        Ok((process, pipe))
+    }
+
+    /// `claim` sees each line of the log first, and says whether it is data rather than a complaint.
+    pub fn read(mut self, claim: impl FnMut(&str) -> bool + Send + 'static) -> Result<(Process, ChildStdout)> {
+        self.command.stdout(Stdio::piped());
+        let mut process = self.spawn(claim)?;
+        let pipe = process.child.stdout.take().expect("it is piped");
+        widen(&pipe);
+        Ok((process, pipe))
+    }
+
+    fn spawn(mut self, claim: impl FnMut(&str) -> bool + Send + 'static) -> Result<Process> {
+        let program = self.command.get_program().display().to_string();
+        let mut child = self.command.spawn().map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => Diagnostic::error(format!("{}: the {program} program was not found", self.context))
+                .hint("video and sound need ffmpeg 5.1 or later on the PATH"),
+            _ => Diagnostic::error(format!("{}: cannot start {program}: {cause}", self.context)),
+        })?;
+        let log = child.stderr.take().expect("it is piped");
+        let log = Some(thread::spawn(|| last_lines(log, claim)));
+        Ok(Process { child, log, context: format!("{}: {program}", self.context) })
+    }
+}
+
+/// A running program, which ends when this is dropped.
+pub(crate) struct Process {
+    child: Child,
+    log: Option<JoinHandle<Vec<String>>>,
+    context: String,
+}
+
+impl Process {
+    /// Waits for a good end, and gives the last lines of the log.
+    pub fn finish(&mut self) -> Result<Vec<String>> {
+        let status = self.child.wait();
+        let lines = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
+        match status {
+            Ok(status) if status.success() => Ok(lines),
+            Ok(status) => Err(self.error(&format!("failed ({status})"), &lines)),
+            Err(cause) => Err(self.error(&format!("was lost ({cause})"), &lines)),
+        }
+    }
+
+    pub fn error(&self, what: &str, lines: &[String]) -> Diagnostic {
+        Diagnostic::error(lines.iter().fold(format!("{} {what}", self.context), |text, line| text + "\n" + line))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
+
+/// Reads the whole log, so that the program never waits on it.
+fn last_lines(log: impl Read, mut claim: impl FnMut(&str) -> bool) -> Vec<String> {
+    let (mut log, mut bytes, mut lines) = (BufReader::new(log), Vec::new(), VecDeque::new());
+    while log.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).is_ok_and(|count| count > 0) {
+        let line = String::from_utf8_lossy(&bytes).trim().to_owned();
+        if !line.is_empty() && !claim(&line) && lines.back() != Some(&line) {
+            if lines.len() == KEPT_LINES {
+                lines.pop_front();
+            }
+            lines.push_back(line);
+        }
+        bytes.clear();
+    }
+    lines.into()
+}
+
+/// A frame is many times the usual 64 KiB, and each refill costs two task switches.
+#[cfg(target_os = "linux")]
+fn widen(pipe: impl std::os::fd::AsFd) {
+    rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
+}
+
+#[cfg(not(target_os = "linux"))]
+fn widen<T>(_pipe: T) {}

@@ -29,6 +29,10 @@ pub struct Facts {
     pub pass: u32,
     pub passes: u32,
     pub downsample: u32,
+    /// The face that a cubemap pass draws: 0 to 5 for +X, -X, +Y, -Y, +Z, -Z.
+    pub cube_face: u32,
+    /// The number of the sample that a sound pass puts in its bottom left pixel.
+    pub first_sample: u32,
 }
 
 /// A quantity that a standard uniform stands for.
@@ -45,11 +49,34 @@ pub enum Fact {
     Pass,
     Passes,
     Downsample,
+    /// The size, and then 1.
+    Resolution,
+    /// The size, then the factor and offset that turn `gl_FragCoord.y` into pixels from the top.
+    ScreenSize,
+    /// The size divided by the height.
+    Proportions,
+    TimeDelta,
+    Frame,
+    Date,
+    Mouse,
+    Pointer,
+    /// The pointer from 0 to 1 across the target.
+    PointerFraction,
+    /// The size of the nth input; that of the target where there is none.
+    InputSize(usize),
+    InputWidth(usize),
+    InputHeight(usize),
+    /// Width, height and depth of the first four inputs.
+    ChannelSizes,
+    ChannelTimes,
+    CubeFace,
+    FirstSample,
 }
 
 impl Facts {
     /// The numbers for a uniform that stands for `fact`.
     pub fn value(&self, fact: Fact) -> Vec<f64> {
+        let [width, height] = self.size;
         match fact {
             Fact::Size => self.size.to_vec(),
             Fact::Time => vec![self.time],
@@ -62,6 +89,30 @@ impl Facts {
             Fact::Pass => vec![self.pass.into()],
             Fact::Passes => vec![self.passes.into()],
             Fact::Downsample => vec![self.downsample.into()],
+            Fact::Resolution => vec![width, height, 1.0],
+            Fact::ScreenSize => vec![width, height, -1.0, height],
+            Fact::Proportions => vec![width / height, 1.0],
+            Fact::TimeDelta => vec![self.time_delta],
+            Fact::Frame => vec![self.frame as f64],
+            Fact::Date => self.date.to_vec(),
+            Fact::Mouse => self.mouse.to_vec(),
+            Fact::Pointer => self.pointer.to_vec(),
+            Fact::PointerFraction => vec![self.pointer[0] / width, self.pointer[1] / height],
+            Fact::InputSize(input) => self.input_size(input).to_vec(),
+            Fact::InputWidth(input) => vec![self.input_size(input)[0]],
+            Fact::InputHeight(input) => vec![self.input_size(input)[1]],
+            Fact::ChannelSizes => {
+                (0..4).flat_map(|input| self.input_sizes.get(input).copied().unwrap_or_default()).collect()
+            }
+            Fact::ChannelTimes => {
+                (0..4).map(|input| self.input_times.get(input).copied().unwrap_or_default()).collect()
+            }
+            Fact::CubeFace => vec![self.cube_face.into()],
+            Fact::FirstSample => vec![self.first_sample.into()],
         }
+    }
+
+    fn input_size(&self, input: usize) -> [f64; 2] {
+        self.input_sizes.get(input).filter(|size| size[0] > 0.0).map_or(self.size, |size| [size[0], size[1]])
     }
 }

@@ -94,9 +94,19 @@ pub struct Uniform {
     /// The length, if it is an array.
     pub length: Option<usize>,
     pub meaning: Meaning,
-    /// Whether any code names it. An unused uniform needs no value, and does not make a picture change.
+    /// Whether any code that can run names it. An unused uniform needs no value, and does not make a picture change.
     pub used: bool,
     pub location: Option<Location>,
+}
+
+impl Uniform {
+    /// How many numbers it holds; none, for a sampler.
+    pub fn count(&self) -> usize {
+        match self.ty {
+            UniformType::Numbers { columns, rows, .. } => usize::from(columns * rows) * self.length.unwrap_or(1),
+            UniformType::Sampler(_) => 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,6 +134,18 @@ pub enum TextureKind {
     Flat,
     Cube,
     Volume,
+}
+
+impl TextureKind {
+    pub const ALL: [Self; 3] = [Self::Flat, Self::Cube, Self::Volume];
+
+    pub fn sampler_type(self) -> &'static str {
+        match self {
+            Self::Flat => "sampler2D",
+            Self::Cube => "samplerCube",
+            Self::Volume => "sampler3D",
+        }
+    }
 }
 
 /// Where a uniform's value comes from. An attribute or a `-D` of the same name overrules a fact.

@@ -305,6 +305,18 @@ pub enum StmtKind {
     Discard,
 }
 
+impl Stmt {
+    pub fn variables(&self) -> Option<&Variables> {
+        let StmtKind::Declaration(declaration) = &self.kind else { return None };
+        if let Declaration::Variables(variables) = &**declaration { Some(variables) } else { None }
+    }
+
+    pub fn variables_mut(&mut self) -> Option<&mut Variables> {
+        let StmtKind::Declaration(declaration) = &mut self.kind else { return None };
+        if let Declaration::Variables(variables) = &mut **declaration { Some(variables) } else { None }
+    }
+}
+
 impl From<StmtKind> for Stmt {
     fn from(kind: StmtKind) -> Self {
         Self { kind, span: Span::default() }

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ast::{Call, Expr, Name, Variables};
-use crate::words::{Shape, is_built_in_function};
+use crate::ast::{BaseType, Call, Expr, Name, Variables};
+use crate::words::Shape;
 
 /// Constants made of constants can double in size with each line; past this many numbers they are not worked out.
 const MAX_COPIED: usize = 1 << 22;
@@ -54,17 +54,21 @@ pub(crate) fn literal_value(text: &str) -> Option<(f64, bool)> {
     }
 }
 
-/// The `const` variables seen so far.
+/// The `const` variables and structs seen so far.
 #[derive(Default)]
 pub struct Constants {
     values: FxHashMap<Name, Constant>,
+    structs: FxHashSet<Name>,
     /// How many numbers have been copied out of `values`.
     copied: Cell<usize>,
 }
 
 impl Constants {
-    /// Takes note of a declaration, if it is of constants.
+    /// Takes note of a declaration, if it is of constants or of a struct.
     pub fn declare(&mut self, variables: &Variables) {
+        if let BaseType::Struct(definition) = &variables.ty.base {
+            self.structs.extend(definition.name.iter().map(|name| name.name.clone()));
+        }
         for declarator in variables.declarators.iter().filter(|_| variables.has("const")) {
             if let Some(mut value) = declarator.initialiser.as_ref().and_then(|expr| self.value(expr)) {
                 let shape = variables.ty.name().and_then(|ty| Shape::of(&ty.name));
@@ -127,10 +131,9 @@ impl Constants {
     fn call(&self, call: &Call) -> Option<Constant> {
         let arguments = self.values_of(&call.arguments)?;
         match Shape::of(&call.name.name) {
-            Some(shape) if call.arrays.is_empty() => construct(shape, &arguments),
-            None if is_built_in_function(&call.name.name) => built_in(&call.name.name, &arguments),
-            // An array or a struct.
-            _ => Some(joined(&arguments)),
+            _ if !call.arrays.is_empty() || self.structs.contains(&call.name.name) => Some(joined(&arguments)),
+            Some(shape) => construct(shape, &arguments),
+            None => built_in(&call.name.name, &arguments),
         }
     }
 }

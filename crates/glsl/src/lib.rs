@@ -25,7 +25,7 @@ pub mod words;
 pub use constant::{Constant, Constants};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
 pub use outline::Outline;
-pub use parse::{generated_items, generated_statements};
+pub use parse::{generated_expression, generated_items, generated_statements};
 pub use preprocess::{Options, Resolver, SECTIONS, preprocess};
 pub use print::{Printed, print, print_stage, type_text};
 pub use token::Tokens;

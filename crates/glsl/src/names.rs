@@ -32,12 +32,24 @@ pub struct Occurrence {
     pub kind: NameKind,
     pub scope: Scope,
     pub declares: bool,
+    /// The index of the item that it is in.
+    pub item: usize,
 }
 
 /// Gives every name to `visit`, which may change it: scopes are judged by the names as they were.
 pub fn visit_names(items: &mut [Item], visit: impl FnMut(&mut Ident, Occurrence)) {
-    Names { visit, globals: FxHashMap::default(), locals: FxHashMap::default(), declared: Vec::new(), depth: 0 }
-        .items(items);
+    let mut names = Names {
+        visit,
+        globals: FxHashMap::default(),
+        locals: FxHashMap::default(),
+        declared: Vec::new(),
+        depth: 0,
+        item: 0,
+    };
+    for item in items.chunks_mut(1) {
+        names.items(item);
+        names.item += 1;
+    }
 }
 
 /// Renames the global variables, functions and structs for which `new_name` has an answer.
@@ -59,6 +71,7 @@ struct Names<F> {
     /// The locals in scope, in order.
     declared: Vec<Name>,
     depth: usize,
+    item: usize,
 }
 
 impl<F: FnMut(&mut Ident, Occurrence)> Names<F> {
@@ -72,7 +85,7 @@ impl<F: FnMut(&mut Ident, Occurrence)> Names<F> {
             self.declared.push(name);
             Scope::Local
         };
-        (self.visit)(ident, Occurrence { kind, scope, declares: true });
+        (self.visit)(ident, Occurrence { kind, scope, declares: true, item: self.item });
     }
 
     fn refer(&mut self, ident: &mut Ident, kind: NameKind) {
@@ -85,7 +98,7 @@ impl<F: FnMut(&mut Ident, Occurrence)> Names<F> {
         } else {
             Scope::Free
         };
-        (self.visit)(ident, Occurrence { kind, scope, declares: false });
+        (self.visit)(ident, Occurrence { kind, scope, declares: false, item: self.item });
     }
 
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -109,7 +122,7 @@ impl<F: FnMut(&mut Ident, Occurrence)> Names<F> {
     }
 
     fn field(&mut self, name: &mut Ident, declares: bool) {
-        (self.visit)(name, Occurrence { kind: NameKind::Field, scope: Scope::Local, declares });
+        (self.visit)(name, Occurrence { kind: NameKind::Field, scope: Scope::Local, declares, item: self.item });
     }
 }
 

@@ -42,6 +42,11 @@ pub fn generated_statements(code: &str) -> Vec<Stmt> {
     generated(code, Tokens::parse_statements)
 }
 
+/// As [`generated_items`], for an expression.
+pub fn generated_expression(code: &str) -> Expr {
+    generated(code, |tokens| parse_expression(&tokens.list, &tokens.tables))
+}
+
 fn generated<T>(code: &str, parse: fn(&Tokens) -> Result<T>) -> T {
     let mut tables = Tables::default();
     lex(code, Place::default(), &mut tables)

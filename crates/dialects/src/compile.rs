@@ -1,0 +1,68 @@
+//! The way in: from an author's text to a program.
+
+use fragloom_base::{Diagnostic, Files, Location, Result};
+use fragloom_glsl::ast::Unit;
+use fragloom_glsl::{Options, Printed, preprocess, print_stage};
+
+use crate::link::Linked;
+use crate::{Conventions, Dialect, Stage, TextureKind, Uniform, detect, flitter, love, shadertoy, webgl};
+
+#[derive(Clone)]
+pub struct Request<'a> {
+    /// The shader. In dialects that keep several stages in one text, it holds them all.
+    pub fragment: Location,
+    pub vertex: Option<Location>,
+    /// None to detect it.
+    pub dialect: Option<Dialect>,
+    /// The kind of each input that will be bound.
+    pub inputs: &'a [TextureKind],
+    /// Picks one of the shaders in a `.lua` file, by name or by number from 1.
+    pub shader: Option<&'a str>,
+    pub files: &'a Files,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(fragment: Location, files: &'a Files) -> Self {
+        Self { fragment, vertex: None, dialect: None, inputs: &[], shader: None, files }
+    }
+
+    /// Parses the separate vertex shader, if there is one.
+    pub(crate) fn parse_vertex(&self, options: &Options) -> Result<Option<Unit>> {
+        self.vertex.as_ref().map(|text| preprocess(std::slice::from_ref(text), options)?.parse()).transpose()
+    }
+}
+
+/// A shader in any dialect, ready to be printed as desktop GLSL.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub dialect: Dialect,
+    pub conventions: Conventions,
+    pub uniforms: Vec<Uniform>,
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) linked: Linked,
+}
+
+impl Program {
+    /// Mistakes of type are left for the driver to find.
+    pub fn compile(request: &Request) -> Result<Self> {
+        if let Some(wanted) = request.shader.filter(|_| !love::is_lua(&request.fragment)) {
+            let name = &request.fragment.source.name;
+            return Err(Diagnostic::error(format!("cannot pick the shader `{wanted}`, as {name} is not a .lua file")));
+        }
+        match request.dialect.map_or_else(|| detect(&request.fragment, request.files), Ok)? {
+            Dialect::Flitter | Dialect::Trial => flitter::compile(request),
+            Dialect::Shadertoy => shadertoy::compile_lone(request),
+            Dialect::Love => love::compile(request),
+            Dialect::WebGl => webgl::compile(request),
+        }
+    }
+
+    /// Complete shaders, in the pipeline's order. The vertex stage takes `in vec2 position`, the corners of a strip
+    /// that covers the target, and the fragment stage has one output.
+    pub fn stages(&self) -> Vec<(Stage, Printed)> {
+        let print = |(stage, unit): (Stage, Unit)| {
+            (stage, print_stage(self.linked.version, &unit.header.extensions, &unit.items))
+        };
+        self.linked.whole_stages().into_iter().map(print).collect()
+    }
+}

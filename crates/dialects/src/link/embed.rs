@@ -1,0 +1,72 @@
+//! A program as a function, to be merged with others in one shader.
+
+use fragloom_glsl::ast::{Declaration, Item, Stmt, StmtKind};
+use fragloom_glsl::visit::{EachStatement, Visitor};
+use fragloom_glsl::{NameKind, Printed, Scope, generated_items, print, visit_names};
+
+use super::Usage;
+use crate::Program;
+
+/// A fragment shader with no `#version`, `main`, inputs or outputs, whose global names all start with a prefix.
+#[derive(Clone, Debug)]
+pub struct Embedded {
+    /// The least version of GLSL that it needs. Any later one will do.
+    pub version: u32,
+    /// Whole `#extension` lines.
+    pub extensions: Vec<String>,
+    /// Defines `vec4 {prefix}main(vec2 coord, vec2 frag_coord)`, which may be called any number of times.
+    pub code: Printed,
+    pub discards: bool,
+    /// Whether it calls `dFdx`, `fwidth` or the like.
+    pub derivatives: bool,
+}
+
+/// Whether a fragment stage does nothing that only a whole stage can do.
+pub(super) fn allows(items: &[Item], usage: &Usage) -> bool {
+    let is_plain = |item: &Item| match item {
+        Item::Declaration(Declaration::Variables(variables)) => {
+            !variables.has("subroutine")
+                && !variables.declarators.iter().any(|declarator| declarator.name.name.starts_with("gl_"))
+        }
+        Item::Declaration(_) => false,
+        _ => true,
+    };
+    let needs_stage = |name: &str| match name.strip_prefix("gl_") {
+        Some(variable) => variable != "FragCoord" && !variable.starts_with("Max"),
+        None => name.starts_with("interpolateAt"),
+    };
+    items.iter().all(is_plain) && !usage.built_in.iter().any(|name| needs_stage(name))
+}
+
+impl Program {
+    /// None where the shader has a vertex stage of its own, writes depth, or does something else of that kind.
+    pub fn embed(&self, prefix: &str) -> Option<Embedded> {
+        let linked = Some(&self.linked).filter(|linked| linked.embeddable)?;
+        let mut items = generated_items("vec4 fl_frag_coord;");
+        items.extend(linked.fragment.items.iter().cloned());
+        items
+            .iter_mut()
+            .filter_map(Item::variables_mut)
+            .filter(|variables| variables.has("in"))
+            .for_each(|input| input.qualifiers.clear());
+        let setting: String = linked.coordinates.iter().map(|name| format!("{name} = fl_coord;")).collect();
+        items.extend(generated_items(&format!(
+            "vec4 main(vec2 fl_coord, vec2 fl_pixel) {{ {setting} fl_frag_coord = vec4(fl_pixel, .5, 1.); fl_run(); return {}; }}",
+            linked.colour
+        )));
+        let (mut discards, mut derivatives) = (false, false);
+        EachStatement(|statement: &mut Stmt| discards |= matches!(statement.kind, StmtKind::Discard)).items(&mut items);
+        visit_names(&mut items, |ident, occurrence| match occurrence.scope {
+            Scope::Global => ident.name = format!("{prefix}{}", ident.name).into(),
+            Scope::Free if ident.is("gl_FragCoord") => ident.name = format!("{prefix}fl_frag_coord").into(),
+            Scope::Free => derivatives |= ident.name.starts_with("dFd") || ident.name.starts_with("fwidth"),
+            // A local must not hide a global's new name.
+            Scope::Local if occurrence.kind != NameKind::Field && ident.name.starts_with(prefix) => {
+                ident.name = format!("fl_local_{}", ident.name).into();
+            }
+            Scope::Local => {}
+        });
+        let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
+        Some(Embedded { version: linked.version, extensions, code: print(&items), discards, derivatives })
+    }
+}

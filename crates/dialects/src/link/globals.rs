@@ -1,0 +1,100 @@
+//! Sets global variables in a function, so that a shader can run many times and needs only constant initialisers.
+
+use fragloom_base::Result;
+use fragloom_glsl::ast::{Declarator, Expr, Item, Name, Stmt, Type, has_qualifier};
+use fragloom_glsl::generated_items;
+use fragloom_glsl::visit::{EachExpr, Visitor};
+use fragloom_glsl::words::is_assignment;
+use rustc_hash::FxHashSet;
+
+use crate::rewrite::{Layouts, Zeroer, declared_names};
+
+/// Adds `void fl_run()`, which sets the globals and calls `fl_main`. False where one keeps its value between runs.
+pub(super) fn add_run(items: &mut Vec<Item>) -> Result<bool> {
+    let written = written_names(items);
+    let is_constant = |item: &Item| item.variables().is_some_and(|variables| variables.has("const"));
+    let varying: FxHashSet<Name> =
+        items.iter().filter(|item| !is_constant(item)).flat_map(declared_names).cloned().collect();
+    let (mut layouts, mut zeroer) = (Layouts::default(), Zeroer::default());
+    let (mut statements, mut is_repeatable) = (Vec::<Stmt>::new(), true);
+    for variables in items.iter_mut().filter_map(Item::variables_mut) {
+        let layouts = layouts.declare(variables)?;
+        if variables.qualifiers.iter().any(|qualifier| !qualifier.is("precise")) {
+            continue;
+        }
+        for (declarator, layout) in variables.declarators.iter_mut().zip(layouts) {
+            let Some(value) = &mut declarator.initialiser else {
+                zeroer.clear(&declarator.name, &layout, &mut statements)?;
+                continue;
+            };
+            if written.contains(&declarator.name.name) || mentions_any(value, &varying) {
+                let assignment = take_initialiser(declarator, &variables.ty);
+                is_repeatable &= assignment.is_some();
+                statements.extend(assignment);
+            }
+        }
+    }
+    items.extend(generated_items("void fl_run() { fl_main(); }"));
+    if let Some(Item::Function(run)) = items.last_mut() {
+        run.body.get_or_insert_default().splice(0..0, statements);
+    }
+    Ok(is_repeatable)
+}
+
+/// Turns an initialiser into an assignment, where the declaration can do without it.
+fn take_initialiser(declarator: &mut Declarator, ty: &Type) -> Option<Stmt> {
+    let value = declarator.initialiser.as_mut().filter(|value| !matches!(value, Expr::List(_)))?;
+    if let (Expr::Call(constructor), [size @ None]) = (&*value, &mut declarator.arrays[..])
+        && !constructor.arrays.is_empty()
+    {
+        *size = Some(Expr::literal(constructor.arguments.len().to_string()));
+    }
+    // The initialiser stays too where it is all that gives the array a size.
+    let value = if declarator.arrays.iter().chain(&ty.arrays).any(Option::is_none) {
+        value.clone()
+    } else {
+        declarator.initialiser.take()?
+    };
+    Some(Expr::binary(Expr::Name(declarator.name.clone()), "=", value).into())
+}
+
+fn mentions_any(value: &mut Expr, names: &FxHashSet<Name>) -> bool {
+    let mut found = false;
+    EachExpr(|expr: &mut Expr| match expr {
+        Expr::Name(ident) => found |= names.contains(&ident.name) || ident.name.starts_with("gl_"),
+        Expr::Call(call) => found |= names.contains(&call.name.name),
+        _ => {}
+    })
+    .expr(value);
+    found
+}
+
+/// The names of all variables that may be changed, whatever their scope.
+fn written_names(items: &mut [Item]) -> FxHashSet<Name> {
+    let mut outputs: FxHashSet<(Name, usize)> = FxHashSet::default();
+    for function in items.iter().filter_map(Item::function) {
+        let is_output = |index: &usize| {
+            ["out", "inout"].iter().any(|word| has_qualifier(&function.parameters[*index].qualifiers, word))
+        };
+        outputs
+            .extend((0..function.parameters.len()).filter(is_output).map(|index| (function.name.name.clone(), index)));
+    }
+    let mut written = FxHashSet::default();
+    let mut note = |target: &Expr| written.extend(target.root().map(|ident| ident.name.clone()));
+    EachExpr(|expr: &mut Expr| match expr {
+        Expr::Binary(target, operator, _) if is_assignment(operator) => note(target),
+        Expr::Prefix("++" | "--", target) | Expr::Postfix(target, _) => note(target),
+        Expr::Call(call) => {
+            let name = &call.name.name;
+            let has_outputs =
+                matches!(&**name, "modf" | "frexp" | "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended");
+            let arguments = call.arguments.iter().enumerate();
+            arguments
+                .filter(|(index, _)| has_outputs || outputs.contains(&(name.clone(), *index)))
+                .for_each(|(_, argument)| note(argument));
+        }
+        _ => {}
+    })
+    .items(items);
+    written
+}

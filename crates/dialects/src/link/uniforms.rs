@@ -1,0 +1,153 @@
+//! Lists a program's uniforms, with their meanings.
+
+use fragloom_base::{Diagnostic, Location, Result};
+use fragloom_glsl::ast::{Declarator, Item};
+use fragloom_glsl::words::{Shape, is_opaque_type};
+use rustc_hash::FxHashMap;
+
+use super::Usage;
+use crate::rewrite::{Layout, Layouts, authors_words};
+use crate::{Facts, Meaning, Scalar, TextureKind, Uniform, UniformType};
+
+/// The most uniforms, counting each field of each struct in an array, and the longest array.
+const MAX_UNIFORMS: usize = 65_536;
+
+pub(super) struct Table {
+    meanings: fn(&str) -> Vec<Meaning>,
+    uniforms: Vec<Uniform>,
+    positions: FxHashMap<String, usize>,
+    steps: usize,
+}
+
+/// A declared variable, whose parts become uniforms.
+struct Whole {
+    used: bool,
+    location: Option<Location>,
+    /// The numbers of its initialiser that no part has taken yet.
+    initial: Option<std::vec::IntoIter<f64>>,
+}
+
+impl Table {
+    pub fn new(meanings: fn(&str) -> Vec<Meaning>) -> Self {
+        Self { meanings, uniforms: Vec::new(), positions: FxHashMap::default(), steps: 0 }
+    }
+
+    /// Adds the uniforms of one stage.
+    pub fn add(&mut self, items: &[Item], usage: &Usage) -> Result<()> {
+        let mut known = Layouts::default();
+        for variables in items.iter().filter_map(Item::variables) {
+            let layouts = known.declare(variables)?;
+            for (declarator, layout) in variables.declarators.iter().zip(layouts).filter(|_| variables.has("uniform")) {
+                let (name, location) = (&declarator.name.name, declarator.name.span.location());
+                let initial = initial_value(declarator, &known)?.map(Vec::into_iter);
+                let mut whole = Whole { used: usage.reached.contains(name), location, initial };
+                self.add_part(name, &layout, &mut whole).map_err(|error| error.at(whole.location))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_part(&mut self, path: &str, layout: &Layout, whole: &mut Whole) -> Result<()> {
+        self.steps += 1 + path.len() / 256;
+        if self.steps > MAX_UNIFORMS {
+            return Err(too_many());
+        }
+        match layout {
+            Layout::Plain(ty) => self.add_uniform(path, &ty.name, None, whole),
+            Layout::Struct { fields, .. } => {
+                fields.iter().try_for_each(|(name, field)| self.add_part(&format!("{path}.{name}"), field, whole))
+            }
+            Layout::Array { element, length, .. } => {
+                let from_initialiser = || match (&whole.initial, &**element) {
+                    (Some(numbers), Layout::Plain(ty)) => Some(numbers.len() / Shape::of(&ty.name)?.components()),
+                    _ => None,
+                };
+                let unknown = || Diagnostic::error(format!("cannot work out the length of `{}`", authors_words(path)));
+                match (length.or_else(from_initialiser).ok_or_else(unknown)?, &**element) {
+                    (length, _) if length > MAX_UNIFORMS => Err(too_many()),
+                    (length, Layout::Plain(ty)) => self.add_uniform(path, &ty.name, Some(length), whole),
+                    (length, _) => {
+                        (0..length).try_for_each(|index| self.add_part(&format!("{path}[{index}]"), element, whole))
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_uniform(&mut self, path: &str, type_name: &str, length: Option<usize>, whole: &mut Whole) -> Result<()> {
+        let name = authors_words(path);
+        let Some(ty) = uniform_type(type_name) else {
+            if whole.used && is_opaque_type(type_name) {
+                let error = Diagnostic::error(format!("nothing can be bound to `{name}`, as it is a `{type_name}`"));
+                return Err(error.hint("pictures are bound to `sampler2D`, `samplerCube` and `sampler3D`"));
+            }
+            return Ok(());
+        };
+        if let Some(&position) = self.positions.get(path) {
+            self.uniforms[position].used |= whole.used;
+            return Ok(());
+        }
+        let (meaning, location) = (Meaning::Custom { initial: None }, whole.location.clone());
+        let mut uniform = Uniform { name, glsl_name: path.to_owned(), ty, length, meaning, used: whole.used, location };
+        let initial = whole.initial.as_mut().map(|numbers| numbers.take(uniform.count()).collect::<Vec<_>>());
+        let standard = (self.meanings)(&uniform.name).into_iter().find(|meaning| fits(meaning, &uniform));
+        uniform.meaning =
+            standard.unwrap_or(Meaning::Custom { initial: initial.filter(|numbers| numbers.len() == uniform.count()) });
+        self.positions.insert(path.to_owned(), self.uniforms.len());
+        self.uniforms.push(uniform);
+        Ok(())
+    }
+
+    pub fn finish(mut self, spare_inputs: usize) -> Vec<Uniform> {
+        let is_taken = |input: &usize| self.uniforms.iter().any(|uniform| uniform.meaning == Meaning::Input(*input));
+        let spare: Vec<usize> = (0..spare_inputs).filter(|input| !is_taken(input)).collect();
+        let unbound = self
+            .uniforms
+            .iter_mut()
+            .filter(|uniform| is_sampler(uniform) && matches!(uniform.meaning, Meaning::Custom { .. }));
+        unbound.zip(spare).for_each(|(uniform, input)| uniform.meaning = Meaning::Input(input));
+        self.uniforms
+    }
+}
+
+fn too_many() -> Diagnostic {
+    Diagnostic::error(format!("there are more uniforms than the limit of {MAX_UNIFORMS}"))
+}
+
+fn initial_value(declarator: &Declarator, known: &Layouts) -> Result<Option<Vec<f64>>> {
+    let Some(initialiser) = &declarator.initialiser else { return Ok(None) };
+    let unknown = || {
+        let error = Diagnostic::error(format!(
+            "cannot work out the initial value of `{}`",
+            authors_words(&declarator.name.name)
+        ));
+        error.at(declarator.name.span.location()).hint("write it with numbers, constants, constructors and arithmetic")
+    };
+    known.constants.value(initialiser).map(|value| Some(value.numbers)).ok_or_else(unknown)
+}
+
+fn uniform_type(name: &str) -> Option<UniformType> {
+    let Some(Shape { scalar, columns, rows }) = Shape::of(name) else {
+        return TextureKind::ALL.into_iter().find(|kind| kind.sampler_type() == name).map(UniformType::Sampler);
+    };
+    let scalar = match scalar {
+        "double" => Scalar::Double,
+        "int" => Scalar::Int,
+        "uint" => Scalar::Uint,
+        "bool" => Scalar::Bool,
+        _ => Scalar::Float,
+    };
+    Some(UniformType::Numbers { scalar, columns, rows })
+}
+
+fn is_sampler(uniform: &Uniform) -> bool {
+    matches!(uniform.ty, UniformType::Sampler(_)) && uniform.length.is_none()
+}
+
+fn fits(meaning: &Meaning, uniform: &Uniform) -> bool {
+    match meaning {
+        Meaning::Custom { initial } => initial.as_ref().is_none_or(|numbers| numbers.len() == uniform.count()),
+        Meaning::Fact(fact) => Facts::default().value(*fact).len() == uniform.count(),
+        Meaning::Input(_) | Meaning::Last | Meaning::First => is_sampler(uniform),
+    }
+}

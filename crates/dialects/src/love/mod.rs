@@ -1,0 +1,178 @@
+//! LÖVE 11's dialect.
+
+mod lua;
+
+use std::sync::LazyLock;
+
+use fragloom_base::{Files, Location, Result};
+use fragloom_glsl::ast::{Expr, Item, Unit, Version};
+use fragloom_glsl::visit::{EachExpr, Visitor};
+use fragloom_glsl::{
+    NameKind, Options, Scope, Tokens, generated_expression, generated_items, preprocess, rename_globals, visit_names,
+};
+
+pub(crate) use lua::is_lua;
+
+use crate::link::{Draft, link, require_function};
+use crate::rewrite::{define_maths, modernise, provide};
+use crate::{Dialect, Fact, Meaning, Program, Request, Stage};
+
+/// The `vec4` uniform that holds the draw colour.
+pub const DRAW_COLOUR: &str = "ConstantColor";
+
+const DEFINES: [&str; 26] = [
+    "number float",
+    "extern uniform",
+    "Image sampler2D",
+    "ArrayImage sampler2DArray",
+    "CubeImage samplerCube",
+    "VolumeImage sampler3D",
+    "DepthImage sampler2DShadow",
+    "DepthArrayImage sampler2DArrayShadow",
+    "DepthCubeImage samplerCubeShadow",
+    "LOVE_HIGHP_OR_MEDIUMP highp",
+    "TransformMatrix ViewSpaceFromLocal",
+    "ProjectionMatrix ClipSpaceFromView",
+    "TransformProjectionMatrix ClipSpaceFromLocal",
+    "NormalMatrix ViewNormalFromLocal",
+    "love_Position gl_Position",
+    "love_VertexID gl_VertexID",
+    "love_InstanceID gl_InstanceID",
+    "love_MaxCanvases gl_MaxDrawBuffers",
+    "gammaToLinear gammaToLinearFast",
+    "linearToGamma linearToGammaFast",
+    // A game is not gamma-correct unless it asks to be.
+    "gammaCorrectColor",
+    "gammaCorrectColorFast",
+    "gammaCorrectColorPrecise",
+    "unGammaCorrectColor",
+    "unGammaCorrectColorFast",
+    "unGammaCorrectColorPrecise",
+];
+
+static LIBRARY: LazyLock<Vec<Item>> = LazyLock::new(|| generated_items(include_str!("library.glsl")));
+static QUAD: LazyLock<Vec<Item>> = LazyLock::new(|| generated_items(include_str!("quad.glsl")));
+
+const VERTEX_MAIN: &str = "void main() {
+    VaryingTexCoord = VertexTexCoord;
+    VaryingColor = VertexColor * ConstantColor;
+    gl_Position = fl_position(ClipSpaceFromLocal, VertexPosition);
+}";
+const VARYINGS_OUT: &str = "out vec4 VaryingTexCoord; out vec4 VaryingColor;";
+const VARYINGS_IN: &str = "in vec4 VaryingTexCoord; in vec4 VaryingColor;";
+const VARYINGS_OF_QUAD: &str = "in vec2 fl_uv;
+    vec4 VaryingTexCoord = vec4(fl_uv.x, 1. - fl_uv.y, 0., 1.);
+    vec4 VaryingColor = ConstantColor;";
+
+/// The texts of one shader. Each is a list of pieces, and may hold either entry point or both.
+type Texts = Vec<Vec<Location>>;
+
+pub(crate) fn compile(request: &Request) -> Result<Program> {
+    let (mut texts, warning) =
+        if is_lua(&request.fragment) { lua::pick(request)? } else { (vec![vec![request.fragment.clone()]], None) };
+    texts.extend(request.vertex.iter().map(|vertex| vec![vertex.clone()]));
+    let vertex = find_stage(&texts, Stage::Vertex, request.files)?;
+    let pixel = match find_stage(&texts, Stage::Fragment, request.files)? {
+        Some(pixel) => pixel,
+        None if vertex.is_some() => {
+            let effect = "vec4 effect(vec4 colour, sampler2D image, vec2 uv, vec2 pixel) { return texture(image, uv) * colour; }";
+            Unit { items: generated_items(effect), ..Unit::default() }
+        }
+        None => {
+            let unit = stage_tokens(&texts[0], Stage::Fragment, request.files)?.parse()?;
+            let signature = "vec4 effect(vec4 color, Image tex, vec2 texture_coords, vec2 screen_coords)";
+            require_function(&unit.items, "effect", signature, &request.fragment).map(|()| unit)?
+        }
+    };
+    let varyings = if vertex.is_some() { VARYINGS_IN } else { VARYINGS_OF_QUAD };
+    let vertex = vertex.map(|unit| (Stage::Vertex, with_vertex_main(unit)));
+    let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, with_pixel_main(pixel, varyings))]).collect();
+    for (_, unit) in &mut stages {
+        provide(&mut unit.items, &QUAD);
+        provide(&mut unit.items, &LIBRARY);
+    }
+    let mut program = link(Draft {
+        dialect: Dialect::Love,
+        text: &request.fragment,
+        stages,
+        meanings,
+        spare_inputs: request.inputs.len(),
+    })?;
+    program.warnings.extend(warning);
+    Ok(program)
+}
+
+fn stage_tokens(text: &[Location], stage: Stage, files: &Files) -> Result<Tokens> {
+    let defines = [&DEFINES[..], &[if stage == Stage::Vertex { "VERTEX 1" } else { "PIXEL 1" }]].concat();
+    let options = |number| Options { version: Version { number, es: false }, defines: &defines, ..Options::new(files) };
+    let tokens = preprocess(text, &options(120))?;
+    let is_glsl3 = tokens.header.pragmas.iter().any(|pragma| pragma == "language glsl3");
+    if is_glsl3 { preprocess(text, &options(330)) } else { Ok(tokens) }
+}
+
+/// The last text that defines the stage's entry point, in plain GLSL.
+fn find_stage(texts: &Texts, stage: Stage, files: &Files) -> Result<Option<Unit>> {
+    for text in texts.iter().rev() {
+        let tokens = stage_tokens(text, stage, files)?;
+        let is_entry = |(name, parameters): &(&str, Vec<&str>)| match stage {
+            Stage::Vertex => *name == "position" && parameters.contains(&"mat4"),
+            _ => *name == "effect",
+        };
+        if tokens.outline().functions.iter().any(is_entry) {
+            let mut unit = tokens.parse()?;
+            modernise(&mut unit, stage);
+            define_maths(&mut unit.items);
+            visit_names(&mut unit.items, |ident, occurrence| {
+                if (occurrence.scope, occurrence.kind) == (Scope::Free, NameKind::Function) && ident.is("Texel") {
+                    ident.name = "texture".into();
+                }
+            });
+            // The engine's vertex attribute has this name.
+            rename_globals(&mut unit.items, |name| {
+                (name == "position" && stage == Stage::Vertex).then(|| "fl_position".into())
+            });
+            return Ok(Some(unit));
+        }
+    }
+    Ok(None)
+}
+
+fn with_vertex_main(mut unit: Unit) -> Unit {
+    unit.items.extend(generated_items(VERTEX_MAIN));
+    provide(&mut unit.items, &generated_items(VARYINGS_OUT));
+    unit
+}
+
+fn with_pixel_main(mut unit: Unit, varyings: &str) -> Unit {
+    let mut functions = unit.items.iter().filter_map(Item::function);
+    let writes_outputs_itself = functions.any(|function| function.name.is("effect") && function.parameters.is_empty());
+    let call = if writes_outputs_itself {
+        "effect()"
+    } else {
+        "love_PixelColor = effect(VaryingColor, MainTex, VaryingTexCoord.st, love_PixelCoord)"
+    };
+    unit.items.extend(generated_items(&format!("void main() {{ {call}; }}")));
+    let mut has_canvases = false;
+    visit_names(&mut unit.items, |ident, _| has_canvases |= ident.is("love_Canvases"));
+    if has_canvases {
+        EachExpr(|expr: &mut Expr| {
+            if matches!(expr, Expr::Name(ident) if ident.is("love_PixelColor")) {
+                *expr = generated_expression("love_Canvases[0]");
+            }
+        })
+        .items(&mut unit.items);
+    }
+    let outputs = "out vec4 love_PixelColor; out vec4 love_Canvases[gl_MaxDrawBuffers];";
+    provide(&mut unit.items, &generated_items(&format!("{varyings} {outputs}")));
+    unit
+}
+
+fn meanings(name: &str) -> Vec<Meaning> {
+    vec![match name {
+        "MainTex" => Meaning::Input(0),
+        "love_ScreenSize" => Meaning::Fact(Fact::ScreenSize),
+        "time" => Meaning::Fact(Fact::Time),
+        DRAW_COLOUR => Meaning::Custom { initial: Some(vec![1.0; 4]) },
+        _ => return Vec::new(),
+    }]
+}

@@ -1,0 +1,40 @@
+//! Moves the author's names out of the way of every version of GLSL, and of fragloom's own.
+
+use std::borrow::Cow;
+
+use fragloom_glsl::ast::Item;
+use fragloom_glsl::words::{is_built_in_function, is_reserved};
+use fragloom_glsl::{NameKind, Scope, visit_names};
+
+const SUFFIX: &str = "_fl";
+/// Stands for an underscore in an escaped name, as GLSL reserves names with two in a row.
+const UNDERSCORE: &str = "U_U";
+
+/// The name that the driver sees for one of the author's.
+pub(crate) fn escaped(name: &str) -> Cow<'_, str> {
+    let clashes = is_reserved(name) || is_built_in_function(name) || name.ends_with(SUFFIX) || name.contains("__");
+    if clashes || ["_", "fl_", "GL_"].iter().any(|start| name.starts_with(start)) {
+        (name.replace('_', UNDERSCORE) + SUFFIX).into()
+    } else {
+        name.into()
+    }
+}
+
+/// Puts the author's names back into text about printed GLSL, such as a driver's message.
+pub fn authors_words(text: &str) -> String {
+    let is_boundary = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    let restore = |piece: &str| {
+        let (word, after) = piece.split_at(piece.trim_end_matches(is_boundary).len());
+        word.strip_suffix(SUFFIX).map_or_else(|| piece.to_owned(), |name| name.replace(UNDERSCORE, "_") + after)
+    };
+    text.split_inclusive(is_boundary).map(restore).collect()
+}
+
+pub(super) fn escape_names(items: &mut [Item]) {
+    visit_names(items, |ident, occurrence| {
+        let is_authors = occurrence.scope != Scope::Free || occurrence.kind == NameKind::Variable;
+        if is_authors && let Cow::Owned(name) = escaped(&ident.name) {
+            ident.name = name.into();
+        }
+    });
+}

@@ -1,0 +1,81 @@
+//! Gives `smoothstep` with falling edges, and whole powers of negative numbers, one result on every driver.
+
+use fragloom_glsl::Constants;
+use fragloom_glsl::ast::{ArraySizes, Call, Expr, Item, Variables};
+use fragloom_glsl::visit::{Visitor, walk_expr, walk_variables};
+use rustc_hash::FxHashSet;
+
+use super::overloads::overloads;
+
+pub(crate) fn define_maths(items: &mut Vec<Item>) {
+    let mut maths = Maths::default();
+    maths.items(items);
+    let mut define = |built_in, name, body: fn(&str) -> String| {
+        let mut seen = FxHashSet::default();
+        items.splice(0..0, overloads(built_in, name, |ty, _| body(ty), |types| seen.insert(types)));
+    };
+    if maths.has_smoothstep {
+        define("smoothstep", "fl_smoothstep", |ty| {
+            format!("{ty} t = clamp((c - a) / (b - a), 0., 1.); return t * t * (3. - 2. * t);")
+        });
+    }
+    if maths.has_odd_power {
+        define("pow", "fl_odd_power", |_| "return a * pow(abs(a), b - 1.);".to_owned());
+    }
+}
+
+#[derive(Default)]
+struct Maths {
+    /// A constant may call only built-in functions. Drivers work those out by the plain formula.
+    in_constant: bool,
+    has_smoothstep: bool,
+    has_odd_power: bool,
+}
+
+/// The value of an expression that is made of literals, and the same in every component.
+fn literal(expr: &Expr) -> Option<f64> {
+    let numbers = Constants::default().value(expr)?.numbers;
+    numbers.first().copied().filter(|first| numbers.iter().all(|number| number == first))
+}
+
+impl Maths {
+    fn call(&mut self, call: &mut Call) {
+        match (&*call.name.name, &mut call.arguments[..]) {
+            ("smoothstep", [low, high, _]) if !self.in_constant => {
+                let rises = literal(low).zip(literal(high)).is_some_and(|(low, high)| low < high);
+                if !rises {
+                    call.name.name = "fl_smoothstep".into();
+                    self.has_smoothstep = true;
+                }
+            }
+            ("pow", [base, exponent]) if literal(base).is_none_or(|base| base < 0.0) => match literal(exponent) {
+                Some(power) if power % 2.0 == 0.0 => {
+                    *base = Expr::call("abs", vec![std::mem::replace(base, Expr::List(Vec::new()))])
+                }
+                Some(power) if power % 2.0 == 1.0 && !self.in_constant => {
+                    call.name.name = "fl_odd_power".into();
+                    self.has_odd_power = true;
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+}
+
+impl Visitor for Maths {
+    fn variables(&mut self, variables: &mut Variables) {
+        self.in_constant = variables.has("const") || variables.has("uniform");
+        walk_variables(self, variables);
+        self.in_constant = false;
+    }
+
+    fn array_sizes(&mut self, _: &mut ArraySizes) {}
+
+    fn expr(&mut self, expr: &mut Expr) {
+        walk_expr(self, expr);
+        if let Expr::Call(call) = expr {
+            self.call(call);
+        }
+    }
+}

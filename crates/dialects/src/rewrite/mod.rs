@@ -1,0 +1,24 @@
+//! Rewrites of the tree that dialects share.
+//!
+//! [`modernise`] comes first, on the author's code alone. After it, names that start with `fl_` are fragloom's.
+
+mod escape;
+mod layout;
+mod maths;
+mod modernise;
+mod overloads;
+mod provide;
+mod zero;
+
+pub use escape::authors_words;
+pub(crate) use escape::escaped;
+pub(crate) use layout::{Layout, Layouts};
+pub(crate) use maths::define_maths;
+pub(crate) use modernise::modernise;
+pub(crate) use provide::{declared_names, provide};
+pub(crate) use zero::{Zeroer, zero_locals};
+
+/// The N of a name that reads `{before}N{after}`.
+pub(crate) fn numbered(name: &str, before: &str, after: &str) -> Option<usize> {
+    name.strip_prefix(before)?.strip_suffix(after)?.parse::<u8>().ok().map(usize::from)
+}

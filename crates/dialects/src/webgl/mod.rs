@@ -1,0 +1,128 @@
+//! WebGL: the playground's bare snippets, and whole programs of WebGL 1 and 2.
+
+use std::sync::LazyLock;
+
+use fragloom_base::Result;
+use fragloom_glsl::ast::{Expr, Item, Unit, Version};
+use fragloom_glsl::words::Shape;
+use fragloom_glsl::{Options, Tokens, generated_expression, generated_items, preprocess, rename_globals};
+
+use crate::link::{Draft, link};
+use crate::rewrite::{declared_names, define_maths, escaped, modernise, numbered, provide, zero_locals};
+use crate::{Dialect, Fact, Meaning, Program, Request, Stage, shadertoy};
+
+/// The uniform that holds the playground's colours: bottom left, bottom right, top left and top right.
+pub const CORNERS: &str = "corners";
+
+const MAX_TEXTURES: usize = 16;
+const DEFINES: [&str; 3] = ["GL_OES_standard_derivatives 1", "GL_EXT_shader_texture_lod 1", "GL_EXT_frag_depth 1"];
+
+/// What the usual players' vertex shaders give.
+static VARYINGS: LazyLock<Vec<Item>> = LazyLock::new(|| generated_items(include_str!("library.glsl")));
+
+static PLAYGROUND_TEXTURES: LazyLock<Vec<Item>> = LazyLock::new(|| {
+    let declare = |number: String| {
+        let sampler = escaped(&format!("texture{number}")).into_owned();
+        format!("uniform sampler2D {sampler}; uniform float width{number}; uniform float height{number};")
+    };
+    let numbers = [String::new()].into_iter().chain((1..MAX_TEXTURES).map(|number| number.to_string()));
+    generated_items(&numbers.map(declare).collect::<String>())
+});
+
+pub(crate) fn compile(request: &Request) -> Result<Program> {
+    let options =
+        Options { version: Version { number: 100, es: true }, defines: &DEFINES, ..Options::new(request.files) };
+    let fragment = parse(&preprocess(std::slice::from_ref(&request.fragment), &options)?)?;
+    let vertex = request.parse_vertex(&options)?.map(|unit| (Stage::Vertex, unit));
+    let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, fragment)]).collect();
+    for (stage, unit) in &mut stages {
+        modernise(unit, *stage);
+        zero_locals(&mut unit.items)?;
+        define_maths(&mut unit.items);
+        provide(&mut unit.items, &PLAYGROUND_TEXTURES);
+        if *stage == Stage::Vertex {
+            supply_attributes(&mut unit.items);
+        } else if request.vertex.is_none() {
+            supply_varyings(&mut unit.items);
+        }
+    }
+    link(Draft {
+        dialect: Dialect::WebGl,
+        text: &request.fragment,
+        stages,
+        meanings,
+        spare_inputs: request.inputs.len(),
+    })
+}
+
+/// A text with no functions is a snippet: the inside of `main`.
+fn parse(tokens: &Tokens) -> Result<Unit> {
+    if !tokens.outline().functions.is_empty() {
+        return tokens.parse();
+    }
+    let mut items = generated_items("void main();");
+    if let [Item::Function(main)] = &mut items[..] {
+        main.body = Some(tokens.parse_statements()?);
+    }
+    Ok(Unit { header: tokens.header.clone(), items })
+}
+
+/// Replaces each input that a known player gives, where it is declared with that player's type.
+fn supply_varyings(items: &mut Vec<Item>) {
+    for input in items.iter_mut().filter_map(Item::variables_mut).filter(|variables| variables.has("in")) {
+        let same_type = VARYINGS.iter().filter(|known| known.variables().is_some_and(|known| known.ty == input.ty));
+        let known: Vec<_> = same_type.flat_map(declared_names).collect();
+        input.declarators.retain(|declarator| !known.contains(&&declarator.name.name));
+    }
+    items.retain(|item| {
+        !item.variables().is_some_and(|variables| variables.has("in") && variables.declarators.is_empty())
+    });
+    provide(items, &VARYINGS);
+}
+
+/// Fills a vertex shader's attributes from the corners of the picture, by what their names suggest.
+fn supply_attributes(items: &mut Vec<Item>) {
+    rename_globals(items, |name| (name == "position").then(|| "fl_position".into()));
+    for attribute in items.iter_mut().filter_map(Item::variables_mut).filter(|variables| variables.has("in")) {
+        let Some(ty) = attribute.ty.name().filter(|ty| Shape::of(&ty.name).is_some()) else { continue };
+        for declarator in &mut attribute.declarators {
+            let name = declarator.name.name.to_lowercase();
+            let value = if name.contains("col") {
+                "vec4(1.)"
+            } else if name.contains("uv") || name.replace("vertex", "").contains("tex") {
+                "vec4(position * .5 + .5, 0., 1.)"
+            } else {
+                "vec4(position, 0., 1.)"
+            };
+            declarator.initialiser = Some(Expr::call(ty.name.clone(), vec![generated_expression(value)]));
+        }
+        attribute.qualifiers.clear();
+    }
+    items.splice(0..0, generated_items("in vec2 position;"));
+}
+
+fn meanings(name: &str) -> Vec<Meaning> {
+    let facts: &[Fact] = match name {
+        "u_resolution" | "resolution" | "uResolution" => &[Fact::Size, Fact::Resolution],
+        "u_time" | "time" | "uTime" => &[Fact::Time],
+        "u_mouse" | "uMouse" => &[Fact::Pointer, Fact::Mouse],
+        "mouse" => &[Fact::PointerFraction],
+        "u_delta" => &[Fact::TimeDelta],
+        "u_frame" => &[Fact::Frame],
+        "u_date" => &[Fact::Date],
+        "surfaceSize" | "fl_surface_size" => &[Fact::Proportions],
+        "width" => &[Fact::InputWidth(0)],
+        "height" => &[Fact::InputHeight(0)],
+        "texture" => return vec![Meaning::Input(0)],
+        "backbuffer" => return vec![Meaning::Last],
+        CORNERS => return vec![Meaning::Custom { initial: Some(vec![1.0; 16]) }],
+        _ => {
+            let input = numbered(name, "texture", "").or(numbered(name, "u_tex", "")).map(Meaning::Input);
+            let size = (numbered(name, "u_tex", "Resolution").map(Fact::InputSize))
+                .or(numbered(name, "width", "").map(Fact::InputWidth))
+                .or(numbered(name, "height", "").map(Fact::InputHeight));
+            return input.into_iter().chain(size.map(Meaning::Fact)).chain(shadertoy::meanings(name)).collect();
+        }
+    };
+    facts.iter().copied().map(Meaning::Fact).collect()
+}

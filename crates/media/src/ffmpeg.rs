@@ -12,7 +12,7 @@ use fragloom_base::{Diagnostic, Result};
 /// Formats that hold their own data. Playlists, which name other files and addresses, are left out.
 const INPUT_FORMATS: &str = "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,\
                              mov,mp3,mpeg,mpegts,mpegvideo,mxf,nut,ogg,w64,wav,wv,yuv4mpegpipe";
-const KEPT_LINES: usize = 8;
+const KEPT_LINES: usize = 12;
 const MAX_LINE_BYTES: u64 = 400;
 
 /// A command line in the making.

@@ -3,18 +3,15 @@
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 
 use super::probe::Entry;
+use super::tone_map::ToneMap;
 use crate::{Picture, Pixels};
-
-/// Brings HDR within sRGB, with reference white at 203 nits and a soft shoulder above it.
-const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,\
-                        zscale=t=iec61966-2-1,format=gbrp16le,";
 
 #[derive(Debug)]
 pub(super) struct Layout {
     form: Form,
     matrix: YuvStandardMatrix,
     full_range: bool,
-    high_dynamic_range: bool,
+    tone_map: Option<ToneMap>,
     pub has_alpha: bool,
 }
 
@@ -30,9 +27,9 @@ impl Layout {
     pub fn of(stream: &Entry, alpha_on_the_side: bool) -> Self {
         let pixel_format = stream.text("pix_fmt");
         let has_alpha = alpha_on_the_side || names_alpha(pixel_format);
-        let high_dynamic_range = matches!(stream.text("color_transfer"), "smpte2084" | "arib-std-b67");
+        let tone_map = ToneMap::of(stream.text("color_transfer"));
         let form = match pixel_format {
-            _ if high_dynamic_range || pixel_format.ends_with("le") || pixel_format.ends_with("be") => Form::Rgba16,
+            _ if tone_map.is_some() || pixel_format.ends_with("le") || pixel_format.ends_with("be") => Form::Rgba16,
             "yuv420p" if !has_alpha => Form::Yuv420("yuv420p"),
             "yuvj420p" => Form::Yuv420("yuvj420p"),
             _ => Form::Rgba8,
@@ -46,18 +43,17 @@ impl Layout {
             _ => YuvStandardMatrix::Bt601,
         };
         let full_range = stream.text("color_range") == "pc" || pixel_format.starts_with("yuvj");
-        Self { form, matrix, full_range, high_dynamic_range, has_alpha }
+        Self { form, matrix, full_range, tone_map, has_alpha }
     }
 
     /// The filters that bring any frame of the stream to this layout and size.
     pub fn filters(&self, width: u32, height: u32) -> String {
         let scale = format!("scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int");
         let range = if self.full_range { "pc" } else { "tv" };
-        let tone_map = if self.high_dynamic_range { TONE_MAP } else { "" };
         match self.form {
             Form::Yuv420(name) => format!("{scale}:in_range={range}:out_range={range},format={name}"),
             Form::Rgba8 => format!("{scale},format=rgba"),
-            Form::Rgba16 => format!("{tone_map}{scale},format=rgba64le"),
+            Form::Rgba16 => format!("{scale},format=rgba64le"),
         }
     }
 
@@ -73,7 +69,13 @@ impl Layout {
     pub fn picture(&self, width: u32, height: u32, bytes: &[u8]) -> Picture {
         let pixels = match self.form {
             Form::Rgba8 => Pixels::U8(bytes.to_vec()),
-            Form::Rgba16 => Pixels::U16(bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect()),
+            Form::Rgba16 => {
+                let mut values: Vec<_> = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+                if let Some(tone_map) = &self.tone_map {
+                    tone_map.apply(&mut values);
+                }
+                Pixels::U16(values)
+            }
             Form::Yuv420(_) => {
                 let (y_plane, chroma) = bytes.split_at(width as usize * height as usize);
                 let (u_plane, v_plane) = chroma.split_at(chroma.len() / 2);

@@ -6,6 +6,7 @@ mod playback;
 mod probe;
 mod reader;
 mod timeline;
+mod tone_map;
 
 use std::path::{Path, PathBuf};
 

@@ -119,7 +119,7 @@ fn red_is_red_under_both_common_tags() {
     let studio = Studio::new();
     for (tag, cb, luma) in [("smpte170m", 90, 81), ("bt709", 102, 63)] {
         studio
-            .ffmpeg(&format!("-f lavfi -i color=s=16x16:d=0.04,geq={luma}:{cb}:240 -colorspace {tag} -qp 0 {tag}.mp4"));
+            .ffmpeg(&format!("-f lavfi -i color=s=16x16:d=0.04,geq={luma}:{cb}:240,setparams=colorspace={tag} -colorspace {tag} -qp 0 {tag}.mp4"));
         assert_near(pixel(&show(&mut studio.reader(&format!("{tag}.mp4")), ONCE, 0.0), 0, 0), [255, 0, 0, 255], 3, tag);
     }
 }
@@ -127,10 +127,13 @@ fn red_is_red_under_both_common_tags() {
 #[test]
 fn hdr_is_brought_within_srgb() {
     let studio = Studio::new();
-    // In PQ, this code is 41 nits: a fifth of reference white.
-    let grey = "color=s=16x16:d=0.04,format=yuv420p10le,geq=432:512:512";
-    studio.ffmpeg(&format!("-f lavfi -i {grey} -color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc -color_range tv -qp 0 a.mp4"));
-    assert_near(pixel(&show(&mut studio.reader("a.mp4"), ONCE, 0.0), 8, 8), [123, 123, 123, 255], 4, "grey");
+    // The first code is 41 nits, a fifth of reference white. The second is reference white, which is shown at 0.8.
+    for (transfer, code, grey) in [("smpte2084", 432, 123), ("arib-std-b67", 721, 231)] {
+        let source = format!("color=s=16x16:d=0.04,format=yuv420p10le,geq={code}:512:512");
+        let tags = format!("setparams=color_trc={transfer}:colorspace=bt2020nc -color_trc {transfer}");
+        studio.ffmpeg(&format!("-y -f lavfi -i {source} -vf {tags} -qp 0 a.mp4"));
+        assert_near(pixel(&show(&mut studio.reader("a.mp4"), ONCE, 0.0), 8, 8), [grey, grey, grey, 255], 2, transfer);
+    }
 }
 
 #[test]

@@ -39,3 +39,33 @@ pub struct Pragmas {
     pub quantum: Option<f64>,
     pub fps: Option<f64>,
 }
+
+/// Stands in while a scene loads, and keeps what the real host should hear.
+#[derive(Default)]
+pub(crate) struct Absent {
+    pub lines: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Host for Absent {
+    fn state(&self, _: &Vector) -> Vector {
+        Vector::NULL
+    }
+
+    fn sample(&mut self, _: &str, _: [f64; 2]) -> Result<Option<[f64; 4]>> {
+        Ok(None)
+    }
+
+    fn measure_text(&mut self, _: &str, _: &[(&str, Vector)]) -> Result<Vector> {
+        let error = Diagnostic::error("text cannot be measured while a scene is loading");
+        Err(error.hint("call `measure_text` in a function, and call that from the scene"))
+    }
+
+    fn print(&mut self, line: &str) {
+        self.lines.push(line.to_owned());
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.warnings.push(warning);
+    }
+}

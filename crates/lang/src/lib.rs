@@ -1,10 +1,19 @@
-//! The scene language of fragloom, which is Flitter's.
+//! The scene language of fragloom, which is Flitter's: a [`Scene`] is compiled once, and gives a tree of [`Node`]s for
+//! each frame.
 
+mod budget;
+mod builtins;
+mod compile;
+mod eval;
 mod host;
 mod number;
+mod scene;
 mod stack;
+mod syntax;
 mod value;
 
+pub use builtins::builtin_names;
 pub use host::{Globals, Host, Pragmas};
 pub use number::parse_time;
+pub use scene::Scene;
 pub use value::{Attribute, Item, Node, Vector};

@@ -1,5 +1,6 @@
-//! Numbers as scenes spell them.
+//! Numbers as scenes spell and round them.
 
+use std::f64::consts::FRAC_PI_2;
 use std::fmt;
 
 pub(crate) const MULTIPLIERS: [(&str, f64); 11] = [
@@ -46,4 +47,33 @@ pub(crate) fn write_number(out: &mut impl fmt::Write, number: f64) -> fmt::Resul
         -4..9 => write!(out, "{}", rounded(&scientific)?),
         exponent => write!(out, "{}e{exponent:+03}", rounded(mantissa)?),
     }
+}
+
+/// Every number at least this large is whole.
+const WHOLE: f64 = (1u64 << 52) as f64;
+
+/// [`f64::floor`], which is a call into the maths library on plain x86-64.
+#[inline]
+pub(crate) fn floor(x: f64) -> f64 {
+    if x.abs() < WHOLE {
+        let truncated = (x as i64 as f64).copysign(x);
+        if truncated > x { truncated - 1.0 } else { truncated }
+    } else {
+        x
+    }
+}
+
+/// The sine of an angle in turns, exact at every quarter turn.
+#[inline]
+pub(crate) fn sin_turns(turns: f64) -> f64 {
+    let quarters = turns.abs() * 4.0;
+    let nearest = if quarters < WHOLE { quarters + WHOLE - WHOLE } else { quarters };
+    let (quadrant, rest) = ((nearest as u64) & 3, (quarters - nearest) * FRAC_PI_2);
+    let magnitude = if quadrant & 1 == 0 { rest.sin() } else { rest.cos() };
+    if (quadrant >= 2) == (turns < 0.0) { magnitude } else { -magnitude }
+}
+
+#[inline]
+pub(crate) fn cos_turns(turns: f64) -> f64 {
+    sin_turns(turns + 0.25)
 }

@@ -1,8 +1,11 @@
 //! The values that scenes work with and produce.
 
+mod function;
 mod node;
+mod operator;
 mod repr;
 mod seed;
+mod stream;
 mod symbol;
 mod vector;
 
@@ -10,7 +13,11 @@ use std::sync::Arc;
 
 use fragloom_base::Location;
 
+pub(crate) use function::{Closure, Function};
+pub(crate) use node::Site;
 pub use node::{Attribute, Node};
+pub(crate) use operator::Operator;
+pub(crate) use stream::{Distribution, Stream};
 pub use vector::Vector;
 
 /// One element of a [`Vector`].
@@ -31,6 +38,7 @@ pub(crate) enum Element {
     Number(f64),
     Text(Arc<Text>),
     Node(Node),
+    Function(Function),
 }
 
 pub(crate) enum Text {
@@ -63,11 +71,34 @@ impl Element {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
+    pub(crate) fn node(&self) -> Option<&Node> {
+        if let Self::Node(node) = self { Some(node) } else { None }
+    }
+
+    /// How many bytes of text this brings to a string, leaving out numbers.
+    pub(crate) fn text_length(&self) -> usize {
+        match self.item() {
+            Item::Number(_) => 0,
+            Item::Symbol(text) | Item::Text(text) | Item::Function(text) => text.len(),
+            Item::Node(node) => node.kind().len(),
+        }
+    }
+
+    /// How many numbers could be compared in the time that comparing this can take.
+    pub(crate) fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => 1 + text.as_str().len() / 16,
+            Self::Node(node) => node.weight(),
+            _ => 1,
+        }
+    }
+
     fn item(&self) -> Item<'_> {
         match self {
             Self::Number(number) => Item::from_number(*number),
             Self::Text(text) => Item::Text(text.as_str()),
             Self::Node(node) => Item::Node(node),
+            Self::Function(function) => Item::Function(function.name()),
         }
     }
 }
@@ -78,6 +109,7 @@ impl PartialEq for Element {
             (Self::Number(a), Self::Number(b)) => same_number(*a, *b),
             (Self::Text(a), Self::Text(b)) => Arc::ptr_eq(a, b) || a.as_str() == b.as_str(),
             (Self::Node(a), Self::Node(b)) => a == b,
+            (Self::Function(a), Self::Function(b)) => a == b,
             _ => false,
         }
     }

@@ -31,12 +31,12 @@ impl Display for Vector {
         self.items().enumerate().try_for_each(|(index, item)| {
             f.write_str(if index == 0 { "" } else { ";" })?;
             match item {
-                Item::Number(0.0) => f.write_char('0'),
+                Item::Number(0.0) if self.numbers().is_some() => f.write_char('0'),
                 Item::Number(number) => write_number(f, number),
                 Item::Symbol(name) => write!(f, ":{name}"),
                 Item::Text(text) => write_quoted(f, text),
                 Item::Node(node) => write!(f, "({node})"),
-                Item::Function(name) => write!(f, "(func {name})"),
+                Item::Function(name) => write!(f, "(<Function: {name}>)"),
             }
         })
     }

@@ -1,6 +1,7 @@
 //! The hashes behind symbols and random seeds. Flitter's layouts depend on their every bit.
 
 use super::{Element, Vector};
+use crate::number::floor;
 
 const START: u64 = 0xe220_a839_7b1d_cdaf;
 
@@ -10,7 +11,7 @@ pub(super) fn hash_text(text: &str) -> u64 {
 }
 
 /// One step of SplitMix64, with `word` folded in.
-pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+fn mix(hash: u64, word: u64) -> u64 {
     let hash = (hash ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
     let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -20,7 +21,7 @@ pub(crate) fn mix(hash: u64, word: u64) -> u64 {
 impl Vector {
     /// The seed that `uniform()` and its like take from this vector. Numbers are rounded down first.
     pub fn seed_hash(&self) -> u64 {
-        self.hash_with(f64::floor)
+        self.hash_with(floor)
     }
 
     pub(super) fn hash_with(&self, canonical: impl Fn(f64) -> f64) -> u64 {
@@ -29,6 +30,7 @@ impl Vector {
             Element::Number(number) => canonical(*number).to_bits(),
             Element::Text(text) => hash_text(text.as_str()),
             Element::Node(node) => hash_text(node.kind()),
+            Element::Function(function) => hash_text(function.name()),
         });
         numbers.chain(others).fold(START, mix)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fragloom_base::Location;
 
-use super::{Element, Item, Node, Text, same_number, symbol};
+use super::{Element, Item, Node, Stream, Text, same_number, symbol};
 use crate::number::{parse_number, parse_time};
 
 /// How many numbers fit without an allocation.
@@ -18,10 +18,13 @@ pub struct Vector(Storage);
 /// Each vector has one form: the first of these that can hold it.
 #[derive(Clone)]
 enum Storage {
-    Short(usize, [f64; INLINE]),
+    /// The numbers repeat to fill every lane, so that arithmetic need not look at lengths.
+    Short(u32, [f64; INLINE]),
     Long(Arc<[f64]>),
     Single(Element),
     Mixed(Arc<[Element]>),
+    /// Null to everything but indexing and truth.
+    Stream(Stream),
 }
 
 impl Vector {
@@ -90,14 +93,15 @@ impl Vector {
             Element::Text(text) => !text.as_str().is_empty(),
             _ => true,
         };
-        self.as_numbers().iter().any(|&number| number != 0.0) || self.as_elements().iter().any(is_true)
+        let numbers = self.as_numbers().iter().any(|&number| number != 0.0);
+        numbers || self.as_elements().iter().any(is_true) || self.stream().is_some()
     }
 
     /// Empty unless every element is a number.
     #[inline]
     pub(crate) fn as_numbers(&self) -> &[f64] {
         match &self.0 {
-            Storage::Short(length, numbers) => &numbers[..INLINE.min(*length)],
+            Storage::Short(length, numbers) => &numbers[..INLINE.min(*length as usize)],
             Storage::Long(numbers) => numbers,
             _ => &[],
         }
@@ -123,7 +127,75 @@ impl Vector {
         if length > INLINE {
             return Self(Storage::Long((0..length).map(number).collect()));
         }
-        Self(Storage::Short(length, std::array::from_fn(|index| if index < length { number(index) } else { 0.0 })))
+        let mut lanes = [0.0; INLINE];
+        for (index, lane) in lanes.iter_mut().enumerate().take(length) {
+            *lane = number(index);
+        }
+        let [a, b, c, _] = lanes;
+        let repeated = match length {
+            1 => [a; INLINE],
+            2 => [a, b, a, b],
+            3 => [a, b, c, a],
+            _ => lanes,
+        };
+        Self(Storage::Short(length as u32, repeated))
+    }
+
+    /// Like [`Self::combine`], for an operation so cheap that doing it in unused lanes costs nothing.
+    #[inline(always)]
+    pub(super) fn combine_lanes(&self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> Self {
+        match (&self.0, &other.0) {
+            // Only two against three would leave a last lane that does not repeat the first.
+            (Storage::Short(m, a), Storage::Short(n, b)) if !matches!(m * n, 0 | 6) => {
+                Self(Storage::Short(*m.max(n), std::array::from_fn(|lane| operation(a[lane], b[lane]))))
+            }
+            _ => self.combine(other, operation),
+        }
+    }
+
+    /// The only element, if it is a number.
+    #[inline]
+    pub(crate) fn number(&self) -> Option<f64> {
+        if let Storage::Short(1, [number, ..]) = self.0 { Some(number) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn stream(&self) -> Option<Stream> {
+        if let Storage::Stream(stream) = self.0 { Some(stream) } else { None }
+    }
+
+    /// Whether making this took no memory.
+    #[inline]
+    pub(crate) fn is_inline(&self) -> bool {
+        !matches!(self.0, Storage::Long(_) | Storage::Mixed(_))
+    }
+
+    /// The element at `index`, which is below the length.
+    #[inline]
+    pub(crate) fn element(&self, index: usize) -> Element {
+        self.as_numbers()
+            .get(index)
+            .map_or_else(|| self.as_elements()[index].clone(), |&number| Element::Number(number))
+    }
+
+    pub(crate) fn has_function(&self) -> bool {
+        self.as_elements().iter().any(|element| matches!(element, Element::Function(_)))
+    }
+
+    /// See [`Element::weight`].
+    #[inline]
+    pub(crate) fn weight(&self) -> usize {
+        self.as_elements().iter().map(Element::weight).fold(self.as_numbers().len(), usize::saturating_add)
+    }
+
+    /// Hands over the elements, unless all are numbers. A lone node stays unshared, so changing it copies nothing.
+    #[inline]
+    pub(crate) fn into_elements(self, mut take: impl FnMut(Element)) {
+        match self.0 {
+            Storage::Single(element) => take(element),
+            Storage::Mixed(elements) => elements.iter().cloned().for_each(take),
+            _ => {}
+        }
     }
 }
 
@@ -140,6 +212,7 @@ impl PartialEq for Vector {
         a.len() == b.len()
             && (std::ptr::eq(a, b) || a.iter().zip(b).all(|(&a, &b)| same_number(a, b)))
             && (std::ptr::eq(c, d) || c == d)
+            && self.stream() == other.stream()
     }
 }
 
@@ -155,7 +228,7 @@ impl Hash for Vector {
 impl From<f64> for Vector {
     #[inline]
     fn from(number: f64) -> Self {
-        Self(Storage::Short(1, [number, 0.0, 0.0, 0.0]))
+        Self(Storage::Short(1, [number; INLINE]))
     }
 }
 
@@ -207,6 +280,12 @@ impl From<Node> for Vector {
 impl From<Location> for Vector {
     fn from(location: Location) -> Self {
         Element::Text(Arc::new(Text::Placed(location))).into()
+    }
+}
+
+impl From<Stream> for Vector {
+    fn from(stream: Stream) -> Self {
+        Self(Storage::Stream(stream))
     }
 }
 

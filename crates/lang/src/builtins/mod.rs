@@ -1,0 +1,159 @@
+//! The built-in names.
+
+mod colour;
+mod files;
+mod geometry;
+mod maths;
+mod noise;
+mod outside;
+pub(crate) mod primitives;
+mod table;
+mod text;
+mod vectors;
+
+use std::f64::consts::{PI, TAU};
+use std::sync::Arc;
+
+use fragloom_base::Diagnostic;
+use smallvec::SmallVec;
+
+use crate::budget::Fallible;
+use crate::compile::Phase;
+use crate::eval::Machine;
+use crate::value::{Element, Function, Vector};
+
+const CONSTANTS: [(&str, &[f64]); 9] = [
+    ("null", &[]),
+    ("true", &[1.0]),
+    ("false", &[0.0]),
+    ("inf", &[f64::INFINITY]),
+    ("nan", &[f64::NAN]),
+    ("pi", &[PI]),
+    ("π", &[PI]),
+    ("tau", &[TAU]),
+    ("𝜏", &[TAU]),
+];
+
+pub(crate) struct Builtin {
+    pub name: &'static str,
+    /// Names with spaces between. `?` follows an optional one, and a final `...` takes any number more.
+    parameters: &'static str,
+    pub phase: Phase,
+    pub body: Body,
+}
+
+/// A body is given at least its required arguments.
+pub(crate) enum Body {
+    /// Applies to each number.
+    Each(fn(f64) -> f64),
+    /// Cannot fail, and gives `None` for null.
+    Plain(fn(&[Vector]) -> Option<Vector>),
+    Full(fn(&mut Machine<'_>, &[Vector]) -> Fallible),
+    /// The only function that takes no longer for a longer vector.
+    Length,
+}
+
+/// What built-in functions remember between calls.
+#[derive(Default)]
+pub(crate) struct Caches {
+    files: files::Cache,
+    permutations: noise::Cache,
+    printed: outside::Printed,
+}
+
+impl Caches {
+    pub fn start_frame(&mut self) {
+        self.printed.start_frame();
+    }
+
+    pub fn forget_files(&mut self) {
+        self.files.forget_contents();
+    }
+}
+
+/// The names of the built-in constants and functions.
+pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    CONSTANTS.iter().map(|(name, _)| *name).chain(table::FUNCTIONS.iter().map(|builtin| builtin.name))
+}
+
+pub(crate) fn find(name: &str) -> Option<(Vector, Phase)> {
+    if let Some((_, numbers)) = CONSTANTS.iter().find(|(constant, _)| *constant == name) {
+        return Some(((*numbers).into(), Phase::Load));
+    }
+    let builtin = table::FUNCTIONS.iter().find(|builtin| builtin.name == name)?;
+    Some((Element::Function(Function::Builtin(builtin)).into(), builtin.phase))
+}
+
+impl Builtin {
+    const fn new(name: &'static str, parameters: &'static str, body: Body) -> Self {
+        Self { name, parameters, phase: Phase::Load, body }
+    }
+
+    const fn known_at(self, phase: Phase) -> Self {
+        Self { phase, ..self }
+    }
+
+    /// Which of a call's `count` arguments, the last of which have `names`, goes in each position.
+    pub fn arrange(&self, count: usize, names: &[Arc<str>]) -> Fallible<SmallVec<[Option<usize>; 8]>> {
+        let declared = || self.parameters.split(' ').filter(|parameter| *parameter != "...");
+        let parameters = || declared().map(|parameter| parameter.trim_end_matches('?'));
+        let positional = count - names.len();
+        if positional > declared().count() && !self.parameters.ends_with("...") {
+            return Err(self.misuse(format!("is given {positional} arguments, which is too many")).into());
+        }
+        let mut order: SmallVec<[Option<usize>; 8]> = (0..positional).map(Some).collect();
+        for (name, argument) in names.iter().zip(positional..) {
+            let unknown = || self.misuse(format!("has no parameter `{name}`")).suggest(name, parameters());
+            let position = parameters().position(|parameter| parameter == &**name).ok_or_else(unknown)?;
+            order.resize(order.len().max(position + 1), None);
+            if order[position].replace(argument).is_some() {
+                return Err(self.misuse(format!("is given `{name}` twice")).into());
+            }
+        }
+        let is_given = |position: usize| order.get(position).is_some_and(Option::is_some);
+        match declared().enumerate().find(|(position, name)| !name.ends_with('?') && !is_given(*position)) {
+            Some((_, name)) => Err(self.misuse(format!("needs the argument `{name}`")).into()),
+            None => Ok(order),
+        }
+    }
+
+    fn misuse(&self, fault: String) -> Diagnostic {
+        let spell = |name: &str| name.strip_suffix('?').map_or(name.to_owned(), |name| format!("[{name}]"));
+        let parameters: Vec<_> = self.parameters.split(' ').map(spell).collect();
+        Diagnostic::error(format!("`{}` {fault}", self.name)).hint(format!(
+            "write `{}({})`",
+            self.name,
+            parameters.join(", ")
+        ))
+    }
+}
+
+/// The numbers of a vector that has exactly `N`.
+#[inline]
+fn exactly<const N: usize>(vector: &Vector) -> Option<[f64; N]> {
+    vector.as_numbers().try_into().ok()
+}
+
+/// Applies `function` across arguments that are all numeric, repeating the shorter ones.
+#[inline]
+fn across<const N: usize>(arguments: &[Vector], function: impl Fn([f64; N]) -> f64) -> Option<Vector> {
+    let columns: [_; N] = std::array::from_fn(|index| arguments[index].as_numbers());
+    let lengths = columns.map(<[f64]>::len);
+    let length = lengths.into_iter().max().filter(|_| !lengths.contains(&0))?;
+    Some(Vector::from_fn(length, |index| function(columns.map(|column| repeating(column, index)))))
+}
+
+#[inline]
+fn repeating(numbers: &[f64], index: usize) -> f64 {
+    numbers.get(index).copied().unwrap_or_else(|| numbers[index % numbers.len()])
+}
+
+/// The `N` numbers that `function` gives for each number, in one vector.
+#[inline]
+fn expand<const N: usize>(machine: &mut Machine<'_>, vector: &Vector, function: impl Fn(f64) -> [f64; N]) -> Fallible {
+    if let Some(number) = vector.number() {
+        return Ok(function(number).into());
+    }
+    machine.budget().check_room(vector.len() * N)?;
+    Ok(vector.as_numbers().iter().flat_map(|&number| function(number)).collect::<Vec<_>>().into())
+}

@@ -1,0 +1,182 @@
+//! Making and calling functions.
+
+use std::sync::Arc;
+
+use fragloom_base::Diagnostic;
+use smallvec::SmallVec;
+
+use super::sink::{Composer, Sink};
+use super::{Call, Cell, Code, Definition, Machine};
+use crate::budget::{Fallible, Locate, MAX_RECURSION, check_length, exceeded};
+use crate::builtins::{Body, Builtin};
+use crate::value::{Closure, Element, Function, Vector};
+
+type Arguments = SmallVec<[Vector; 4]>;
+
+/// Which of `arguments` values goes to a function's parameter. The last ones have `names`.
+pub(crate) fn argument_for(index: usize, parameter: &str, arguments: usize, names: &[Arc<str>]) -> Option<usize> {
+    let positional = arguments - names.len();
+    if index < positional {
+        Some(index)
+    } else {
+        Some(positional + names.iter().rposition(|name| **name == *parameter)?)
+    }
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    fn values(&mut self, codes: &[Code], cells: &mut [Cell], values: &mut Arguments) -> Fallible<()> {
+        for code in codes {
+            values.push(self.value(code, cells)?);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn builtin(
+        &mut self,
+        builtin: &Builtin,
+        arguments: &[Code],
+        code: &Code,
+        cells: &mut [Cell],
+    ) -> Fallible {
+        let mark = self.budget().mark();
+        let result = if let [only] = arguments {
+            let value = self.value(only, cells)?;
+            if let (Body::Each(function), Some(number)) = (&builtin.body, value.number()) {
+                return Ok(function(number).into());
+            }
+            self.run(builtin, std::slice::from_ref(&value))
+        } else {
+            let mut values = Arguments::new();
+            self.values(arguments, cells, &mut values)?;
+            self.run(builtin, &values)
+        };
+        let result = result.at(&code.at)?;
+        self.budget().settle(mark, &result);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, builtin: &Builtin, arguments: &[Vector]) -> Fallible {
+        let result = match builtin.body {
+            Body::Length => return Ok((arguments[0].len() as f64).into()),
+            Body::Each(function) => self.pay_for(arguments).map(|()| arguments[0].map(function))?,
+            Body::Plain(function) => self.pay_for(arguments).map(|()| function(arguments).unwrap_or_default())?,
+            Body::Full(function) => self.pay_for(arguments).and_then(|()| function(self, arguments))?,
+        };
+        self.budget().admit(&result)?;
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn pay_for(&mut self, arguments: &[Vector]) -> Fallible<()> {
+        let size = |argument: &Vector| match argument.as_elements() {
+            [] => argument.len(),
+            elements => elements.len() + elements.iter().map(Element::text_length).sum::<usize>() / 4,
+        };
+        self.budget().visit(arguments.iter().map(size).sum())
+    }
+
+    #[inline(never)]
+    pub(super) fn close(
+        &mut self,
+        definition: &Arc<Definition>,
+        defaults: &[Code],
+        captures: &[Code],
+        code: &Code,
+        cells: &mut [Cell],
+    ) -> Fallible {
+        let bytes = size_of::<Closure>() + (defaults.len() + captures.len()) * size_of::<Vector>();
+        self.budget().allocate(bytes).at(&code.at)?;
+        let mut all = |codes: &[Code]| codes.iter().map(|code| self.value(code, cells)).collect::<Fallible<_>>();
+        let closure =
+            Closure { definition: Arc::clone(definition), defaults: all(defaults)?, captures: all(captures)? };
+        Ok(Element::Function(Function::Closure(Arc::new(closure))).into())
+    }
+
+    #[inline(never)]
+    pub(super) fn call(&mut self, call: &Call, code: &Code, cells: &mut [Cell]) -> Fallible {
+        let mark = self.budget().mark();
+        let callee = self.value(&call.callee, cells)?;
+        let mut arguments = Arguments::new();
+        self.values(&call.arguments, cells, &mut arguments)?;
+        let result = match callee.as_elements() {
+            [only] => self.call_one(only.clone(), &arguments, call),
+            _ => self.call_each(&callee, &arguments, call),
+        };
+        let result = result.at(&code.at)?;
+        self.budget().settle(mark, &result);
+        Ok(result)
+    }
+
+    fn call_each(&mut self, callees: &Vector, arguments: &[Vector], call: &Call) -> Fallible {
+        let mut results = Composer::default();
+        for callee in callees.elements() {
+            let result = self.call_one(callee, arguments, call)?;
+            check_length(results.len() + result.len())?;
+            self.budget().work(1 + arguments.len())?;
+            self.budget().allocate(result.len() * size_of::<Element>())?;
+            results.push(result);
+        }
+        let results = results.finish();
+        self.budget().admit(&results).map(|()| results)
+    }
+
+    #[inline]
+    fn call_one(&mut self, callee: Element, arguments: &[Vector], call: &Call) -> Fallible {
+        match callee {
+            Element::Function(Function::Closure(closure)) => self.enter(closure, arguments, &call.names),
+            Element::Function(Function::Builtin(builtin)) => {
+                let order = builtin.arrange(arguments.len(), &call.names)?;
+                let pick = |index: Option<usize>| index.map_or(Vector::NULL, |index| arguments[index].clone());
+                self.run(builtin, &order.into_iter().map(pick).collect::<Arguments>())
+            }
+            other => Err(not_callable(&other, &call.callee)),
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, closure: Arc<Closure>, arguments: &[Vector], names: &[Arc<str>]) -> Fallible {
+        let definition = Arc::clone(&closure.definition);
+        if self.recursion == MAX_RECURSION {
+            return Err(too_deep(&definition.name));
+        }
+        self.budget().work(definition.cost + names.len() * definition.parameters.len())?;
+        let base = self.slots.len();
+        let stack_bytes = definition.cost * size_of::<Vector>();
+        self.budget().allocate(stack_bytes)?;
+        for (index, (parameter, default)) in definition.parameters.iter().zip(&closure.defaults).enumerate() {
+            let argument = argument_for(index, parameter, arguments.len(), names);
+            self.slots.push(argument.map_or(default, |index| &arguments[index]).clone());
+        }
+        let caller = (std::mem::replace(&mut self.base, base), self.function.replace(closure));
+        self.recursion += 1;
+        let result = self.deep(&definition.body, |machine| machine.value(&definition.body, &mut []));
+        self.recursion -= 1;
+        (self.base, self.function) = caller;
+        self.slots.truncate(base);
+        self.budget().release(stack_bytes);
+        result
+    }
+}
+
+#[cold]
+fn too_deep(name: &str) -> Box<Diagnostic> {
+    let error = exceeded(&format!("the recursion of `{name}` is deeper"), MAX_RECURSION, "calls");
+    error.hint("a function that calls itself needs an `if` that stops it").into()
+}
+
+#[cold]
+fn not_callable(value: &Element, callee: &Code) -> Box<Diagnostic> {
+    let what = match value {
+        Element::Text(_) => "a string",
+        Element::Node(_) => "a node",
+        _ => "a number",
+    };
+    let error =
+        Diagnostic::error(format!("{what} cannot be called")).label(callee.at.clone(), "this is not a function");
+    error
+        .hint("brackets after a value call it; a `*` or `;` may be missing, or a `let` may have hidden a function")
+        .into()
+}

@@ -1,0 +1,135 @@
+//! A compiled scene: a tree of operations in which names have become places.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Location};
+
+use crate::builtins::Builtin;
+use crate::stack::deeper;
+use crate::value::{Operator, Site, Vector};
+
+pub(crate) struct Code {
+    pub op: Op,
+    pub at: Location,
+}
+
+#[repr(u8)]
+pub(crate) enum Op {
+    Constant(Vector),
+    /// A local name, counted from the first argument of the running function.
+    Slot(usize),
+    /// A value that is computed the first time, and then kept in this cell.
+    Memo(usize, Box<Code>),
+    Global(usize),
+    Captured(usize),
+    /// The running function.
+    This,
+    Binary(Operator, Box<[Code; 2]>),
+    ShortCircuit(bool, Box<[Code; 2]>),
+    /// A call of a built-in function whose arguments are known to fit.
+    Builtin(&'static Builtin, Vec<Code>),
+    Call(Box<Call>),
+    Closure {
+        definition: Arc<Definition>,
+        defaults: Vec<Code>,
+        captures: Vec<Code>,
+    },
+    /// A new node of this kind. Its tags are sorted, and no attribute is set twice.
+    Node(Arc<Site>, Box<Decoration>),
+    Decorate(Box<Code>, Box<Decoration>),
+    Compose(Vec<Code>),
+    Block(Box<Block>),
+    If(Vec<[Code; 2]>, Box<Code>),
+    For(Box<Scoped>),
+    /// A `let stable` and the rest of its block, whose cells last as long as the value stays the same.
+    Stable(Box<Scoped>),
+    /// Makes sure that there is stack enough.
+    Deep(Deep),
+    /// Constant code that fails, which matters only if it is reached.
+    Fail(Box<Diagnostic>),
+}
+
+pub(crate) struct Call {
+    pub callee: Code,
+    pub arguments: Vec<Code>,
+    /// The names of the last arguments.
+    pub names: Vec<Arc<str>>,
+}
+
+pub(crate) struct Definition {
+    pub name: Arc<str>,
+    pub parameters: Vec<Arc<str>>,
+    pub body: Deep,
+    /// The steps that a call counts as.
+    pub cost: usize,
+}
+
+pub(crate) struct Decoration {
+    pub tags: Vec<Arc<str>>,
+    pub attributes: Vec<(Arc<Site>, Code)>,
+    pub children: Option<Code>,
+}
+
+pub(crate) struct Block {
+    pub steps: Vec<Step>,
+    pub last: Code,
+    /// Whether any step adds to the result.
+    pub emits: bool,
+}
+
+pub(crate) enum Step {
+    Emit(Code),
+    /// Fills this many new slots.
+    Bind(usize, Code),
+}
+
+/// A body that runs with `names` new slots taken from `source`.
+pub(crate) struct Scoped {
+    pub names: usize,
+    pub source: Code,
+    pub body: Code,
+    /// The steps that one run of the body counts as.
+    pub cost: usize,
+    /// Without a table, the body shares the cells of the code round it.
+    pub table: Option<Table>,
+}
+
+/// A cell that holds a row of `width` cells for each run of a body.
+#[derive(Clone, Copy)]
+pub(crate) struct Table {
+    pub cell: usize,
+    pub width: usize,
+}
+
+/// What is kept from frame to frame.
+#[derive(Default)]
+pub(crate) enum Cell {
+    #[default]
+    Empty,
+    Value(Vector),
+    Table(Box<[Cell]>),
+}
+
+impl Cell {
+    pub fn row(width: usize) -> Box<[Self]> {
+        std::iter::repeat_with(Self::default).take(width).collect()
+    }
+}
+
+/// Code that may be dropped with little stack left.
+pub(crate) struct Deep(pub Box<Code>);
+
+impl Deref for Deep {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        &self.0
+    }
+}
+
+impl Drop for Deep {
+    fn drop(&mut self) {
+        deeper(|| self.0.op = Op::This);
+    }
+}

@@ -1,0 +1,94 @@
+//! A scene that is ready to run.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Files, Result, Source};
+
+use crate::budget::Budget;
+use crate::builtins::Caches;
+use crate::compile::{Phase, Program, compile};
+use crate::eval::{Cell, Machine, Runtime};
+use crate::host::Absent;
+use crate::syntax::{Expr, Kind, Name, parse};
+use crate::{Globals, Host, Node, Pragmas, Vector};
+
+pub struct Scene {
+    program: Program,
+    pragmas: Pragmas,
+    runtime: Runtime,
+    cells: Box<[Cell]>,
+    /// What loading had to say, until the first frame passes it on.
+    unheard: Absent,
+}
+
+impl Scene {
+    /// Compiles the scene at `path` and all that it imports. `names` are constants that it may use.
+    pub fn load(path: &Path, files: &Files, names: &[(String, Vector)]) -> Result<Self> {
+        Self::load_within(path, files, names, Budget::default())
+    }
+
+    pub(crate) fn load_within(path: &Path, files: &Files, names: &[(String, Vector)], budget: Budget) -> Result<Self> {
+        let source = files.source(path)?;
+        let file = parse(&source)?;
+        let mut unheard = Absent::default();
+        let pragmas = read_pragmas(&file.pragmas, &source, &mut unheard)?;
+        let folder = source.folder().to_owned();
+        let mut runtime = Runtime { budget, files: files.clone(), folder, caches: Caches::default() };
+        let program = compile(&source, &file.body, names, &mut runtime, &mut unheard)?;
+        Ok(Self { cells: Cell::row(program.cells), program, pragmas, runtime, unheard })
+    }
+
+    pub fn pragmas(&self) -> Pragmas {
+        self.pragmas
+    }
+
+    /// The top-level nodes of one frame. A part of the tree that cannot have changed is the same [`Node`] each time.
+    pub fn evaluate(&mut self, globals: &Globals, host: &mut dyn Host) -> Result<Vec<Node>> {
+        self.unheard.warnings.drain(..).for_each(|warning| host.warn(warning));
+        self.unheard.lines.drain(..).for_each(|line| host.print(&line));
+        if self.runtime.budget.start_frame() {
+            self.cells.fill_with(Cell::default);
+            self.runtime.caches.forget_files();
+        }
+        self.runtime.caches.start_frame();
+        let machine = Machine::new(&mut self.runtime, host, globals);
+        machine.nodes(&self.program.code, &mut self.cells).map_err(|error| *error)
+    }
+
+    /// Whether the scene can look up `$key`.
+    pub fn reads_state(&self) -> bool {
+        self.program.reads_state
+    }
+
+    /// Whether the scene can call `sample()`.
+    pub fn samples(&self) -> bool {
+        self.program.samples
+    }
+
+    /// Whether every frame is sure to be the same.
+    pub fn is_static(&self) -> bool {
+        self.program.phase < Phase::Frame
+    }
+}
+
+fn read_pragmas(lines: &[(Name, Expr)], source: &Arc<Source>, host: &mut dyn Host) -> Result<Pragmas> {
+    let mut pragmas = Pragmas::default();
+    for (name, value) in lines {
+        let setting = match &*name.text {
+            "tempo" => &mut pragmas.tempo,
+            "quantum" => &mut pragmas.quantum,
+            "fps" => &mut pragmas.fps,
+            other => {
+                let warning = Diagnostic::warning(format!("there is no pragma `{other}`"));
+                host.warn(warning.at(source.at(name.span.clone())).suggest(other, ["tempo", "quantum", "fps"]));
+                continue;
+            }
+        };
+        let number = if let Kind::Literal(value) = &value.kind { value.number() } else { None };
+        *setting = Some(number.filter(|number| number.is_finite() && *number > 0.0).ok_or_else(|| {
+            Diagnostic::error(format!("`{}` must be a number above zero", name.text)).at(source.at(value.span.clone()))
+        })?);
+    }
+    Ok(pragmas)
+}

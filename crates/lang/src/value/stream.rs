@@ -1,0 +1,54 @@
+//! The endless vectors of `uniform()`, `beta()` and `normal()`.
+
+use crate::number::{cos_turns, sin_turns};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Distribution {
+    Uniform,
+    Beta,
+    Normal,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stream {
+    pub distribution: Distribution,
+    pub seed: u64,
+}
+
+impl Stream {
+    #[inline]
+    pub fn number(self, index: u64) -> f64 {
+        match self.distribution {
+            Distribution::Uniform => self.uniform(index),
+            // The median of three uniform numbers has the Beta(2,2) distribution.
+            Distribution::Beta => {
+                let [a, b, c] = [0, 1, 2].map(|offset| self.uniform(index << 2 | offset));
+                a.min(b).max(a.max(b).min(c))
+            }
+            // The Box-Muller transform makes a pair from a pair.
+            Distribution::Normal => {
+                let (a, b) = (self.uniform(index & !1), self.uniform(index | 1));
+                let (radial, turns) = if a == 0.0 { (b, a) } else { (a, b) };
+                (-2.0 * radial.ln()).sqrt() * if index & 1 == 0 { cos_turns(turns) } else { sin_turns(turns) }
+            }
+        }
+    }
+
+    /// Widynski's five-round Squares generator (arXiv:2004.06278).
+    #[inline]
+    fn uniform(self, counter: u64) -> f64 {
+        let y = counter.wrapping_mul(self.seed);
+        let z = y.wrapping_add(self.seed);
+        let round = |x: u64, addend| x.wrapping_mul(x).wrapping_add(addend).rotate_left(32);
+        let fourth = [y, z, y, z].into_iter().fold(y, round);
+        (fourth.rotate_left(32) ^ round(fourth, y) & 0xffff_ffff) as f64 / 2f64.powi(64)
+    }
+
+    /// A Fisher-Yates shuffle from the front.
+    pub fn shuffle<T>(self, items: &mut [T]) {
+        for index in 0..items.len().saturating_sub(1) {
+            let offset = (self.number(index as u64) * (items.len() - index) as f64) as usize;
+            items.swap(index, index.saturating_add(offset).min(items.len() - 1));
+        }
+    }
+}

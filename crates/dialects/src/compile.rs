@@ -5,6 +5,7 @@ use fragloom_glsl::ast::Unit;
 use fragloom_glsl::{Options, Printed, preprocess, print_stage};
 
 use crate::link::Linked;
+use crate::trial::{self, Classes, Composition, Merger, Updates};
 use crate::{Conventions, Dialect, Stage, TextureKind, Uniform, detect, flitter, love, shadertoy, webgl};
 
 #[derive(Clone)]
@@ -18,12 +19,44 @@ pub struct Request<'a> {
     pub inputs: &'a [TextureKind],
     /// Picks one of the shaders in a `.lua` file, by name or by number from 1.
     pub shader: Option<&'a str>,
+    pub composition: Composition<'a>,
     pub files: &'a Files,
 }
 
 impl<'a> Request<'a> {
     pub fn new(fragment: Location, files: &'a Files) -> Self {
-        Self { fragment, vertex: None, dialect: None, inputs: &[], shader: None, files }
+        Self {
+            fragment,
+            vertex: None,
+            dialect: None,
+            inputs: &[],
+            shader: None,
+            composition: Composition::default(),
+            files,
+        }
+    }
+
+    /// The dialect that was asked for, or else the one that the shader is written in.
+    pub fn dialect(&self) -> Result<Dialect> {
+        let has_class = self.composition.class.or(self.composition.pass).is_some();
+        match self.dialect {
+            Some(dialect) if has_class && dialect != Dialect::Trial => {
+                Err(Diagnostic::error(format!("only Trial shaders have classes, and this one is taken for {dialect}")))
+            }
+            Some(dialect) => Ok(dialect),
+            None if has_class => Ok(Dialect::Trial),
+            None => self.with_options(|options| detect::with_options(&self.fragment, options)),
+        }
+    }
+
+    /// Every dialect can include from pools, assets and classes.
+    fn with_options<T>(&self, run: impl FnOnce(Options) -> Result<T>) -> Result<T> {
+        let none = Classes::default();
+        let merger = Merger::new(self.composition.classes.unwrap_or(&none), self.files, &[])?;
+        run(Options {
+            resolver: Some(&|argument| merger.include(argument, Some(Stage::Fragment))),
+            ..Options::new(self.files)
+        })
     }
 
     /// Parses the separate vertex shader, if there is one.
@@ -39,6 +72,8 @@ pub struct Program {
     pub conventions: Conventions,
     pub uniforms: Vec<Uniform>,
     pub warnings: Vec<Diagnostic>,
+    /// To be run before each draw.
+    pub updates: Updates,
     pub(crate) linked: Linked,
 }
 
@@ -49,12 +84,14 @@ impl Program {
             let name = &request.fragment.source.name;
             return Err(Diagnostic::error(format!("cannot pick the shader `{wanted}`, as {name} is not a .lua file")));
         }
-        match request.dialect.map_or_else(|| detect(&request.fragment, request.files), Ok)? {
-            Dialect::Flitter | Dialect::Trial => flitter::compile(request),
-            Dialect::Shadertoy => shadertoy::compile_lone(request),
-            Dialect::Love => love::compile(request),
-            Dialect::WebGl => webgl::compile(request),
-        }
+        let dialect = request.dialect()?;
+        request.with_options(|options| match dialect {
+            Dialect::Flitter => flitter::compile(request, options),
+            Dialect::Shadertoy => shadertoy::compile_lone(request, options),
+            Dialect::Love => love::compile(request, options),
+            Dialect::WebGl => webgl::compile(request, options),
+            Dialect::Trial => trial::compose(request)?.full_screen(request.inputs.len()),
+        })
     }
 
     /// Complete shaders, in the pipeline's order. The vertex stage takes `in vec2 position`, the corners of a strip

@@ -7,12 +7,11 @@ use crate::link::{Draft, link};
 use crate::rewrite::{modernise, numbered};
 use crate::{Dialect, Fact, Meaning, Program, Request, Stage};
 
-pub(crate) fn compile(request: &Request) -> Result<Program> {
-    let options = Options::new(request.files);
+pub(crate) fn compile(request: &Request, options: Options) -> Result<Program> {
     let fragment = preprocess(std::slice::from_ref(&request.fragment), &options)?.parse()?;
     let vertex = request.parse_vertex(&options)?.map(|unit| (Stage::Vertex, unit));
     let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, fragment)]).collect();
-    stages.iter_mut().for_each(|(stage, unit)| modernise(unit, *stage));
+    stages.iter_mut().try_for_each(|(stage, unit)| modernise(unit, *stage))?;
     link(Draft { dialect: Dialect::Flitter, text: &request.fragment, stages, meanings, spare_inputs: 0 })
 }
 

@@ -1,5 +1,6 @@
 //! Turns Flitter, Shadertoy, LÖVE, WebGL and Trial shaders into programs for fragloom.
 
+mod combine;
 mod compile;
 mod detect;
 mod dialect;
@@ -12,6 +13,7 @@ pub mod project;
 mod rewrite;
 pub mod shadertoy;
 pub mod template;
+pub mod trial;
 mod webgl;
 
 pub use compile::{Program, Request};

@@ -1,5 +1,7 @@
 //! What every dialect ends in.
 
+use std::fmt;
+
 use fragloom_base::Location;
 
 use crate::Fact;
@@ -118,6 +120,29 @@ pub enum UniformType {
         rows: u8,
     },
     Sampler(TextureKind),
+}
+
+/// As GLSL spells it.
+impl fmt::Display for UniformType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scalar, columns, rows) = match *self {
+            Self::Numbers { scalar, columns, rows } => (scalar, columns, rows),
+            Self::Sampler(kind) => return f.write_str(kind.sampler_type()),
+        };
+        let (name, prefix) = match scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Double => ("double", "d"),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+            Scalar::Bool => ("bool", "b"),
+        };
+        match (columns, rows) {
+            (1, 1) => f.write_str(name),
+            (1, _) => write!(f, "{prefix}vec{rows}"),
+            _ if columns == rows => write!(f, "{prefix}mat{rows}"),
+            _ => write!(f, "{prefix}mat{columns}x{rows}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -61,7 +61,7 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
         require_function(items, "main", "void main()", text)?;
         interface::open_uniform_blocks(items);
         let usage = Usage::of(items)?;
-        table.add(items, &usage)?;
+        table.add(items, &usage, stage)?;
         if stage == Stage::Fragment {
             linked.colour = interface::take_outputs(items, text)?;
             if linked.earlier.is_empty() {
@@ -82,6 +82,7 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
         conventions: dialect.conventions(),
         uniforms: table.finish(spare_inputs),
         warnings: Vec::new(),
+        updates: Default::default(),
         linked,
     })
 }
@@ -126,6 +127,9 @@ impl Linked {
         };
         let mut stages: Vec<_> =
             self.earlier.iter().map(|(stage, unit)| (*stage, with_main(unit, "void main() { fl_run(); }"))).collect();
+        if let [(Stage::Compute, _)] = stages[..] {
+            return stages;
+        }
         if stages.is_empty() {
             let outputs: String = self.coordinates.iter().map(|name| format!("out vec2 {name};")).collect();
             let setting: String = self.coordinates.iter().map(|name| format!("{name} = position * .5 + .5;")).collect();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Usage;
 use crate::rewrite::{Layout, Layouts, authors_words};
-use crate::{Facts, Meaning, Scalar, TextureKind, Uniform, UniformType};
+use crate::{Facts, Meaning, Scalar, Stage, TextureKind, Uniform, UniformType};
 
 /// The most uniforms, counting each field of each struct in an array, and the longest array.
 const MAX_UNIFORMS: usize = 65_536;
@@ -33,10 +33,14 @@ impl Table {
     }
 
     /// Adds the uniforms of one stage.
-    pub fn add(&mut self, items: &[Item], usage: &Usage) -> Result<()> {
+    pub fn add(&mut self, items: &[Item], usage: &Usage, stage: Stage) -> Result<()> {
         let mut known = Layouts::default();
         for variables in items.iter().filter_map(Item::variables) {
             let layouts = known.declare(variables)?;
+            // Whoever dispatches a compute stage binds its images.
+            if stage == Stage::Compute && variables.ty.is("image2D") {
+                continue;
+            }
             for (declarator, layout) in variables.declarators.iter().zip(layouts).filter(|_| variables.has("uniform")) {
                 let (name, location) = (&declarator.name.name, declarator.name.span.location());
                 let initial = initial_value(declarator, &known)?.map(Vec::into_iter);

@@ -4,7 +4,7 @@ mod lua;
 
 use std::sync::LazyLock;
 
-use fragloom_base::{Files, Location, Result};
+use fragloom_base::{Location, Result};
 use fragloom_glsl::ast::{Expr, Item, Unit, Version};
 use fragloom_glsl::visit::{EachExpr, Visitor};
 use fragloom_glsl::{
@@ -67,19 +67,19 @@ const VARYINGS_OF_QUAD: &str = "in vec2 fl_uv;
 /// The texts of one shader. Each is a list of pieces, and may hold either entry point or both.
 type Texts = Vec<Vec<Location>>;
 
-pub(crate) fn compile(request: &Request) -> Result<Program> {
+pub(crate) fn compile(request: &Request, options: Options) -> Result<Program> {
     let (mut texts, warning) =
         if is_lua(&request.fragment) { lua::pick(request)? } else { (vec![vec![request.fragment.clone()]], None) };
     texts.extend(request.vertex.iter().map(|vertex| vec![vertex.clone()]));
-    let vertex = find_stage(&texts, Stage::Vertex, request.files)?;
-    let pixel = match find_stage(&texts, Stage::Fragment, request.files)? {
+    let vertex = find_stage(&texts, Stage::Vertex, options)?;
+    let pixel = match find_stage(&texts, Stage::Fragment, options)? {
         Some(pixel) => pixel,
         None if vertex.is_some() => {
             let effect = "vec4 effect(vec4 colour, sampler2D image, vec2 uv, vec2 pixel) { return texture(image, uv) * colour; }";
             Unit { items: generated_items(effect), ..Unit::default() }
         }
         None => {
-            let unit = stage_tokens(&texts[0], Stage::Fragment, request.files)?.parse()?;
+            let unit = stage_tokens(&texts[0], Stage::Fragment, options)?.parse()?;
             let signature = "vec4 effect(vec4 color, Image tex, vec2 texture_coords, vec2 screen_coords)";
             require_function(&unit.items, "effect", signature, &request.fragment).map(|()| unit)?
         }
@@ -102,25 +102,25 @@ pub(crate) fn compile(request: &Request) -> Result<Program> {
     Ok(program)
 }
 
-fn stage_tokens(text: &[Location], stage: Stage, files: &Files) -> Result<Tokens> {
+fn stage_tokens(text: &[Location], stage: Stage, options: Options) -> Result<Tokens> {
     let defines = [&DEFINES[..], &[if stage == Stage::Vertex { "VERTEX 1" } else { "PIXEL 1" }]].concat();
-    let options = |number| Options { version: Version { number, es: false }, defines: &defines, ..Options::new(files) };
+    let options = |number| Options { version: Version { number, es: false }, defines: &defines, ..options };
     let tokens = preprocess(text, &options(120))?;
     let is_glsl3 = tokens.header.pragmas.iter().any(|pragma| pragma == "language glsl3");
     if is_glsl3 { preprocess(text, &options(330)) } else { Ok(tokens) }
 }
 
 /// The last text that defines the stage's entry point, in plain GLSL.
-fn find_stage(texts: &Texts, stage: Stage, files: &Files) -> Result<Option<Unit>> {
+fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Unit>> {
     for text in texts.iter().rev() {
-        let tokens = stage_tokens(text, stage, files)?;
+        let tokens = stage_tokens(text, stage, options)?;
         let is_entry = |(name, parameters): &(&str, Vec<&str>)| match stage {
             Stage::Vertex => *name == "position" && parameters.contains(&"mat4"),
             _ => *name == "effect",
         };
         if tokens.outline().functions.iter().any(is_entry) {
             let mut unit = tokens.parse()?;
-            modernise(&mut unit, stage);
+            modernise(&mut unit, stage)?;
             define_maths(&mut unit.items);
             visit_names(&mut unit.items, |ident, occurrence| {
                 if (occurrence.scope, occurrence.kind) == (Scope::Free, NameKind::Function) && ident.is("Texel") {

@@ -2,6 +2,7 @@
 //!
 //! [`modernise`] comes first, on the author's code alone. After it, names that start with `fl_` are fragloom's.
 
+mod attributes;
 mod escape;
 mod layout;
 mod maths;
@@ -10,6 +11,7 @@ mod overloads;
 mod provide;
 mod zero;
 
+pub(crate) use attributes::supply_attributes;
 pub use escape::authors_words;
 pub(crate) use escape::escaped;
 pub(crate) use layout::{Layout, Layouts};

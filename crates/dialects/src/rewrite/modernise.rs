@@ -1,5 +1,6 @@
 //! Turns GLSL of any version, ES too, into GLSL that means the same under 3.30 core and later.
 
+use fragloom_base::Result;
 use fragloom_glsl::ast::{Declaration, Function, Ident, Item, Qualifier, Stmt, StmtKind, Unit};
 use fragloom_glsl::visit::{Visitor, walk_function, walk_statement};
 use fragloom_glsl::words::is_precision;
@@ -9,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::escape::escape_names;
 use super::overloads::built_in_overloads;
 use super::provide;
-use crate::Stage;
+use crate::{Stage, combine};
 
 /// The starts of the names of extensions that add nothing to GLSL 3.30 and this front end.
 const NEEDLESS_EXTENSIONS: [&str; 9] = [
@@ -24,7 +25,9 @@ const NEEDLESS_EXTENSIONS: [&str; 9] = [
     "GL_ARB_shading_language_include",
 ];
 
-pub(crate) fn modernise(unit: &mut Unit, stage: Stage) {
+/// Methods are combined first, where the shader has any.
+pub(crate) fn modernise(unit: &mut Unit, stage: Stage) -> Result<()> {
+    combine::if_used(&mut unit.items)?;
     let is_needless = |name: &str| NEEDLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
     unit.header.extensions.retain(|extension| !is_needless(&extension.name.name));
     let items = &mut unit.items;
@@ -46,6 +49,7 @@ pub(crate) fn modernise(unit: &mut Unit, stage: Stage) {
         }
     });
     provide(items, &generated_items("out vec4 fl_frag_colour; out vec4 fl_frag_data[gl_MaxDrawBuffers];"));
+    Ok(())
 }
 
 /// `texture2DLodEXT` is now `textureLod`, and so on.

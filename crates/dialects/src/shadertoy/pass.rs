@@ -38,23 +38,29 @@ pub struct PassRequest<'a> {
     pub files: &'a Files,
 }
 
-pub(crate) fn compile_lone(request: &Request) -> Result<Program> {
+pub(crate) fn compile_lone(request: &Request, options: Options) -> Result<Program> {
     if let Some(vertex) = &request.vertex {
         return Err(Diagnostic::error("a Shadertoy shader cannot have a vertex shader")
             .at(vertex.source.at(vertex.range.start..vertex.range.start)));
     }
     let code = request.fragment.clone();
-    compile(&PassRequest { kind: PassKind::Image, code, common: None, channels: request.inputs, files: request.files })
+    let pass =
+        PassRequest { kind: PassKind::Image, code, common: None, channels: request.inputs, files: request.files };
+    compile_with(&pass, options)
 }
 
 pub fn compile(request: &PassRequest) -> Result<Program> {
+    compile_with(request, Options::new(request.files))
+}
+
+fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
     let parts: Vec<Location> = request.common.iter().chain([&request.code]).cloned().collect();
     let version = Version { number: 300, es: true };
-    let options = Options { version, defines: &["HW_PERFORMANCE 1"], ..Options::new(request.files) };
+    let options = Options { version, defines: &["HW_PERFORMANCE 1"], ..options };
     let mut unit = preprocess(&parts, &options)?.parse()?;
     // A wrapper for another player has no use here.
     unit.items.retain(|item| !item.function().is_some_and(|function| function.name.is("main")));
-    modernise(&mut unit, Stage::Fragment);
+    modernise(&mut unit, Stage::Fragment)?;
     zero_locals(&mut unit.items)?;
     define_maths(&mut unit.items);
     let asserts = rewrite_newer_built_ins(&mut unit.items);

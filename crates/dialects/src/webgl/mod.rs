@@ -3,12 +3,13 @@
 use std::sync::LazyLock;
 
 use fragloom_base::Result;
-use fragloom_glsl::ast::{Expr, Item, Unit, Version};
-use fragloom_glsl::words::Shape;
-use fragloom_glsl::{Options, Tokens, generated_expression, generated_items, preprocess, rename_globals};
+use fragloom_glsl::ast::{Item, Unit, Version};
+use fragloom_glsl::{Options, Tokens, generated_items, preprocess};
 
 use crate::link::{Draft, link};
-use crate::rewrite::{declared_names, define_maths, escaped, modernise, numbered, provide, zero_locals};
+use crate::rewrite::{
+    declared_names, define_maths, escaped, modernise, numbered, provide, supply_attributes, zero_locals,
+};
 use crate::{Dialect, Fact, Meaning, Program, Request, Stage, shadertoy};
 
 /// The uniform that holds the playground's colours: bottom left, bottom right, top left and top right.
@@ -29,14 +30,13 @@ static PLAYGROUND_TEXTURES: LazyLock<Vec<Item>> = LazyLock::new(|| {
     generated_items(&numbers.map(declare).collect::<String>())
 });
 
-pub(crate) fn compile(request: &Request) -> Result<Program> {
-    let options =
-        Options { version: Version { number: 100, es: true }, defines: &DEFINES, ..Options::new(request.files) };
+pub(crate) fn compile(request: &Request, options: Options) -> Result<Program> {
+    let options = Options { version: Version { number: 100, es: true }, defines: &DEFINES, ..options };
     let fragment = parse(&preprocess(std::slice::from_ref(&request.fragment), &options)?)?;
     let vertex = request.parse_vertex(&options)?.map(|unit| (Stage::Vertex, unit));
     let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, fragment)]).collect();
     for (stage, unit) in &mut stages {
-        modernise(unit, *stage);
+        modernise(unit, *stage)?;
         zero_locals(&mut unit.items)?;
         define_maths(&mut unit.items);
         provide(&mut unit.items, &PLAYGROUND_TEXTURES);
@@ -78,27 +78,6 @@ fn supply_varyings(items: &mut Vec<Item>) {
         !item.variables().is_some_and(|variables| variables.has("in") && variables.declarators.is_empty())
     });
     provide(items, &VARYINGS);
-}
-
-/// Fills a vertex shader's attributes from the corners of the picture, by what their names suggest.
-fn supply_attributes(items: &mut Vec<Item>) {
-    rename_globals(items, |name| (name == "position").then(|| "fl_position".into()));
-    for attribute in items.iter_mut().filter_map(Item::variables_mut).filter(|variables| variables.has("in")) {
-        let Some(ty) = attribute.ty.name().filter(|ty| Shape::of(&ty.name).is_some()) else { continue };
-        for declarator in &mut attribute.declarators {
-            let name = declarator.name.name.to_lowercase();
-            let value = if name.contains("col") {
-                "vec4(1.)"
-            } else if name.contains("uv") || name.replace("vertex", "").contains("tex") {
-                "vec4(position * .5 + .5, 0., 1.)"
-            } else {
-                "vec4(position, 0., 1.)"
-            };
-            declarator.initialiser = Some(Expr::call(ty.name.clone(), vec![generated_expression(value)]));
-        }
-        attribute.qualifiers.clear();
-    }
-    items.splice(0..0, generated_items("in vec2 position;"));
 }
 
 fn meanings(name: &str) -> Vec<Meaning> {

@@ -1,2 +1,4 @@
+mod combination;
 mod mutation;
 mod template;
+mod trial;

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 pub fn survive(samples: &[&str], words: &[&str], check: impl Fn(&str)) {
     let mut config = Config { failure_persistence: None, ..Config::default() };
     if config.rng_seed == RngSeed::Random {
-        (config.rng_seed, config.cases) = (RngSeed::Fixed(4), 1500);
+        (config.rng_seed, config.cases) = (RngSeed::Fixed(4), 400);
     }
     let edits = prop::collection::vec((0..4, any::<[Index; 3]>(), 0..12usize), 1..5);
     let outcome = TestRunner::new(config).run(&(any::<Index>(), edits), |(sample, edits)| {

@@ -1,0 +1,182 @@
+//! The effective shaders of a class, and the programs that they make.
+
+use fragloom_base::{Diagnostic, Files, Location, Result, Source};
+use fragloom_glsl::ast::{Item, Unit, Version};
+use fragloom_glsl::{Printed, generated_items, print_stage};
+
+use super::class::{Datum, Role, Slot};
+use super::{Classes, Instance, Merger, Updates, uniforms};
+use crate::link::{Draft, link};
+use crate::rewrite::{modernise, numbered, provide, supply_attributes};
+use crate::{Dialect, Fact, Meaning, Program, Stage};
+
+/// Every stage of a class, merged. It need not be a whole program.
+pub struct Effective {
+    pub(super) class: String,
+    /// What to blame for a missing `main`.
+    pub(super) text: Location,
+    pub(super) stages: Vec<(Stage, Unit)>,
+    pub(super) slots: Vec<Slot>,
+    pub(super) updates: Updates,
+}
+
+impl Classes {
+    /// Merges the fragments of an instance's class, and after them, those of the pass that draws it.
+    pub fn compose(&self, instance: &Instance, pass: Option<&Instance>, files: &Files) -> Result<Effective> {
+        let instances: Vec<&Instance> = std::iter::once(instance).chain(pass).collect();
+        Merger::new(self, files, &instances)?.merge()
+    }
+}
+
+/// The version of GLSL that brought a stage.
+fn least_version(stage: Stage) -> u32 {
+    match stage {
+        Stage::TessControl | Stage::TessEvaluation => 400,
+        Stage::Compute => 430,
+        _ => 330,
+    }
+}
+
+fn version(stage: Stage, unit: &Unit) -> u32 {
+    unit.header.version.filter(|own| !own.es).map_or(0, |own| own.number).max(least_version(stage))
+}
+
+fn has_main(unit: &Unit) -> bool {
+    unit.items.iter().filter_map(Item::function).any(|function| function.name.is("main") && function.body.is_some())
+}
+
+impl Effective {
+    /// Each stage as GLSL, with the author's own names and a comment on where each piece came from.
+    pub fn shaders(&self) -> Vec<(Stage, Printed)> {
+        let print = |(stage, unit): &(Stage, Unit)| {
+            (*stage, print_stage(version(*stage, unit), &unit.header.extensions, &unit.items))
+        };
+        self.stages.iter().map(print).collect()
+    }
+
+    /// Whether the stage is there, with a `main`.
+    pub fn runs(&self, stage: Stage) -> bool {
+        self.stages.iter().any(|(own, unit)| *own == stage && has_main(unit))
+    }
+
+    /// The names of the slots that are constants, as GLSL knows them.
+    pub fn constants(&self) -> impl Iterator<Item = &str> {
+        self.slots
+            .iter()
+            .filter_map(|slot| if let Some(Role::Constant(name)) = &slot.role { Some(&**name) } else { None })
+    }
+
+    /// A pass over the whole picture, with so many inputs. A vertex stage gets the picture's corners as its mesh.
+    pub fn full_screen(&self, inputs: usize) -> Result<Program> {
+        let mut stages = self.drawing_stages()?;
+        if stages.iter().any(|(stage, _)| !matches!(stage, Stage::Vertex | Stage::Fragment)) {
+            return Err(self.refusal("has a geometry or tessellation stage, so it can only be drawn on a mesh"));
+        }
+        match &mut stages[..] {
+            [(_, fragment)] => provide(&mut fragment.items, &generated_items("in vec2 uv;")),
+            all => supply_attributes(&mut all[0].1.items),
+        }
+        self.link(stages, inputs)
+    }
+
+    /// Every drawing stage. The vertex stage keeps its own inputs, at the locations that `TRIAL_V_LOCATION` (0),
+    /// `TRIAL_V_NORMAL` (1), `TRIAL_V_UV` (2), `TRIAL_V_TANGENT` (3) and `TRIAL_V_COLOR` (4) stand for.
+    pub fn for_meshes(&self, inputs: usize) -> Result<Program> {
+        if !self.runs(Stage::Vertex) {
+            return Err(self.refusal("has no vertex shader").hint("inherit from `vertex-entity`"));
+        }
+        self.link(self.drawing_stages()?, inputs)
+    }
+
+    /// The compute stage alone.
+    pub fn compute(&self) -> Result<Program> {
+        let stages = self.modernised(|stage| stage == Stage::Compute)?;
+        if stages.is_empty() { Err(self.refusal("has no compute shader")) } else { self.link(stages, 0) }
+    }
+
+    fn refusal(&self, fault: &str) -> Diagnostic {
+        Diagnostic::error(format!("{} {fault}", self.class))
+            .at(self.text.source.at(self.text.range.start..self.text.range.start))
+    }
+
+    fn drawing_stages(&self) -> Result<Vec<(Stage, Unit)>> {
+        if self.runs(Stage::Fragment) {
+            return self.modernised(|stage| stage != Stage::Compute && self.runs(stage));
+        }
+        Err(match self.runs(Stage::Compute) {
+            true => self.refusal("has only a compute shader, which draws nothing").hint("dispatch it from the library"),
+            false => self.refusal("has no fragment shader with a `void main()`"),
+        })
+    }
+
+    fn modernised(&self, is_wanted: impl Fn(Stage) -> bool) -> Result<Vec<(Stage, Unit)>> {
+        let modernised = |(stage, mut unit): (Stage, Unit)| {
+            unit.header.version.get_or_insert(Version { number: 330, es: false });
+            if least_version(stage) > 330 {
+                unit.header.version = Some(Version { number: version(stage, &unit), es: false });
+            }
+            // The constants have been expanded, and must not reach a shader that this one is merged with.
+            unit.items.retain(|item| !matches!(item, Item::Directive(_)));
+            modernise(&mut unit, stage).map(|()| (stage, unit))
+        };
+        self.stages.iter().filter(|(stage, _)| is_wanted(*stage)).cloned().map(modernised).collect()
+    }
+
+    fn link(&self, stages: Vec<(Stage, Unit)>, inputs: usize) -> Result<Program> {
+        let ports: Vec<&String> = self
+            .slots
+            .iter()
+            .filter_map(|slot| if let Some(Role::Input(name)) = &slot.role { Some(name) } else { None })
+            .collect();
+        let meanings = if ports.is_empty() { meanings_with_inputs } else { meanings };
+        let spare_inputs = if ports.is_empty() { inputs } else { 0 };
+        let mut program = link(Draft { dialect: Dialect::Trial, text: &self.text, stages, meanings, spare_inputs })?;
+        if !ports.is_empty() {
+            uniforms::bind_ports(&mut program.uniforms, &ports, inputs);
+        }
+        for slot in &self.slots {
+            let (Some(Role::Uniform(name)), Some(initial)) = (&slot.role, &slot.initial) else { continue };
+            let set = match &initial.value {
+                Datum::Value(value) => uniforms::set_initial(&mut program.uniforms, name, value),
+                Datum::SetLater => Ok(()),
+                other => match program.uniforms.iter().find(|uniform| uniform.name == *name && uniform.used) {
+                    Some(_) if *other == Datum::Lisp => Err(slot.needs_lisp(name)),
+                    Some(uniform) => Err(uniforms::wrong_type(uniform, "text")),
+                    None => Ok(()),
+                },
+            };
+            set.map_err(|mut error| {
+                let blame = Diagnostic::error("").at(initial.at.clone()).labels;
+                error.labels.retain(|label| !blame.contains(label));
+                error.labels.splice(..0, blame);
+                error
+            })?;
+        }
+        program.updates = self.updates.clone();
+        Ok(program)
+    }
+}
+
+/// A place for errors about a class that has no text at all.
+pub(super) fn nowhere(class: &str) -> Location {
+    Source::new(class, "").whole()
+}
+
+fn meanings_with_inputs(name: &str) -> Vec<Meaning> {
+    let input = if name == "previous_pass" { Some(0) } else { numbered(name, "texture", "") };
+    input.map(Meaning::Input).into_iter().chain(meanings(name)).collect()
+}
+
+fn meanings(name: &str) -> Vec<Meaning> {
+    vec![match name.strip_prefix("inv_").unwrap_or(name) {
+        "model_matrix" | "view_matrix" | "projection_matrix" => {
+            Meaning::Custom { initial: Some((0..16).map(|at| f64::from(at % 5 == 0)).collect()) }
+        }
+        _ => match name {
+            "view_size" => Meaning::Fact(Fact::Size),
+            "tt" => Meaning::Fact(Fact::Time),
+            "dt" | "fdt" => Meaning::Fact(Fact::TimeDelta),
+            _ => return Vec::new(),
+        },
+    }]
+}

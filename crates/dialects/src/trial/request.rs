@@ -1,0 +1,70 @@
+//! Finds the class that a file stands for.
+
+use fragloom_base::{Diagnostic, Location, Result};
+
+use super::{Class, Classes, Effective, Instance, Merger, Setting};
+use crate::{Request, Stage};
+
+/// What a shader can be composed with.
+#[derive(Clone, Copy, Default)]
+pub struct Composition<'a> {
+    /// Classes, pools and assets from outside the file.
+    pub classes: Option<&'a Classes>,
+    /// One of a `.lisp` file's classes, or the class that a GLSL file extends.
+    pub class: Option<&'a str>,
+    /// The pass that draws it.
+    pub pass: Option<&'a str>,
+    /// Gives values to slots by name. Only those that the GLSL depends on, or that Lisp would compute, are asked for.
+    pub settings: Option<&'a Settings<'a>>,
+}
+
+pub type Settings<'a> = dyn Fn(&str) -> Option<Setting> + 'a;
+
+/// No symbol of Lisp can be this.
+const LONE_FILE: &str = "";
+
+pub fn is_lisp(text: &Location) -> bool {
+    let extension = text.source.path.as_deref().and_then(std::path::Path::extension);
+    extension.is_some_and(|extension| extension.eq_ignore_ascii_case("lisp"))
+}
+
+/// The effective shaders of a `.lisp` file's class, or of a GLSL file, which is a class of its own.
+pub fn compose(request: &Request) -> Result<Effective> {
+    let Composition { classes, class, pass, settings } = request.composition;
+    let mut classes = classes.cloned().unwrap_or_default();
+    let name = if is_lisp(&request.fragment) {
+        classes.read_lisp(&request.fragment)?;
+        class.map_or_else(|| only_class(&classes, &request.fragment), Ok)?.to_owned()
+    } else {
+        let superclass = class.map_or_else(|| implied_superclass(&classes, request), |class| Ok(Some(class)))?;
+        let superclasses = superclass.into_iter().map(Into::into).collect();
+        let lone = Class::new(LONE_FILE.into(), superclasses, None).shader_file(request.fragment.clone());
+        classes.define(request.vertex.iter().fold(lone, |lone, vertex| lone.shader(Stage::Vertex, vertex.clone())));
+        LONE_FILE.to_owned()
+    };
+    let instance = |name: &str| settings.map_or(Ok(Instance::of(name)), |settings| classes.instance(name, settings));
+    classes.compose(&instance(&name)?, pass.map(instance).transpose()?.as_ref(), request.files)
+}
+
+/// Trial's post-processing effects define only `post_process`.
+fn implied_superclass(classes: &Classes, request: &Request) -> Result<Option<&'static str>> {
+    let merger = Merger::new(classes, request.files, &[])?;
+    let tokens = merger.preprocess(std::slice::from_ref(&request.fragment), Some(Stage::Fragment))?;
+    let outline = tokens.outline();
+    Ok((outline.defines("post_process") && !outline.defines("main")).then_some("simple-post-effect-pass"))
+}
+
+/// The one class of the file that no other extends.
+fn only_class<'a>(classes: &'a Classes, file: &Location) -> Result<&'a str> {
+    let own = classes.defined_in(file);
+    let extended: rustc_hash::FxHashSet<&str> =
+        own.iter().flat_map(|name| &classes.own[*name].superclasses).map(|name| name.text.as_str()).collect();
+    let name = &file.source.name;
+    match own.iter().filter(|class| !extended.contains(*class)).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        _ if own.is_empty() => Err(Diagnostic::error(format!("{name} defines no shader class"))
+            .hint("`define-shader-entity` and `define-shader-pass` define one")),
+        _ => Err(Diagnostic::error(format!("{name} defines several classes: {}", own.join(", ")))
+            .hint("pick one with `--class NAME`, or in a scene with `class=`")),
+    }
+}

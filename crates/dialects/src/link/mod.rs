@@ -5,9 +5,10 @@ mod globals;
 mod interface;
 mod uniforms;
 mod usage;
+mod version;
 
 use fragloom_base::{Diagnostic, Location, Result};
-use fragloom_glsl::ast::{Extension, Ident, Item, Name, Unit, Version};
+use fragloom_glsl::ast::{Item, Name, Unit};
 use fragloom_glsl::{generated_items, rename_globals};
 
 pub use embed::Embedded;
@@ -46,10 +47,9 @@ pub(crate) struct Linked {
 
 pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: Draft) -> Result<Program> {
     stages.sort_by_key(|(stage, _)| *stage);
-    let version = stages.iter().flat_map(|(_, unit)| unit.header.version).map(desktop_version).fold(330, u32::max);
     let mut table = uniforms::Table::new(meanings);
     let mut linked = Linked {
-        version,
+        version: 0,
         earlier: Vec::new(),
         fragment: Unit::default(),
         coordinates: Vec::new(),
@@ -70,7 +70,7 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
         }
         rename_globals(items, |name| (name == "main").then(|| "fl_main".into()));
         linked.embeddable &= globals::add_run(items)? && stage == Stage::Fragment && embed::allows(items, &usage);
-        add_packing(&mut unit, &usage, version);
+        linked.version = linked.version.max(version::settle_version(&mut unit, &usage));
         if stage == Stage::Fragment {
             linked.fragment = unit;
         } else {
@@ -99,23 +99,6 @@ pub(crate) fn require_function(items: &[Item], name: &str, signature: &str, text
         Some(function) => error.label(function.name.span.location(), "is this it?"),
         None => error.at(text.source.at(text.range.start..text.range.start)),
     })
-}
-
-fn desktop_version(version: Version) -> u32 {
-    match version {
-        Version { number: 310.., es: true } => 450,
-        Version { number, .. } => number,
-    }
-}
-
-/// GLSL ES 3.00 has the packing functions; desktop GLSL before 4.20 has them as an extension.
-fn add_packing(unit: &mut Unit, usage: &Usage, version: u32) {
-    const EXTENSION: &str = "GL_ARB_shading_language_packing";
-    if version >= 420 || !usage.built_in.iter().any(|name| name.ends_with("2x16")) {
-        return;
-    }
-    let extension = Extension { name: Ident::new(EXTENSION), behaviour: "enable".into() };
-    unit.header.extensions.push(extension);
 }
 
 impl Linked {

@@ -21,6 +21,7 @@ pub(crate) enum Layout {
         depth: usize,
     },
     Struct {
+        name: Option<Ident>,
         fields: Vec<(Name, Rc<Layout>)>,
         depth: usize,
     },
@@ -68,7 +69,7 @@ impl Layouts {
                     fields.extend(names.zip(self.declare(field)?));
                 }
                 let depth = 1 + fields.iter().map(|(_, field)| field.depth()).max().unwrap_or(0);
-                let layout = Rc::new(Layout::Struct { fields, depth });
+                let layout = Rc::new(Layout::Struct { name: definition.name.clone(), fields, depth });
                 if let Some(Ident { name, .. }) = &definition.name {
                     self.hidden.push((name.clone(), self.structs.insert(name.clone(), Rc::clone(&layout))));
                 }

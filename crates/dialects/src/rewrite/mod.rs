@@ -4,6 +4,7 @@
 
 mod attributes;
 mod escape;
+mod initialisers;
 mod layout;
 mod maths;
 mod modernise;
@@ -15,7 +16,7 @@ pub(crate) use attributes::supply_attributes;
 pub use escape::authors_words;
 pub(crate) use escape::escaped;
 pub(crate) use layout::{Layout, Layouts};
-pub(crate) use maths::define_maths;
+pub(crate) use maths::{PACKING_EXTENSION, define_maths};
 pub(crate) use modernise::modernise;
 pub(crate) use provide::{declared_names, provide};
 pub(crate) use zero::{Zeroer, zero_locals};

@@ -1,13 +1,14 @@
 //! Turns GLSL of any version, ES too, into GLSL that means the same under 3.30 core and later.
 
 use fragloom_base::Result;
-use fragloom_glsl::ast::{Declaration, Function, Ident, Item, Qualifier, Stmt, StmtKind, Unit};
+use fragloom_glsl::ast::{Declaration, Expr, Function, Ident, Item, Qualifier, Stmt, StmtKind, Unit};
 use fragloom_glsl::visit::{Visitor, walk_function, walk_statement};
 use fragloom_glsl::words::is_precision;
 use fragloom_glsl::{NameKind, Scope, generated_items, visit_names};
 use rustc_hash::FxHashSet;
 
 use super::escape::escape_names;
+use super::initialisers::replace_braces;
 use super::overloads::built_in_overloads;
 use super::provide;
 use crate::{Stage, combine};
@@ -36,6 +37,7 @@ pub(crate) fn modernise(unit: &mut Unit, stage: Stage) -> Result<()> {
     escape_names(items);
     items.splice(0..0, overloads);
     Modernise { stage }.items(items);
+    replace_braces(items);
     visit_names(items, |ident, occurrence| {
         let modern = match (occurrence.scope, occurrence.kind, &*ident.name) {
             (Scope::Free, NameKind::Function, name) => modern_texture_function(name),
@@ -95,7 +97,7 @@ impl Visitor for Modernise {
         }
     }
 
-    fn expr(&mut self, _: &mut fragloom_glsl::ast::Expr) {}
+    fn expr(&mut self, _: &mut Expr) {}
 }
 
 fn declared_by(statement: &Stmt) -> impl Iterator<Item = &Ident> {

@@ -17,7 +17,7 @@ pub use directives::SECTIONS;
 use macros::{Macro, Stream};
 
 /// The most tokens that are read and copied on the way to the result.
-const MAX_STEPS: usize = 20_000_000;
+const MAX_STEPS: usize = 10_000_000;
 const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// Gives the texts that an `#include` stands for, from the place of everything after that word.

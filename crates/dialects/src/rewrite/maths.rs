@@ -78,7 +78,7 @@ impl Maths {
                 Some(power) if power % 2.0 == 0.0 => {
                     *base = Expr::call("abs", vec![std::mem::replace(base, Expr::List(Vec::new()))])
                 }
-                Some(power) if power % 2.0 == 1.0 && !self.in_constant => {
+                Some(power) if power % 2.0 == 1.0 && power > 1.0 && !self.in_constant => {
                     call.name.name = "fl_odd_power".into();
                     self.has_odd_power = true;
                 }

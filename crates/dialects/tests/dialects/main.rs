@@ -1,4 +1,5 @@
 mod combination;
 mod mutation;
+mod shaders;
 mod template;
 mod trial;

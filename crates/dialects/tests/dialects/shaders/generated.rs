@@ -1,0 +1,37 @@
+use fragloom_dialects::authors_words;
+
+use super::{SAMPLES, compile, compile_file};
+
+#[test]
+fn samples_print_as_reviewed() {
+    for (name, text) in SAMPLES {
+        let program = compile_file(name, text, None).unwrap();
+        let stages = || program.stages().into_iter().map(|(_, printed)| printed.text).collect::<Vec<_>>().join("\n");
+        let code = program.embed("s0_").map_or_else(stages, |embedded| embedded.code.text);
+        insta::assert_snapshot!(name, code);
+    }
+}
+
+#[test]
+fn an_embedded_program_says_what_it_needs() {
+    let embed =
+        |body: &str| compile(&format!("void mainImage(out vec4 o, vec2 p) {{ {body}; }}")).unwrap().embed("s0_");
+    let needs = |body| embed(body).map(|embedded| (embedded.version, embedded.discards, embedded.derivatives));
+    assert_eq!(needs("o.x = 1."), Some((330, false, false)));
+    assert_eq!(needs("if (fwidth(p.x) > 1.) discard"), Some((330, true, true)));
+    assert_eq!(needs("o.x = float(bitCount(3))"), Some((400, false, false)));
+    assert_eq!(needs("gl_FragDepth = 1."), None);
+    assert_eq!(
+        embed("o.xy = unpackHalf2x16(1u)").unwrap().extensions,
+        ["#extension GL_ARB_shading_language_packing : enable"]
+    );
+}
+
+#[test]
+fn awkward_names_stay_apart_and_can_be_read_back() {
+    let program =
+        compile("float _a, a_fl, fl_run, b; void mainImage(out vec4 o, vec2 p) { float s0_b = b, c__; }").unwrap();
+    let code = program.embed("s0_").unwrap().code.text;
+    assert!(!code.contains("__") && code.contains("float fl_local_s0_b = s0_b"), "{code}");
+    assert!(authors_words(&code.replace("s0_", "")).contains("float _a, a_fl, fl_run, b;"), "{code}");
+}

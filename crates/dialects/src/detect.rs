@@ -37,6 +37,9 @@ pub(crate) fn with_options(text: &Location, options: Options) -> Result<Dialect>
         if let Some(dialect) = judge(&tokens.outline(), tokens.header.version, has_lisp_include.get()) {
             return Ok(dialect);
         }
+        if tokens.has_macro("mainImage") {
+            return Ok(Dialect::Shadertoy);
+        }
     }
     Ok(Dialect::Flitter)
 }

@@ -94,4 +94,12 @@ pub struct Tokens {
     pub(crate) tables: Tables,
     pub(crate) list: Vec<Token>,
     pub header: Header,
+    /// The macros that are defined at its end.
+    pub(crate) macros: Vec<Symbol>,
+}
+
+impl Tokens {
+    pub fn has_macro(&self, name: &str) -> bool {
+        self.tables.symbols.get(name).is_some_and(|symbol| self.macros.contains(symbol))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use fragloom_base::{Diagnostic, Files, Location, Result};
+use fragloom_base::{Diagnostic, Files, Location, Result, Source};
 use fragloom_glsl::ast::{Expr, Item, Unit, Version};
 use fragloom_glsl::visit::{EachExpr, Visitor};
 use fragloom_glsl::{Options, Scope, generated_items, preprocess, visit_names};
@@ -54,10 +54,7 @@ pub fn compile(request: &PassRequest) -> Result<Program> {
 }
 
 fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
-    let parts: Vec<Location> = request.common.iter().chain([&request.code]).cloned().collect();
-    let version = Version { number: 300, es: true };
-    let options = Options { version, defines: &["HW_PERFORMANCE 1"], ..options };
-    let mut unit = preprocess(&parts, &options)?.parse()?;
+    let mut unit = parse(request, options)?;
     // A wrapper for another player has no use here.
     unit.items.retain(|item| !item.function().is_some_and(|function| function.name.is("main")));
     modernise(&mut unit, Stage::Fragment)?;
@@ -77,6 +74,18 @@ fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
         program.conventions.output = Output::Unclamped;
     }
     Ok(program)
+}
+
+fn parse(request: &PassRequest, options: Options) -> Result<Unit> {
+    let mut parts: Vec<Location> = request.common.iter().chain([&request.code]).cloned().collect();
+    let options = Options { version: Version { number: 300, es: true }, defines: &["HW_PERFORMANCE 1"], ..options };
+    let tokens = preprocess(&parts, &options)?;
+    if !tokens.has_macro("mainImage") || tokens.outline().defines("mainImage") {
+        return tokens.parse();
+    }
+    // The site once called the entry point after the author's code, so that a macro could stand for it.
+    parts.push(Source::new("the call of mainImage", include_str!("macro_entry.glsl")).whole());
+    preprocess(&parts, &options)?.parse()
 }
 
 /// The body of `main`.

@@ -50,7 +50,7 @@ pub fn generated_expression(code: &str) -> Expr {
 fn generated<T>(code: &str, parse: fn(&Tokens) -> Result<T>) -> T {
     let mut tables = Tables::default();
     lex(code, Place::default(), &mut tables)
-        .and_then(|list| parse(&Tokens { tables, list, header: Default::default() }))
+        .and_then(|list| parse(&Tokens { tables, list, header: Default::default(), macros: Vec::new() }))
         .unwrap_or_else(|error| panic!("{error} in generated code: {code}"))
 }
 

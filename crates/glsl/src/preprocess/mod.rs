@@ -65,7 +65,12 @@ pub fn preprocess(parts: &[Location], options: &Options) -> Result<Tokens> {
     }
     preprocessor.open(parts, 0)?;
     let list = preprocessor.expand(Stream::of_files(), 0)?;
-    Ok(Tokens { tables: preprocessor.tables, list, header: preprocessor.header })
+    Ok(Tokens {
+        tables: preprocessor.tables,
+        list,
+        header: preprocessor.header,
+        macros: preprocessor.macros.into_keys().collect(),
+    })
 }
 
 struct Preprocessor<'a> {

@@ -8,6 +8,7 @@ fn the_dialect_follows_from_what_the_preprocessed_text_defines() {
         (Shadertoy, "#define ENTRY void mainImage(out vec4 o, vec2 p)\nENTRY { }"),
         (Shadertoy, "// void main() { gl_FragColor }\nvoid mainImage(out vec4 o, vec2 p) { o = vec4(1) }"),
         (Shadertoy, "vec4 effect(vec2 p) { }\nvoid mainImage(out vec4 o, vec2 p) { }\n#if 0\nvoid main() { }\n#endif"),
+        (Shadertoy, "#define mainImage(o, p) o.xy = p"),
         (WebGl, "void mainImage(out vec4 o, vec2 p) { }\nvoid main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"),
         (WebGl, "if (vTexcoord.x > .5) { gl_FragColor = vec4(1.); }"),
         (WebGl, "#version 300 es\nin vec2 uv; out vec4 o; void main() { }"),

@@ -10,7 +10,7 @@ use fragloom_glsl::words::Shape;
 use fragloom_glsl::{Constants, NameKind, Scope, visit_names};
 use rustc_hash::FxHashMap;
 
-use super::{Names, Orphans, conflict, signature, spelling};
+use super::{Extent, Names, conflict, signature, spelling};
 
 const CALL: &str = "call_next_method";
 const MAYBE_CALL: &str = "maybe_call_next_method";
@@ -34,12 +34,7 @@ struct Generic {
     arounds: Vec<Function>,
 }
 
-pub fn combine(
-    functions: Vec<Function>,
-    constants: &Constants,
-    names: &mut Names,
-    orphans: Orphans,
-) -> Result<Combined> {
+pub fn combine(functions: Vec<Function>, constants: &Constants, names: &mut Names, extent: Extent) -> Result<Combined> {
     let (mut generics, mut positions) = (Vec::<Generic>::new(), FxHashMap::default());
     for function in functions {
         let position = *positions.entry(signature(&function, constants)).or_insert_with_key(|signature| {
@@ -55,7 +50,7 @@ pub fn combine(
             Some(MethodQualifier::Around) => generic.arounds.push(function),
         }
     }
-    if orphans == Orphans::Refused {
+    if extent == Extent::Whole {
         refuse_orphans(&generics)?;
     }
     let mut combined = Combined::default();
@@ -65,7 +60,7 @@ pub fn combine(
             continue;
         }
         generic.check_agreement(constants)?;
-        let functions = generic.effective(names)?;
+        let functions = generic.effective(names, extent)?;
         let entry = functions.last().filter(|entry| !entry.name.is("main"));
         combined.prototypes.extend(entry.map(head));
         combined.functions.extend(functions);
@@ -132,7 +127,7 @@ impl Generic {
     }
 
     /// Plain functions, each calling only those before it. The last has the generic function's own name.
-    fn effective(mut self, names: &mut Names) -> Result<Vec<Function>> {
+    fn effective(mut self, names: &mut Names, extent: Extent) -> Result<Vec<Function>> {
         let name = self.primaries[0].name.name.clone();
         self.align_directions();
         let mut functions = Vec::new();
@@ -144,7 +139,7 @@ impl Generic {
             let mut linked = Vec::new();
             for (index, mut method) in methods.into_iter().enumerate() {
                 name_parameters(&mut method, names);
-                functions.extend(resolve_next(&mut method, next.as_ref(), names)?);
+                functions.extend(resolve_next(&mut method, next.as_ref(), names, extent)?);
                 method.name.name = names.fresh(&name, &format!("{role}_{}", index + 1));
                 method.method = None;
                 next = chained.then(|| method.name.name.clone());
@@ -231,7 +226,12 @@ fn uncover_parameters(method: &mut Function, names: &mut Names) {
 }
 
 /// Turns the three special names into plain GLSL. Where there is no next method, one that does nothing may be needed.
-fn resolve_next(method: &mut Function, next: Option<&Name>, names: &mut Names) -> Result<Option<Function>> {
+fn resolve_next(
+    method: &mut Function,
+    next: Option<&Name>,
+    names: &mut Names,
+    extent: Extent,
+) -> Result<Option<Function>> {
     if next.is_none() {
         let mut drop_idle_calls = EachStatement(|statement: &mut Stmt| {
             if matches!(&statement.kind, StmtKind::Expr(Expr::Call(call)) if call.name.is(MAYBE_CALL)) {
@@ -256,7 +256,7 @@ fn resolve_next(method: &mut Function, next: Option<&Name>, names: &mut Names) -
     });
     find_calls.function(method);
     let Some(callee) = callee else { return Ok(None) };
-    if let Some(call) = demand.filter(|_| next.is_none() && !asks) {
+    if let Some(call) = demand.filter(|_| next.is_none() && !asks && extent != Extent::Piece) {
         return Err(no_next_method(method, &call));
     }
     uncover_parameters(method, names);

@@ -13,12 +13,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use declarations::location_of;
 
-/// What becomes of `@before`, `@after` and `@around` methods that have no primary method.
+/// How much of a shader is being combined, which decides what may be missing from it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Orphans {
-    Refused,
-    /// The shader is written to be drawn by several passes, and this one lacks that function.
-    Dropped,
+pub enum Extent {
+    Whole,
+    /// An object is written for several passes: its methods for functions that this pass lacks are dropped.
+    WithPass,
+    /// It has no `main`, so it is only being looked at: a next method may be missing too.
+    Piece,
 }
 
 /// Combines a shader of a dialect that has no combination of its own, if it asks for any.
@@ -36,13 +38,13 @@ pub fn if_used(items: &mut Vec<Item>) -> Result<()> {
     visit_names(items, |name, occurrence| {
         used |= occurrence.scope == Scope::Free && methods::SPECIAL_NAMES.contains(&&*name.name);
     });
-    if used { combine(items, Orphans::Refused, &[]) } else { Ok(()) }
+    if used { combine(items, Extent::Whole, &[]) } else { Ok(()) }
 }
 
 /// Leaves plain GLSL: the declarations, then a prototype for each function, then the functions.
 ///
 /// `owners` names the pieces that the shader is made of, for the comments that say where each part came from.
-pub fn combine(items: &mut Vec<Item>, orphans: Orphans, owners: &[(Location, String)]) -> Result<()> {
+pub fn combine(items: &mut Vec<Item>, extent: Extent, owners: &[(Location, String)]) -> Result<()> {
     let mut names = Names::of(items);
     free_built_in_functions(items, &mut names);
     let (mut declarations, mut functions) = (Vec::new(), Vec::new());
@@ -54,7 +56,7 @@ pub fn combine(items: &mut Vec<Item>, orphans: Orphans, owners: &[(Location, Str
         }
     }
     let unified = declarations::unify(declarations)?;
-    let combined = methods::combine(functions, &unified.constants, &mut names, orphans)?;
+    let combined = methods::combine(functions, &unified.constants, &mut names, extent)?;
     *items = with_prototypes(unified.items, combined.prototypes);
     items.extend(combined.functions.into_iter().map(Item::Function));
     rename_aliases(items, &unified.aliases, &mut names);

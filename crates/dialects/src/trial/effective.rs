@@ -88,13 +88,7 @@ impl Effective {
         self.link(self.drawing_stages()?, inputs)
     }
 
-    /// The compute stage alone.
-    pub fn compute(&self) -> Result<Program> {
-        let stages = self.modernised(|stage| stage == Stage::Compute)?;
-        if stages.is_empty() { Err(self.refusal("has no compute shader")) } else { self.link(stages, 0) }
-    }
-
-    fn refusal(&self, fault: &str) -> Diagnostic {
+    pub(super) fn refusal(&self, fault: &str) -> Diagnostic {
         Diagnostic::error(format!("{} {fault}", self.class))
             .at(self.text.source.at(self.text.range.start..self.text.range.start))
     }
@@ -109,7 +103,7 @@ impl Effective {
         })
     }
 
-    fn modernised(&self, is_wanted: impl Fn(Stage) -> bool) -> Result<Vec<(Stage, Unit)>> {
+    pub(super) fn modernised(&self, is_wanted: impl Fn(Stage) -> bool) -> Result<Vec<(Stage, Unit)>> {
         let modernised = |(stage, mut unit): (Stage, Unit)| {
             unit.header.version.get_or_insert(Version { number: 330, es: false });
             if least_version(stage) > 330 {
@@ -122,7 +116,7 @@ impl Effective {
         self.stages.iter().filter(|(stage, _)| is_wanted(*stage)).cloned().map(modernised).collect()
     }
 
-    fn link(&self, stages: Vec<(Stage, Unit)>, inputs: usize) -> Result<Program> {
+    pub(super) fn link(&self, stages: Vec<(Stage, Unit)>, inputs: usize) -> Result<Program> {
         let ports: Vec<&String> = self
             .slots
             .iter()

@@ -7,7 +7,7 @@ use fragloom_glsl::{Constants, Options, SECTIONS, Tokens, preprocess};
 use super::class::{Class, Code, Name, Origin, Slot};
 use super::{Classes, Effective, Instance, STAGES, Updates, effective, forms, lisp};
 use crate::Stage;
-use crate::combine::{self, Orphans};
+use crate::combine::{self, Extent};
 
 /// Trial's macros for the locations of vertex attributes, in order.
 const ATTRIBUTES: &str = "LOCATION NORMAL UV,UV_0 TANGENT COLOR,COLOR_0 JOINTS,JOINTS_0 WEIGHTS,WEIGHTS_0 UV_1 JOINTS_1 \
@@ -76,8 +76,8 @@ impl<'a> Merger<'a> {
         let texts: Vec<Location> = fragments.iter().map(|(text, _)| text.clone()).collect();
         let tokens = self.preprocess(&texts, Some(stage))?;
         let (mut unit, outline) = (tokens.parse()?, tokens.outline());
-        let is_whole = self.lineages.len() == 1 && outline.defines("main");
-        combine::combine(&mut unit.items, if is_whole { Orphans::Refused } else { Orphans::Dropped }, &fragments)?;
+        let extent = if self.lineages.len() > 1 { Extent::WithPass } else { Extent::Whole };
+        combine::combine(&mut unit.items, if outline.defines("main") { extent } else { Extent::Piece }, &fragments)?;
         if stage == Stage::Fragment {
             check_outputs(&unit)?;
         }

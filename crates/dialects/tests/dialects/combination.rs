@@ -104,3 +104,9 @@ fn every_dialect_can_be_extended_and_stays_itself() {
         assert!(fragment.contains(part) && !fragment.contains(['@']) && !fragment.contains("#section"), "{fragment}");
     }
 }
+
+#[test]
+fn a_piece_with_no_main_merges_without_what_it_extends() {
+    let piece = merged("void f(int a) { call_next_method((int) 2.5 + a); } void g@after() {}").unwrap();
+    assert_eq!(piece, "void f(int a); void f_no_next(int a) { } void f(int a) { f_no_next(int(2.5) + a); }");
+}

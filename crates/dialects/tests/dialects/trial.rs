@@ -163,7 +163,7 @@ fn every_stage_has_its_section_and_its_version() {
         assert_eq!(shader.text.matches("int in_").count(), 1);
     }
     assert_eq!(effective.for_meshes(0).unwrap().stages().len(), 5);
-    assert_eq!(effective.compute().unwrap().stages().len(), 1);
+    assert_eq!(effective.kernel().unwrap().program.stages().len(), 1);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{Parsed, Parser};
 use crate::ast::{Call, Expr};
 use crate::constant::literal_value;
 use crate::token::Kind;
-use crate::words::{binary_operator, level};
+use crate::words::{Shape, binary_operator, level};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -92,6 +92,8 @@ impl Parser<'_> {
         if let Some(operator) = ["-", "+", "!", "~", "++", "--"].into_iter().find(|operator| *operator == text) {
             self.next += 1;
             self.operators_from(level::PREFIX).map(|operand| Expr::Prefix(operator, Box::new(operand)))
+        } else if self.is_cast() {
+            self.cast()
         } else if self.take("(") {
             let inner = self.expression()?;
             self.require(")").map(|()| inner)
@@ -100,6 +102,20 @@ impl Parser<'_> {
         } else {
             self.leaf()
         }
+    }
+
+    /// NVIDIA's drivers take C's `(float) x`, and some of Trial's own shaders are written so.
+    fn is_cast(&self) -> bool {
+        let starts_operand = matches!(self.token(3).kind, Kind::Word | Kind::Number) || self.text(3) == "(";
+        self.text(0) == "(" && self.text(2) == ")" && starts_operand && Shape::of(self.text(1)).is_some()
+    }
+
+    fn cast(&mut self) -> Parsed<Expr> {
+        self.next += 1;
+        let mut call = Box::new(Call { name: self.advance(), arrays: Vec::new(), arguments: Vec::new() });
+        self.next += 1;
+        call.arguments.push(self.operators_from(level::PREFIX)?);
+        Ok(Expr::Call(call))
     }
 
     fn leaf(&mut self) -> Parsed<Expr> {

@@ -3,7 +3,9 @@
 mod diagnostic;
 mod files;
 mod source;
+mod stack;
 
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
 pub use files::Files;
 pub use source::{Location, Source};
+pub use stack::deeper;

@@ -1,1 +1,23 @@
 //! The nodes and the planner of fragloom: from a node tree to a plan, without a GPU.
+//!
+//! A [`Builder`] turns a frame's nodes into [`Image`]s, which only describe pictures. A [`Planner`] turns the images
+//! that are wanted into a [`plan::Plan`].
+
+mod attribute;
+mod builder;
+mod colour;
+mod context;
+mod expr;
+mod image;
+mod memory;
+pub mod nodes;
+pub mod plan;
+mod planner;
+mod shader;
+
+pub use attribute::{Attribute, Kind};
+pub use builder::{Builder, Frame, Record, Settings, Window};
+pub use colour::{Depth, Encoding};
+pub use image::Image;
+pub use planner::{Capabilities, Drawn, Planner, Request};
+pub use shader::Shader;

@@ -1,0 +1,9 @@
+//! Recursion as deep as the limits allow, whatever the size of the caller's stack.
+
+const RED_ZONE: usize = 256 << 10;
+const SEGMENT: usize = 4 << 20;
+
+/// Runs one level of a recursion, on a new piece of stack if this one is nearly full.
+pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(RED_ZONE, SEGMENT, level)
+}

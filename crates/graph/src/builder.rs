@@ -1,0 +1,123 @@
+//! Walks a frame's node tree, and carries over to the next frame what feedback and references need.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Files};
+use fragloom_dialects::Facts;
+use fragloom_lang::Node;
+use glam::UVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::context::Context;
+use crate::image::{Image, key_of};
+use crate::memory::Memory;
+use crate::shader::Shader;
+
+/// What a tree is built under.
+pub struct Settings<'a> {
+    pub files: &'a Files,
+    /// Where relative file names start from.
+    pub folder: &'a Path,
+    /// The clock and the pointer. Nodes fill in the rest.
+    pub facts: &'a Facts,
+    /// Overrules the size of each `!window`.
+    pub size: Option<UVec2>,
+    /// Without it, filters use their plain formulas.
+    pub optimise: bool,
+    /// Keep every node that has an `id`, because the scene may `sample()` it.
+    pub keep_named: bool,
+}
+
+/// A `!window` or an `!offscreen`.
+pub struct Window {
+    pub node: Node,
+    pub image: Image,
+}
+
+/// A `!record` that has a file to write.
+pub struct Record {
+    pub node: Node,
+    pub path: PathBuf,
+    pub image: Image,
+    pub alpha: bool,
+    pub quality: Option<u8>,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    pub windows: Vec<Window>,
+    pub records: Vec<Record>,
+    /// Every user's shader in the tree, drawn or not.
+    pub shaders: Vec<Arc<Shader>>,
+    /// Errors, and the warnings that no earlier frame gave.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The images that the next frame will read, by slot.
+    pub(crate) kept: Vec<(u64, Image)>,
+    pub(crate) named: FxHashMap<String, Image>,
+    /// The ids that were read before their node was built, each with its reader.
+    pub(crate) read_early: FxHashMap<String, Node>,
+}
+
+impl Frame {
+    /// The images that must be drawn whatever else is wanted, and handed to [`Builder::commit`] in this order.
+    pub fn kept(&self) -> impl Iterator<Item = &Image> {
+        self.kept.iter().map(|(_, image)| image)
+    }
+}
+
+#[derive(Default)]
+pub struct Builder {
+    pub(crate) memory: Memory,
+    /// The previous frame's images by slot.
+    pub(crate) previous: FxHashMap<u64, Image>,
+    pub(crate) warned: FxHashSet<u64>,
+}
+
+impl Builder {
+    pub fn build(&mut self, nodes: &[Node], settings: &Settings<'_>) -> Frame {
+        let mut frame = Frame::default();
+        Context::build_top_level(self, &mut frame, settings, nodes);
+
+        for (id, reader) in frame.read_early.iter().filter(|(id, _)| !frame.named.contains_key(*id)) {
+            if self.warned.insert(named_slot(id)) {
+                let warning = Diagnostic::warning(format!("no node has the id `{id}`")).at(reader.location());
+                frame.diagnostics.push(warning.suggest(id, frame.named.keys().map(String::as_str)));
+            }
+        }
+        let must_be_drawn = |(id, image): &(&String, &Image)| {
+            settings.keep_named || image.usage().recalls || frame.read_early.contains_key(*id)
+        };
+        let named = frame.named.iter().filter(must_be_drawn).map(|(id, image)| (named_slot(id), image.clone()));
+        frame.kept.extend(named);
+        self.memory.end_frame();
+        frame
+    }
+
+    /// Makes `frame` the previous one, once its kept images are `drawn`.
+    pub fn commit(&mut self, frame: &Frame, drawn: impl Iterator<Item = Image>) {
+        // A named image that nothing read stays a description: if the next frame wants it after all, it is drawn then.
+        self.previous = frame.named.iter().map(|(id, image)| (named_slot(id), image.clone())).collect();
+        self.previous.extend(frame.kept.iter().map(|(slot, _)| *slot).zip(drawn));
+    }
+
+    /// The previous frame of the node with this `id`.
+    pub fn named(&self, id: &str) -> Option<&Image> {
+        self.previous.get(&named_slot(id))
+    }
+
+    /// Drops what was read from files, and keeps feedback.
+    pub fn forget_files(&mut self) {
+        self.memory = Memory::default();
+        self.warned.clear();
+    }
+
+    /// Drops feedback, as at frame 0.
+    pub fn restart(&mut self) {
+        self.previous.clear();
+    }
+}
+
+fn named_slot(id: &str) -> u64 {
+    key_of(("id", id))
+}

@@ -1,0 +1,104 @@
+//! Conversions between the linear, premultiplied colour of the graph and the encoded, straight colour of files.
+
+use glam::DVec2;
+
+use crate::expr::{Expr, Library, library};
+use crate::image::{Image, NEAREST};
+use crate::plan::Format;
+
+pub static COLOUR: Library = library!("colour.glsl");
+
+const TRANSFER_COST: u32 = 110;
+
+/// How the pixels of a finished picture are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Encoding {
+    pub depth: Depth,
+    /// With alpha, colours are straight. Without, the picture is over black.
+    pub alpha: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Depth {
+    /// Encoded sRGB.
+    #[default]
+    U8,
+    /// Encoded sRGB.
+    U16,
+    /// Linear light, not clamped.
+    F32,
+}
+
+pub fn premultiply(straight: Expr) -> Expr {
+    COLOUR.call("premultiply", 3, [straight])
+}
+
+pub fn unpremultiply(colour: Expr) -> Expr {
+    COLOUR.call("unpremultiply", 8, [colour])
+}
+
+pub fn opaque(colour: Expr) -> Expr {
+    COLOUR.call("opaque", 0, [colour])
+}
+
+pub fn clamped(colour: Expr) -> Expr {
+    COLOUR.call("clamped", 8, [colour])
+}
+
+pub fn scaled(colour: Expr, amount: f64) -> Expr {
+    COLOUR.call("scaled", 4, [colour, amount.into()])
+}
+
+pub fn affine(point: Expr, scale: DVec2, offset: DVec2) -> Expr {
+    COLOUR.call("affine", 2, [point, scale.into(), offset.into()])
+}
+
+impl Image {
+    /// The graph's colour, from an image of encoded sRGB with straight alpha.
+    pub fn decoded(&self) -> Image {
+        let linear = |colour| premultiply(COLOUR.call("decode", TRANSFER_COST, [colour]));
+        self.map("decode", self.format().working(), linear).opaque_if(self.is_opaque()).with_encoded(self.clone())
+    }
+
+    /// Encoded sRGB with straight alpha, from the graph's colour.
+    pub fn encoded(&self) -> Image {
+        self.known_encoded().cloned().unwrap_or_else(|| {
+            let encoded = |colour| COLOUR.call("encode", TRANSFER_COST, [unpremultiply(colour)]);
+            self.map("encode", self.format().working(), encoded).opaque_if(self.is_opaque())
+        })
+    }
+
+    /// The same picture without NaN or infinity.
+    pub fn finite(&self) -> Image {
+        if self.format().is_bounded() {
+            return self.clone();
+        }
+        self.map("finite", self.format(), |colour| COLOUR.call("finite", 16, [colour])).opaque_if(self.is_opaque())
+    }
+
+    /// The same picture upside down.
+    pub fn flipped(&self) -> Image {
+        let at = affine(Expr::Coord, DVec2::new(1.0, -1.0), DVec2::Y);
+        Image::formula("flip", self.size(), self.format(), self.sample(at, NEAREST)).opaque_if(self.is_opaque())
+    }
+
+    /// The picture as it is shown or saved.
+    pub fn finished(&self, Encoding { depth, alpha }: Encoding) -> Image {
+        let is_straight = self.is_opaque();
+        let straight = |colour| match (is_straight, alpha) {
+            (true, _) => colour,
+            (false, true) => unpremultiply(colour),
+            (false, false) => opaque(colour),
+        };
+        let encoded = self.known_encoded().filter(|_| alpha || is_straight);
+        match (depth, encoded) {
+            (Depth::U8, Some(encoded)) => encoded.stored_as(Format::Rgba8),
+            (Depth::U16, Some(encoded)) => encoded.stored_as(Format::Rgba16),
+            (Depth::U8, None) => self.map("output", Format::Srgb8, straight),
+            (Depth::U16, None) => {
+                self.map("output", Format::Rgba16, |colour| COLOUR.call("encode", TRANSFER_COST, [straight(colour)]))
+            }
+            (Depth::F32, _) => self.map("output", Format::Rgba32F, straight),
+        }
+    }
+}

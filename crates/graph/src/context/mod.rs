@@ -1,0 +1,148 @@
+//! What one node sees while it is built: its attributes, its children, and the frame.
+
+mod attributes;
+mod inputs;
+
+pub use inputs::{COMPOSITES, blend};
+
+use std::hash::Hash;
+use std::path::PathBuf;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_lang::Node;
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+
+use crate::builder::{Builder, Frame, Settings};
+use crate::image::{Image, key_of};
+use crate::memory::Memory;
+use crate::nodes::common::{COLORBITS, HIDDEN, ID, SIZE};
+use crate::nodes::{self, NodeKind, Place};
+use crate::plan::Format;
+
+/// The size of a window that gives none.
+const DEFAULT_SIZE: UVec2 = UVec2::splat(512);
+
+pub struct Context<'a> {
+    pub node: &'a Node,
+    pub kind: &'static NodeKind,
+    /// The node's own size, given or inherited.
+    pub size: UVec2,
+    pub format: Format,
+    /// The same on every frame for the node at this place in the tree.
+    pub identity: u64,
+    pub settings: &'a Settings<'a>,
+    pub frame: &'a mut Frame,
+    builder: &'a mut Builder,
+    /// The format of the window that the node is in.
+    tree_format: Format,
+}
+
+/// What a node hands down to its children.
+#[derive(Clone, Copy)]
+struct Parent {
+    place: Place,
+    identity: u64,
+    size: UVec2,
+    tree_format: Format,
+}
+
+impl Context<'_> {
+    pub(crate) fn build_top_level(builder: &mut Builder, frame: &mut Frame, settings: &Settings<'_>, nodes: &[Node]) {
+        let parent = Parent { place: Place::Top, identity: 0, size: DEFAULT_SIZE, tree_format: Format::Rgba16F };
+        build_all(builder, frame, settings, nodes, parent);
+    }
+
+    /// The images of the children that have one and are not hidden.
+    pub fn children(&mut self) -> Vec<Image> {
+        self.build_nodes(self.node.children())
+    }
+
+    /// Builds other nodes as if they were its children.
+    pub fn build_nodes(&mut self, nodes: &[Node]) -> Vec<Image> {
+        let Self { identity, size, tree_format, .. } = *self;
+        let parent = Parent { place: Place::Child, identity, size, tree_format };
+        fragloom_base::deeper(|| build_all(self.builder, self.frame, self.settings, nodes, parent))
+    }
+
+    /// What this node gave to [`Self::keep`] under the same name on the previous frame.
+    pub fn previous(&self, name: impl Hash) -> Option<Image> {
+        self.builder.previous.get(&key_of((self.identity, name))).cloned()
+    }
+
+    /// Has `image` drawn on this frame, whether or not it is seen, for the next frame to read.
+    pub fn keep(&mut self, name: impl Hash, image: &Image) {
+        self.frame.kept.push((key_of((self.identity, name)), image.clone()));
+    }
+
+    /// The node with this `id`: from this frame if it has been built, and otherwise from the previous one.
+    pub fn reference(&mut self, id: &str) -> Option<Image> {
+        self.frame.named.get(id).cloned().or_else(|| {
+            self.frame.read_early.insert(id.to_owned(), self.node.clone());
+            self.builder.named(id).cloned()
+        })
+    }
+
+    pub fn memory(&mut self) -> &mut Memory {
+        &mut self.builder.memory
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.settings.folder.join(name)
+    }
+
+    /// Gives a warning the first time that a node of this kind has this `topic`.
+    pub fn warn(&mut self, topic: impl Hash, warning: impl FnOnce() -> Diagnostic) {
+        if self.builder.warned.insert(key_of((self.kind.name, topic))) {
+            self.frame.diagnostics.push(warning().at(self.node.location()));
+        }
+    }
+
+    fn build(&mut self) -> Result<Option<Image>> {
+        self.check_attributes()?;
+        self.size = self.given(&SIZE).map_or(self.size, |size| glam::DVec2::from(size).as_uvec2());
+        self.format = match self.given(&COLORBITS) {
+            Some([8.0]) => Format::Rgba8,
+            Some([16.0]) => Format::Rgba16F,
+            Some([32.0]) => Format::Rgba32F,
+            Some(_) => return Err(self.fault(&COLORBITS, "`colorbits` must be 8, 16 or 32")),
+            None => self.tree_format,
+        };
+        if self.kind.place == Place::Top {
+            self.tree_format = self.format;
+            self.size = self.settings.size.filter(|_| self.kind.name == "window").unwrap_or(self.size);
+        }
+        let image = (self.kind.build)(self)?;
+        // A reference's `id` is the one that it reads.
+        if let (Some(id), Some(image), false) = (self.text(&ID), &image, self.kind.name == "reference") {
+            self.frame.named.insert(id, image.clone());
+        }
+        Ok(image.filter(|_| !self.flag(&HIDDEN)))
+    }
+}
+
+/// An error in one node is noted, and its siblings are still built, so that every error can be reported at once.
+fn build_all(
+    builder: &mut Builder,
+    frame: &mut Frame,
+    settings: &Settings<'_>,
+    nodes: &[Node],
+    Parent { place, identity, size, tree_format }: Parent,
+) -> Vec<Image> {
+    let mut alike = FxHashMap::<u64, u32>::default();
+    let mut images = Vec::new();
+    for node in nodes {
+        // As in Flitter, a node keeps its feedback while siblings of other kinds, tags or ids come and go.
+        let likeness = key_of((identity, node.kind(), node.tags().collect::<Vec<_>>(), node.get(ID.name)));
+        let count = alike.entry(likeness).and_modify(|count| *count += 1).or_default();
+        let identity = key_of((likeness, *count));
+        let built = nodes::find(node.kind(), place).and_then(|kind| {
+            Context { node, kind, size, format: tree_format, identity, settings, frame, builder, tree_format }.build()
+        });
+        match built {
+            Ok(image) => images.extend(image),
+            Err(error) => frame.diagnostics.push(error.at(node.location())),
+        }
+    }
+    images
+}

@@ -1,0 +1,202 @@
+//! A picture that has been described but not yet drawn.
+//!
+//! Nodes build images from other images. The planner decides which of them ever become textures.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use fragloom_base::Result;
+use fragloom_dialects::{Filter, Sampling, TextureKind, Wrap};
+use glam::UVec2;
+
+use crate::expr::{Expr, Usage};
+use crate::plan::{Format, TextureShape};
+use crate::shader::ShaderCall;
+
+pub const NEAREST: Sampling = Sampling { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2], border: [0.0; 4] };
+pub const CLAMPED: Sampling = Sampling { filter: Filter::Linear, ..NEAREST };
+pub const BORDERED: Sampling = Sampling { wrap: [Wrap::Border; 2], ..CLAMPED };
+
+/// A hash that stands for a picture's content: equal keys mean equal pixels.
+pub fn key_of(content: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Gives a texture's bytes, bottom row first. It is called only if they are not on the device already.
+pub type Loader = Rc<dyn Fn() -> Result<Arc<Vec<u8>>>>;
+
+#[derive(Clone)]
+pub(crate) enum Recipe {
+    /// A colour for each pixel, which can be merged into the images that read it.
+    Formula(Expr),
+    /// A user's program with its own vertex stage, which needs a pass to itself.
+    Program(Rc<ShaderCall>),
+    Data(Loader),
+    /// A texture that an earlier plan drew. The planner leaves it alone while `_pin` lives.
+    Held {
+        content: u64,
+        _pin: Rc<()>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Image(Rc<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    label: &'static str,
+    shape: TextureShape,
+    key: u64,
+    recipe: Recipe,
+    usage: Usage,
+    opaque: bool,
+    encoded: Option<Image>,
+}
+
+impl Image {
+    fn new(label: &'static str, shape: TextureShape, content: impl Hash, recipe: Recipe, usage: Usage) -> Self {
+        let key = key_of((shape, content));
+        Self(Rc::new(Inner { label, shape, key, recipe, usage, opaque: false, encoded: None }))
+    }
+
+    /// The image whose colour at each pixel is `colour`. `label` names it in plans and messages.
+    pub fn formula(label: &'static str, size: UVec2, format: Format, colour: Expr) -> Self {
+        let usage = Usage::of(&colour, size);
+        Self::new(label, TextureShape::flat(size, format), key_of(&colour), Recipe::Formula(colour), usage)
+    }
+
+    pub(crate) fn program(size: UVec2, format: Format, call: ShaderCall) -> Self {
+        let usage = Usage::of_call(&call);
+        Self::new("shader", TextureShape::flat(size, format), key_of(&call), Recipe::Program(Rc::new(call)), usage)
+    }
+
+    /// Pixels from memory. `content` must differ whenever they do.
+    pub fn data(label: &'static str, shape: TextureShape, content: impl Hash, load: Loader) -> Self {
+        Self::new(label, shape, content, Recipe::Data(load), Usage::default())
+    }
+
+    pub(crate) fn held(like: &Image, content: u64, pin: Rc<()>) -> Self {
+        let usage = Usage { varies: true, recalls: true, ..Usage::default() };
+        Self::new(like.label(), like.shape(), content, Recipe::Held { content, _pin: pin }, usage)
+            .opaque_if(like.is_opaque())
+    }
+
+    /// A texture of any kind with one texel.
+    pub fn texel(kind: TextureKind, colour: [u8; 4]) -> Self {
+        let depth = if kind == TextureKind::Cube { 6 } else { 1 };
+        let shape = TextureShape { kind, size: UVec2::ONE, depth, format: Format::Rgba8 };
+        Self::data("texel", shape, colour, Rc::new(move || Ok(Arc::new(colour.repeat(depth as usize)))))
+    }
+
+    pub fn transparent(size: UVec2) -> Self {
+        Self::formula("transparent", size, Format::Rgba16F, Expr::Literal("vec4(0.0)".into()))
+    }
+
+    /// Promises that alpha is 1 everywhere, which lets conversions be left out.
+    pub fn opaque_if(mut self, opaque: bool) -> Self {
+        Rc::make_mut(&mut self.0).opaque = opaque;
+        self
+    }
+
+    /// Says that the content is expected to change on every frame, so that keeping it is of no use.
+    pub fn varying_if(mut self, varies: bool) -> Self {
+        Rc::make_mut(&mut self.0).usage.varies |= varies;
+        self
+    }
+
+    /// Records the same picture as encoded sRGB with straight alpha, so that converting back costs nothing.
+    pub fn with_encoded(mut self, encoded: Image) -> Self {
+        Rc::make_mut(&mut self.0).encoded = Some(encoded);
+        self
+    }
+
+    pub fn label(&self) -> &'static str {
+        self.0.label
+    }
+
+    pub fn shape(&self) -> TextureShape {
+        self.0.shape
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.0.shape.size
+    }
+
+    pub fn format(&self) -> Format {
+        self.0.shape.format
+    }
+
+    pub fn key(&self) -> u64 {
+        self.0.key
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.0.opaque
+    }
+
+    pub(crate) fn known_encoded(&self) -> Option<&Image> {
+        self.0.encoded.as_ref()
+    }
+
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.0.recipe
+    }
+
+    pub(crate) fn usage(&self) -> &Usage {
+        &self.0.usage
+    }
+
+    /// The colour under each pixel of an image of `size`.
+    pub fn colour(&self, size: UVec2, sampling: Sampling) -> Expr {
+        if size == self.size() { Expr::Pixel(self.clone()) } else { self.sample(Expr::Coord, sampling) }
+    }
+
+    /// The colour at a coordinate.
+    pub fn sample(&self, at: Expr, sampling: Sampling) -> Expr {
+        Expr::Sample { image: self.clone(), at: Box::new(at), sampling, reach: None }
+    }
+
+    /// The image as a `sampler2D`, for a function that reads it in many places.
+    pub fn sampler(&self, sampling: Sampling) -> Expr {
+        Expr::Sampler(self.clone(), sampling)
+    }
+
+    /// An image of the same size, whose colour is `change` of this one's.
+    pub fn map(&self, label: &'static str, format: Format, change: impl FnOnce(Expr) -> Expr) -> Self {
+        Self::formula(label, self.size(), format, change(Expr::Pixel(self.clone())))
+    }
+
+    /// The same picture in a texture of `format`.
+    pub fn stored_as(&self, format: Format) -> Self {
+        if format == self.format() {
+            return self.clone();
+        }
+        self.map("store", format, |colour| colour).opaque_if(self.is_opaque())
+    }
+
+    /// The same picture stretched to `size`.
+    pub fn resampled(&self, size: UVec2, format: Format, sampling: Sampling) -> Self {
+        if size == self.size() {
+            return self.clone();
+        }
+        Self::formula("resample", size, format, self.colour(size, sampling))
+    }
+}
+
+impl Hash for Image {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl Drop for Inner {
+    // A long chain of images would otherwise overflow the stack as it is freed.
+    fn drop(&mut self) {
+        let inputs =
+            (std::mem::replace(&mut self.recipe, Recipe::Formula(Expr::Coord)), std::mem::take(&mut self.usage));
+        fragloom_base::deeper(|| drop(inputs));
+    }
+}

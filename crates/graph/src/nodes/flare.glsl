@@ -1,0 +1,124 @@
+// The shapes and constants of the ghosts and streaks are those of Flitter's flare.
+
+const float FLARE_TILE = 8.0;
+
+vec4 flare_bright(vec4 colour, float threshold) {
+    return colour * smoothstep(0.0, 1.0, luminance(colour.rgb) - threshold);
+}
+
+// A ghost is the picture scaled about its centre, through a lens with this distortion. `from_centre` is in texture
+// coordinates, and `radius` is its length as a share of the way to a corner.
+vec3 flare_ghost(sampler2D bright, vec2 from_centre, float radius, float distortion, float scale, float aberration) {
+    float source_radius = (1.0 - pow(max(1.0 - radius, 1e-9), distortion)) / scale;
+    vec2 source = from_centre * (source_radius / radius);
+    float fade = clamp(source_radius, 0.0, 1.0);
+    // Six bands from violet to red, whose weights add up to white, each at its own scale.
+    vec2 at = 0.5 + source * (1.0 - 0.125 * aberration), step = source * (0.05 * aberration);
+    vec3 sum = texture(bright, at).rgb * vec3(0.1, 0.0, 0.3)
+        + texture(bright, at + step).rgb * vec3(0.0, 0.0, 0.5)
+        + texture(bright, at + 2.0 * step).rgb * vec3(0.0, 0.25, 0.2)
+        + texture(bright, at + 3.0 * step).rgb * vec3(0.0, 0.5, 0.0)
+        + texture(bright, at + 4.0 * step).rgb * vec3(0.4, 0.25, 0.0)
+        + texture(bright, at + 5.0 * step).rgb * vec3(0.5, 0.0, 0.0);
+    return sum * (1.0 - fade * fade);
+}
+
+// Each ghost's distortion, scale, gain and share of the aberration.
+const vec4 FLARE_GHOSTS[6] = vec4[](
+    vec4(1.0, -1.25, 1.0, 1.0), vec4(1.5, -0.25, 1.0, 1.0), vec4(0.5, 0.25, 0.5, 1.0),
+    vec4(0.75, -3.0, 0.25, 0.5), vec4(0.25, 2.0, 0.125, 0.5), vec4(1.0, -0.75, 0.5, 1.0)
+);
+
+// `form` is the count, the aberration and the gain.
+vec3 flare_ghosts(sampler2D bright, vec2 coord, vec2 size, vec3 form) {
+    vec2 from_centre = coord - 0.5;
+    float radius = max(2.0 * length(from_centre * size) / length(size), 1e-4);
+    vec3 sum = vec3(0.0);
+    for (int index = 0; index < min(int(form.x), 6); index++) {
+        vec4 ghost = FLARE_GHOSTS[index];
+        sum += ghost.z * flare_ghost(bright, from_centre, radius, ghost.x, ghost.y, ghost.w * max(form.y, 0.0));
+    }
+    return sum * form.z;
+}
+
+// `ring` is the radius, the number of taps and each one's gain; `turn` is the rotation between taps, and the mipmap.
+vec3 flare_halo(sampler2D bright, vec2 coord, vec4 ring, vec3 turn) {
+    vec3 sum = vec3(0.0);
+    vec2 direction = vec2(1.0, 0.0);
+    for (float tap = 0.0; tap < ring.z; tap++) {
+        sum += textureLod(bright, coord + direction * ring.xy, turn.z).rgb;
+        direction = mat2(turn.x, turn.y, -turn.y, turn.x) * direction;
+    }
+    return sum * ring.w;
+}
+
+vec4 flare_glow(vec3 ghosts, vec3 halo) {
+    return vec4(ghosts + halo, 1.0);
+}
+
+// The largest of each channel in a tile.
+vec4 flare_peak(sampler2D picture, vec2 tile, vec2 texel) {
+    vec2 first = (floor(tile) * FLARE_TILE + 0.5) * texel;
+    vec4 peak = vec4(-65504.0);
+    for (float y = 0.0; y < FLARE_TILE; y++) {
+        for (float x = 0.0; x < FLARE_TILE; x++) {
+            peak = max(peak, textureLod(picture, first + vec2(x, y) * texel, 0.0));
+        }
+    }
+    return peak;
+}
+
+// The largest of each channel at the four ends of a cross, whose arms are `a` and `b`.
+vec3 flare_cross(sampler2D picture, vec2 at, vec2 a, vec2 b) {
+    return max(
+        max(textureLod(picture, at + a, 0.0).rgb, textureLod(picture, at - a, 0.0).rgb),
+        max(textureLod(picture, at + b, 0.0).rgb, textureLod(picture, at - b, 0.0).rgb));
+}
+
+vec3 flare_upright(sampler2D picture, vec2 at, vec2 arm) {
+    return flare_cross(picture, at, vec2(arm.x, 0.0), vec2(0.0, arm.y));
+}
+
+vec3 flare_diagonal(sampler2D picture, vec2 at, vec2 arm) {
+    return flare_cross(picture, at, arm, vec2(arm.x, -arm.y));
+}
+
+// The first and the last tap, upright and diagonal, that can be over the threshold for any pixel of a tile. A run of
+// taps as long as a tile falls in two tiles along each axis. `form` is the two numbers of taps, the threshold and gain.
+vec4 flare_spans(sampler2D peaks, vec2 coord, vec2 tile, vec4 form) {
+    vec4 spans = vec4(form.x, 0.0, form.y, 0.0);
+    vec3 near = textureLod(peaks, coord, 0.0).rgb;
+    for (float run = 0.0; run * FLARE_TILE < form.x; run++) {
+        vec3 far = flare_upright(peaks, coord, (run + 1.0) * tile);
+        if (luminance(max(near, far)) > form.z) spans.xy = vec2(min(spans.x, run * FLARE_TILE), (run + 1.0) * FLARE_TILE);
+        near = far;
+    }
+    near = textureLod(peaks, coord, 0.0).rgb;
+    for (float run = 0.0; run * FLARE_TILE < form.y; run++) {
+        vec3 far = flare_diagonal(peaks, coord, (run + 1.0) * tile);
+        vec3 beside = max(flare_diagonal(peaks, coord, (run + vec2(0.0, 1.0)) * tile), flare_diagonal(peaks, coord, (run + vec2(1.0, 0.0)) * tile));
+        if (luminance(max(max(near, far), beside)) > form.z) spans.zw = vec2(min(spans.z, run * FLARE_TILE), (run + 1.0) * FLARE_TILE);
+        near = far;
+    }
+    return min(spans, form.xxyy);
+}
+
+vec3 flare_tap(vec3 colour, float left, float threshold) {
+    return flare_bright(vec4(colour, 1.0), threshold).rgb * (left * left);
+}
+
+vec3 flare_streaks(sampler2D picture, vec2 coord, vec2 texel, vec4 spans, vec4 form) {
+    vec2 per_tap = 1.0 / max(form.xy, 1e-9);
+    vec3 upright = vec3(0.0), diagonal = vec3(0.0);
+    for (float tap = spans.x; tap < spans.y; tap++) {
+        upright += flare_tap(flare_upright(picture, coord, tap * texel), 1.0 - tap * per_tap.x, form.z);
+    }
+    for (float tap = spans.z; tap < spans.w; tap++) {
+        diagonal += flare_tap(flare_diagonal(picture, coord, tap * texel), 1.0 - tap * per_tap.y, form.z);
+    }
+    return max(upright * per_tap.x, diagonal * per_tap.y) * form.w;
+}
+
+vec4 flare_sum(vec4 glow, vec3 streaks) {
+    return vec4(glow.rgb + streaks, glow.a);
+}

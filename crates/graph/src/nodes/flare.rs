@@ -1,0 +1,142 @@
+//! Lens flare: streaks, a halo and ghosts round the pixels over a threshold.
+
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+
+use fragloom_base::Result;
+use fragloom_dialects::{Filter, Sampling, Wrap};
+use glam::{DVec2, DVec3, DVec4, UVec2};
+
+use super::common::{COMPOSITING, DOWNSAMPLE, PICTURE};
+use super::gaussian::{Gaussian, enlarging_variance};
+use super::{Extra, NodeKind, Place};
+use crate::attribute::Attribute;
+use crate::colour::{COLOUR, affine};
+use crate::context::{Context, blend};
+use crate::expr::{Expr, Library, library};
+use crate::image::{BORDERED, CLAMPED, Image};
+use crate::plan::Format;
+
+static GLSL: Library = library!("flare.glsl", COLOUR);
+
+const THRESHOLD: Attribute =
+    Attribute::numbers("threshold", &[1.0], "The luminance over which a pixel flares").usually(0.0, 4.0);
+const ATTENUATION: Attribute =
+    Attribute::numbers("attenuation", &[2.0], "Stops by which flares are dimmer than their source").usually(0.0, 6.0);
+const UPRIGHT_LENGTH: Attribute =
+    Attribute::numbers("upright_length", &[0.25], "The upright streaks' length, as a share of the shorter side")
+        .at_most(8.0);
+const DIAGONAL_LENGTH: Attribute =
+    Attribute::numbers("diagonal_length", &[0.125], "The diagonal streaks' length, likewise").at_most(8.0);
+const HALO_RADIUS: Attribute =
+    Attribute::numbers("halo_radius", &[0.0625], "The halo's radius, likewise").usually(0.0, 0.5).at_most(8.0);
+const HALO_ATTENUATION: Attribute =
+    Attribute::numbers("halo_attenuation", &[0.0], "Further stops for the halo").usually(-4.0, 4.0);
+const GHOSTS: Attribute = Attribute::integers("ghosts", &[6.0], "The number of ghosts, up to 6").usually(0.0, 6.0);
+const ABERRATION: Attribute =
+    Attribute::numbers("aberration", &[0.5], "How far a ghost's colours part").usually(0.0, 2.0);
+
+pub static NODE: NodeKind = NodeKind {
+    name: "flare",
+    summary: "Adds streaks, a halo and ghosts to the very bright parts of a picture.",
+    place: Place::Child,
+    groups: &[
+        &[
+            THRESHOLD,
+            ATTENUATION,
+            UPRIGHT_LENGTH,
+            DIAGONAL_LENGTH,
+            HALO_RADIUS,
+            HALO_ATTENUATION,
+            GHOSTS,
+            ABERRATION,
+            DOWNSAMPLE,
+        ],
+        PICTURE,
+        COMPOSITING,
+    ],
+    extra: Extra::Unknown,
+    build,
+};
+
+/// The side in pixels of the squares for which the streaks' reach is found; `FLARE_TILE` in the GLSL.
+const TILE: u32 = 8;
+/// The radius of the blur over the ghosts and the halo, as a share of the shorter side.
+const GLOW_RADIUS: f64 = 0.05;
+/// The least deviation of that blur in texels of the grid that they are drawn on.
+const LEAST_GLOW_SIGMA: f64 = 2.0;
+/// The variance in those texels that reading the mipmaps adds.
+const MIPMAP_VARIANCE: f64 = 0.25;
+
+fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
+    let sampling = cx.sampling(BORDERED);
+    Ok(Some(cx.filter(sampling, |cx, input| {
+        let input = input.finite();
+        let small = input.resampled(cx.downsampled_size(), cx.format.working(), sampling);
+        let flares = GLSL.call("flare_sum", 3, [glow(cx, &small, sampling), streaks(cx, &small, sampling)]);
+        let flares = Image::formula("streaks", small.size(), cx.format, flares);
+        blend("add", flares.colour(cx.size, sampling), input.colour(cx.size, sampling))
+    })))
+}
+
+/// The ghosts and the halo. They end up blurred, so they are drawn on a coarse grid.
+fn glow(cx: &Context<'_>, small: &Image, sampling: Sampling) -> Expr {
+    let size = small.size().as_dvec2();
+    let radius = (size.min_element() * GLOW_RADIUS).floor();
+    let sigma = 0.3 * radius;
+    let pitch = if cx.settings.optimise { (sigma / LEAST_GLOW_SIGMA).floor().max(1.0) } else { 1.0 };
+    let grid = (size / pitch).round().as_uvec2();
+
+    let threshold = cx.number(&THRESHOLD);
+    let bright = small
+        .map("bright", small.format().working(), |colour| GLSL.call("flare_bright", 14, [colour, threshold.into()]));
+    let filter = if pitch > 1.0 { Filter::Mipmap } else { Filter::Linear };
+    let bright = bright.sampler(Sampling { filter, border: bright_part(sampling.border, threshold), ..sampling });
+
+    let gain = (-cx.number(&ATTENUATION)).exp2();
+    let ghosts = DVec3::new(cx.number(&GHOSTS), cx.number(&ABERRATION), gain);
+    let ghosts = GLSL.call("flare_ghosts", 9000, [bright.clone(), Expr::Coord, size.into(), ghosts.into()]);
+
+    let halo_radius = cx.number(&HALO_RADIUS).max(0.0) * size.min_element();
+    // Taps a deviation apart blur into an even ring.
+    let taps = (TAU * halo_radius / if pitch > 1.0 { sigma } else { 1.0 }).ceil();
+    let taps = if taps > 0.0 { taps.max(8.0) } else { 0.0 };
+    let halo_gain = gain * (0.5 - cx.number(&HALO_ATTENUATION)).exp2() / taps.max(1.0);
+    let (ring, turn) = (DVec4::from((halo_radius / size, taps, halo_gain)), DVec2::from_angle(TAU / taps.max(1.0)));
+    let halo = GLSL.call("flare_halo", 6000, [bright, Expr::Coord, ring.into(), turn.extend(pitch.log2()).into()]);
+
+    let glow = Image::formula("ghosts", grid, cx.format, GLSL.call("flare_glow", 3, [ghosts, halo]));
+    let pitches = size / grid.as_dvec2();
+    let added = if pitch > 1.0 { MIPMAP_VARIANCE * pitch * pitch + enlarging_variance(pitch) } else { 0.0 };
+    let narrowed = (sigma * sigma - added).sqrt() / pitches;
+    let blur = Gaussian { radius: narrowed / 0.3, sigma: narrowed, outside: sampling, enlarge: CLAMPED, fast: false };
+    blur.apply(&glow, small.size())
+}
+
+/// `flare_bright` of the colour beyond the edges.
+fn bright_part(colour: [f32; 4], threshold: f64) -> [f32; 4] {
+    let excess = (0.2126 * colour[0] + 0.7152 * colour[1] + 0.0722 * colour[2] - threshold as f32).clamp(0.0, 1.0);
+    colour.map(|channel| channel * excess * excess * (3.0 - 2.0 * excess))
+}
+
+/// Streaks are no linear function of the picture, so they are summed tap by tap, but only where a tap can count.
+fn streaks(cx: &Context<'_>, small: &Image, sampling: Sampling) -> Expr {
+    let size = small.size().as_dvec2();
+    let lengths = DVec2::new(cx.number(&UPRIGHT_LENGTH), cx.number(&DIAGONAL_LENGTH) * FRAC_1_SQRT_2);
+    let taps = lengths.max(DVec2::ZERO) * size.min_element() / 2.0;
+    let form = Expr::from(DVec4::from((taps, cx.number(&THRESHOLD), (-cx.number(&ATTENUATION)).exp2())));
+    let nearest = Sampling { filter: Filter::Nearest, ..sampling };
+
+    // Tiles do not line up across a repeat.
+    let spans = if cx.settings.optimise && !sampling.wrap.contains(&Wrap::Repeat) {
+        let tiles: UVec2 = (small.size() + (TILE - 1)) / TILE;
+        let per_tile = Expr::from(1.0 / tiles.as_dvec2());
+        let peaks = GLSL.call("flare_peak", 3000, [small.sampler(nearest), Expr::Position, (1.0 / size).into()]);
+        let peaks = Image::formula("peaks", tiles, Format::Rgba32F, peaks);
+        let spans = GLSL.call("flare_spans", 5000, [peaks.sampler(nearest), Expr::Coord, per_tile, form.clone()]);
+        let at = affine(Expr::Position, 1.0 / (tiles * TILE).as_dvec2(), DVec2::ZERO);
+        GLSL.call("texture", 37, [Image::formula("spans", tiles, Format::Rgba32F, spans).sampler(nearest), at])
+    } else {
+        DVec4::new(0.0, taps.x, 0.0, taps.y).into()
+    };
+    GLSL.call("flare_streaks", 2000, [small.sampler(nearest), Expr::Coord, (1.0 / size).into(), spans, form])
+}

@@ -1,0 +1,132 @@
+//! From a node's text to its shader: templates, then the dialect. Neither runs again until its input changes.
+
+use std::sync::Arc;
+
+use fragloom_base::{Location, Result, Source};
+use fragloom_dialects::template::{Expansion, Template, Value, VectorItem};
+use fragloom_dialects::{Program, Request, TextureKind};
+use fragloom_lang::{Item, Vector};
+
+use super::{DIALECT, FILENAME, FRAGMENT, PASSES, SHADER, VERTEX, names_file};
+use crate::attribute::Attribute;
+use crate::context::Context;
+use crate::nodes::common::{COMPOSITE, DOWNSAMPLE};
+use crate::shader::Shader;
+
+/// The attributes that say which shader a node runs.
+const CHOOSERS: [&Attribute; 5] = [&FRAGMENT, &VERTEX, &FILENAME, &DIALECT, &SHADER];
+
+/// A node's shader, with everything that went into it.
+struct Compiled {
+    choosers: [Option<Vector>; 5],
+    inputs: usize,
+    /// The names that its templates read.
+    read: Vec<(String, Option<Value>)>,
+    shader: Arc<Shader>,
+}
+
+pub fn shader(cx: &mut Context<'_>, inputs: usize) -> Result<Arc<Shader>> {
+    let (identity, choosers) = (cx.identity, CHOOSERS.map(|attribute| cx.value(attribute).cloned()));
+    let is_current = |compiled: &Compiled, cx: &Context<'_>| {
+        (&compiled.choosers, compiled.inputs) == (&choosers, inputs)
+            && compiled.read.iter().all(|(name, value)| template_value(cx, inputs, name) == *value)
+    };
+    if let Some(compiled) = cx.memory().recall::<Compiled>(identity).filter(|compiled| is_current(compiled, cx)) {
+        return Ok(Arc::clone(&compiled.shader));
+    }
+    let mut read = Vec::new();
+    let shader = compile(cx, inputs, &mut read)?;
+    cx.memory().store(identity, Compiled { choosers, inputs, read, shader: Arc::clone(&shader) });
+    Ok(shader)
+}
+
+fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<Value>)>) -> Result<Arc<Shader>> {
+    let files = cx.settings.files;
+    let fragment = match cx.text(&FILENAME).filter(|_| names_file(cx)) {
+        Some(name) => files.source(&cx.path(&name)).map_err(|error| error.at(cx.location(FILENAME.name)))?.whole(),
+        None => {
+            text_of(cx, &FRAGMENT).unwrap_or_else(|| Source::new("default.frag", include_str!("default.frag")).whole())
+        }
+    };
+    let mut expand = |text: Location| -> Result<(Location, Option<Arc<Expansion>>)> {
+        let template = Template::parse(&text, files)?;
+        if template.is_plain() {
+            return Ok((text, None));
+        }
+        let mut lookup = |name: &str| {
+            let value = template_value(cx, inputs, name);
+            read.push((name.to_owned(), value.clone()));
+            value
+        };
+        let expansion = template.render(&mut lookup, &|_| None)?;
+        Ok((expansion.source.whole(), Some(Arc::new(expansion))))
+    };
+    let (fragment, fragment_expansion) = expand(fragment)?;
+    let (vertex, vertex_expansion) = text_of(cx, &VERTEX).map(expand).transpose()?.unzip();
+    let expansions: Vec<_> = fragment_expansion.into_iter().chain(vertex_expansion.flatten()).collect();
+    let explain = |fault| expansions.iter().fold(fault, |fault, expansion| expansion.explain(fault));
+
+    let (dialect, pick) = (cx.choice(&DIALECT).parse().ok(), cx.text(&SHADER).filter(|_| names_file(cx)));
+    let origin = (&fragment, &vertex, dialect, &pick, inputs);
+    let shader = cx.memory().remember(origin, || {
+        let request = Request {
+            vertex: vertex.clone(),
+            dialect,
+            inputs: &vec![TextureKind::Flat; inputs],
+            shader: pick.as_deref(),
+            ..Request::new(fragment.clone(), files)
+        };
+        Ok(Shader::new(Program::compile(&request).map_err(explain)?, expansions.clone(), origin))
+    })?;
+    for warning in &shader.program.warnings {
+        cx.warn(warning, || explain(warning.clone()));
+    }
+    Ok(Arc::clone(&shader))
+}
+
+/// An attribute's text, at the place where it was written if it stands there whole.
+fn text_of(cx: &Context<'_>, attribute: &Attribute) -> Option<Location> {
+    let value = cx.value(attribute)?;
+    value.text_location().or_else(|| {
+        // Includes are found beside the scene.
+        let path = Some(cx.path(attribute.name));
+        Some(
+            Arc::new(Source { name: format!("the `{}` attribute", attribute.name), path, text: value.to_text() })
+                .whole(),
+        )
+    })
+}
+
+fn template_value(cx: &Context<'_>, inputs: usize, name: &str) -> Option<Value> {
+    let facts = cx.settings.facts;
+    Some(match (name, cx.node.get(name)) {
+        ("HEADER", _) => Value::text("#version 330\n"),
+        ("child_textures", _) => {
+            Value::list((0..inputs).map(|index| Value::text(&format!("texture{index}"))).collect())
+        }
+        (_, Some(value)) => Value::vector(value.items().map(template_item).collect()),
+        ("size", _) => Value::vector(cx.size.as_dvec2().to_array().map(VectorItem::Number).to_vec()),
+        ("passes", _) => Value::int(cx.number(&PASSES) as i64),
+        ("downsample", _) => Value::int(cx.number(&DOWNSAMPLE) as i64),
+        ("composite", _) => Value::text(cx.choice(&COMPOSITE)),
+        ("alpha", _) => Value::float(1.0),
+        ("beat", _) => Value::float(facts.beat),
+        ("delta", _) => Value::float(facts.beat_delta),
+        ("quantum", _) => Value::float(facts.quantum),
+        ("tempo", _) => Value::float(facts.tempo),
+        ("time", _) => Value::float(facts.time),
+        ("performance", _) => Value::float(facts.performance),
+        ("frame", _) => Value::int(facts.frame as i64),
+        ("fps", _) => Value::int(facts.fps.round() as i64),
+        _ => return None,
+    })
+}
+
+fn template_item(item: Item<'_>) -> VectorItem {
+    match item {
+        Item::Number(number) => VectorItem::Number(number),
+        Item::Symbol(name) => VectorItem::Symbol(name.to_owned()),
+        Item::Text(text) | Item::Function(text) => VectorItem::Text(text.to_owned()),
+        Item::Node(node) => VectorItem::Text(node.kind().to_owned()),
+    }
+}

@@ -1,0 +1,143 @@
+//! Finds a value for each uniform of a shader: from an attribute, from the frame, or from an input.
+
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_dialects::{Colour, Dialect, Fact, Facts, Meaning, Scalar, TextureKind, Uniform, UniformType};
+use fragloom_lang::Vector;
+use glam::UVec2;
+
+use super::{FILENAME, as_input};
+use crate::attribute::plain_numbers;
+use crate::context::Context;
+use crate::image::Image;
+use crate::nodes::image;
+use crate::plan::UniformValue;
+use crate::shader::{BoundSampler, Shader, ShaderCall};
+
+/// Starts the name of an attribute that must set a uniform, as `-D` does: a name or a shape that does not fit is an
+/// error. Scenes cannot write such a name, and it cannot clash with the node's own attributes.
+pub const DEFINE: &str = "define:";
+
+pub struct Pass<'a> {
+    pub index: usize,
+    pub count: usize,
+    pub size: UVec2,
+    pub inputs: &'a [Image],
+    pub first: Option<&'a Image>,
+    pub last: Option<&'a Image>,
+}
+
+pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Result<ShaderCall> {
+    let facts = Facts {
+        size: pass.size.as_dvec2().to_array(),
+        input_sizes: pass.inputs.iter().map(|input| input.size().extend(1).as_dvec3().to_array()).collect(),
+        pass: pass.index as u32,
+        passes: pass.count as u32,
+        downsample: if pass.size == cx.size { 1 } else { cx.downsample() },
+        ..cx.settings.facts.clone()
+    };
+    let conventions = shader.program.conventions;
+    let mut call = ShaderCall { shader: Arc::clone(shader), values: Vec::new(), samplers: Vec::new() };
+    for uniform in shader.program.uniforms.iter().filter(|uniform| uniform.used) {
+        let name = uniform.glsl_name.as_str().into();
+        let UniformType::Sampler(kind) = uniform.ty else {
+            call.values.push(UniformValue { name, ty: uniform.ty, numbers: numbers(cx, uniform, &facts)? });
+            continue;
+        };
+        let image = match (&uniform.meaning, setting(cx, uniform)) {
+            (_, Some(value)) => picture(cx, uniform, &value.to_text())?.map(|image| as_input(&image, conventions)),
+            (Meaning::Input(index), _) => pass.inputs.get(*index).cloned(),
+            (Meaning::First, _) => pass.first.cloned(),
+            (Meaning::Last, _) => pass.last.cloned(),
+            _ => None,
+        };
+        let image = image.filter(|image| image.shape().kind == kind).unwrap_or_else(|| unbound(shader, kind));
+        call.samplers.push(BoundSampler { name, image, sampling: cx.sampling(conventions.sampling) });
+    }
+    Ok(call)
+}
+
+pub fn check_defines(cx: &Context<'_>, shader: &Shader) -> Result<()> {
+    let uniforms = &shader.program.uniforms;
+    for given in cx.node.attributes() {
+        let Some(name) = given.name().strip_prefix(DEFINE) else { continue };
+        let error = match uniforms.iter().find(|uniform| uniform.name == name) {
+            Some(uniform) if uniform.count() == 0 || fit(uniform, given.value()).is_some() => continue,
+            Some(uniform) => Diagnostic::error(wrong_shape(uniform, given.value())).at(uniform.location.clone()),
+            None => Diagnostic::error(format!("the shader has no uniform `{name}`"))
+                .suggest(name, uniforms.iter().map(|uniform| uniform.name.as_str())),
+        };
+        let names: Vec<_> = uniforms.iter().map(|uniform| format!("`{}`", uniform.name)).collect();
+        return Err(error.hint(match names.is_empty() {
+            true => "it has no uniforms".to_owned(),
+            false => format!("its uniforms are {}", names.join(", ")),
+        }));
+    }
+    Ok(())
+}
+
+/// The value that the node gives a uniform, if any.
+fn setting<'a>(cx: &Context<'a>, uniform: &Uniform) -> Option<&'a Vector> {
+    // These attributes mean something else than the uniforms of the same names.
+    let is_per_pass =
+        matches!(uniform.meaning, Meaning::Fact(Fact::Size | Fact::Pass | Fact::Passes | Fact::Downsample));
+    let plain = cx.node.get(&uniform.name).filter(|_| !is_per_pass && uniform.name != FILENAME.name);
+    cx.node.get(&format!("{DEFINE}{}", uniform.name)).or(plain)
+}
+
+fn numbers(cx: &mut Context<'_>, uniform: &Uniform, facts: &Facts) -> Result<Vec<f64>> {
+    if let Some(value) = setting(cx, uniform) {
+        let (name, location) = (&uniform.name, cx.location(&uniform.name));
+        match fit(uniform, value) {
+            Some(numbers) if numbers.iter().any(|number| number.is_nan()) => {
+                return Err(Diagnostic::error(format!("`{name}` is {value}, and must be a number")).at(location));
+            }
+            Some(numbers) => return Ok(numbers),
+            None => cx.warn(name, || {
+                let message = format!("{}, so it is ignored", wrong_shape(uniform, value));
+                Diagnostic::warning(message).at(location)
+            }),
+        }
+    }
+    let mut numbers = match &uniform.meaning {
+        Meaning::Fact(fact) => facts.value(*fact),
+        Meaning::Custom { initial: Some(initial) } => initial.clone(),
+        _ => Vec::new(),
+    };
+    numbers.resize(uniform.count(), 0.0);
+    Ok(numbers)
+}
+
+/// A value fits if it has a number for each of the uniform's, or one element of its array, or a single number.
+fn fit(uniform: &Uniform, value: &Vector) -> Option<Vec<f64>> {
+    let count = uniform.count();
+    let numbers =
+        plain_numbers(value).filter(|given| [1, count / uniform.length.unwrap_or(1), count].contains(&given.len()))?;
+    let is_whole = matches!(uniform.ty, UniformType::Numbers { scalar: Scalar::Int | Scalar::Uint, .. });
+    Some(numbers.iter().cycle().take(count).map(|&number| if is_whole { number.floor() } else { number }).collect())
+}
+
+fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
+    let given = plain_numbers(value).map_or_else(|| value.to_string(), |numbers| numbers.len().to_string());
+    let plural = if uniform.count() == 1 { "" } else { "s" };
+    format!("`{}` takes {} number{plural}, and was given {given}", uniform.name, uniform.count())
+}
+
+/// What a sampler is set to: a picture's file, or failing an extension, a node's `id`.
+fn picture(cx: &mut Context<'_>, uniform: &Uniform, name: &str) -> Result<Option<Image>> {
+    let path = cx.path(name);
+    if path.extension().is_none() {
+        return Ok(cx.reference(name));
+    }
+    image::load(cx, &path, None, [false; 2]).map(Some).map_err(|error| error.at(cx.location(&uniform.name)))
+}
+
+fn unbound(shader: &Shader, kind: TextureKind) -> Image {
+    let colour = match (shader.program.dialect, shader.program.conventions.colour) {
+        (Dialect::Love, _) => [255; 4],
+        (_, Colour::Encoded) => [0, 0, 0, 255],
+        (_, Colour::Linear) => [0; 4],
+    };
+    Image::texel(kind, colour)
+}

@@ -1,0 +1,266 @@
+//! Writes the program for one pass: a GLSL function for each image that is merged in it.
+
+use std::sync::Arc;
+
+use fragloom_dialects::{Filter, Sampling, Scalar, Stage, UniformType, Wrap};
+use glam::{UVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::Capabilities;
+use super::merge::Merged;
+use super::programs::Programs;
+use crate::colour::COLOUR;
+use crate::expr::{Expr, Library, library};
+use crate::image::{Image, NEAREST, Recipe, key_of};
+use crate::plan::{Format, Geometry, ProgramText, StageText, UniformValue};
+use crate::shader::{Shader, ShaderCall};
+
+static MERGED: Library = library!("merged.glsl", COLOUR);
+
+/// A sampler's name, and what it reads.
+pub type Input = (Arc<str>, Image, Sampling);
+
+pub struct Pass {
+    pub labels: Vec<&'static str>,
+    pub program: Arc<ProgramText>,
+    pub uniforms: Vec<UniformValue>,
+    pub inputs: Vec<Input>,
+}
+
+pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, programs: &mut Programs) -> Pass {
+    let item = &merged.items[index];
+    let mut writer = Writer::new(merged, capabilities.flat_values);
+    let program = if let Recipe::Program(call) = item.image.recipe() {
+        writer.labels.push(item.image.label());
+        writer.bind(call, "");
+        programs.get(call.shader.id, || call.shader.whole())
+    } else {
+        let root = writer.function(&item.image);
+        let offset = item.tile.map(|tile| format!(" + {}", writer.value(&tile.origin.as_vec2().to_array())));
+        let offset = offset.unwrap_or_default();
+        writer.code += &format!("\nvoid main() {{\n    pixel = {root}(gl_FragCoord.xy{offset});\n}}\n");
+        if !writer.values.is_empty() {
+            let numbers = writer.values.iter().flat_map(|(slot, _)| slot.map(f64::from)).collect();
+            let ty = UniformType::Numbers { scalar: Scalar::Float, columns: 1, rows: 4 };
+            writer.uniforms.push(UniformValue { name: "values".into(), ty, numbers });
+        }
+        let shaders: Vec<_> = writer.shaders.iter().map(|shader| shader.id).collect();
+        programs.get(key_of((&writer.code, shaders)), || writer.print())
+    };
+    Pass { labels: writer.labels, program, uniforms: writer.uniforms, inputs: writer.inputs }
+}
+
+struct Writer<'a> {
+    merged: &'a Merged,
+    flat_values: usize,
+    code: String,
+    labels: Vec<&'static str>,
+    functions: FxHashMap<u64, String>,
+    texel_sizes: FxHashMap<UVec2, String>,
+    /// Each `vec4` of values, and how many of its lanes are taken.
+    values: Vec<([f32; 4], usize)>,
+    libraries: Vec<&'static Library>,
+    shaders: Vec<Arc<Shader>>,
+    uniforms: Vec<UniformValue>,
+    inputs: Vec<Input>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(merged: &'a Merged, flat_values: usize) -> Self {
+        let (code, labels, functions, texel_sizes, values, libraries, shaders, uniforms, inputs) = Default::default();
+        Self { merged, flat_values, code, labels, functions, texel_sizes, values, libraries, shaders, uniforms, inputs }
+    }
+
+    /// The name of `vec4 f(vec2 position)`, which gives the image's colour at the centre of one of its pixels.
+    fn function(&mut self, image: &Image) -> String {
+        if let Some(name) = self.functions.get(&image.key()) {
+            return name.clone();
+        }
+        let Recipe::Formula(expr) = image.recipe() else { unreachable!("only formulas are merged") };
+        let mut colour = fragloom_base::deeper(|| self.expression(expr, image.size()));
+        if self.merged.item_of(image).inlined {
+            colour = self.as_stored(colour, image.format());
+        }
+        let name = format!("image{}", self.functions.len());
+        self.code += &format!("\n// {}\nvec4 {name}(vec2 position) {{\n    return {colour};\n}}\n", image.label());
+        self.labels.push(image.label());
+        self.functions.insert(image.key(), name.clone());
+        name
+    }
+
+    fn as_stored(&mut self, colour: String, format: Format) -> String {
+        let stored = match format {
+            Format::Rgba16F | Format::Rgba32F => return colour,
+            Format::R16F | Format::R32F => format!("stored_red({colour})"),
+            Format::R8 => format!("stored_red(stored_unorm({colour}, 255.0))"),
+            Format::Rgba8 => format!("stored_unorm({colour}, 255.0)"),
+            Format::Rgba16 => format!("stored_unorm({colour}, 65535.0)"),
+            Format::Srgb8 => format!("stored_srgb({colour})"),
+        };
+        self.include(&MERGED);
+        stored
+    }
+
+    fn expression(&mut self, expr: &Expr, size: UVec2) -> String {
+        match expr {
+            Expr::Position => "position".into(),
+            Expr::Coord => self.coord(size),
+            Expr::Value(numbers) => self.value(numbers),
+            Expr::Literal(text) => text.to_string(),
+            Expr::Call { library, function, arguments, .. } => {
+                self.include(library);
+                let arguments: Vec<_> = arguments.iter().map(|argument| self.expression(argument, size)).collect();
+                format!("{function}({})", arguments.join(", "))
+            }
+            Expr::Pixel(image) if self.merged.item_of(image).inlined => format!("{}(position)", self.function(image)),
+            // llvmpipe takes a nearest sample in half the time of `texelFetch`.
+            Expr::Pixel(image) => format!("texture({}, {})", self.sampler(image, NEAREST), self.coord(size)),
+            Expr::Sample { image, at, sampling, .. } => {
+                let at = self.expression(at, size);
+                match self.merged.item_of(image).inlined {
+                    true => format!("{}({at})", self.computed_sample(image, *sampling)),
+                    false => format!("texture({}, {at})", self.sampler(image, *sampling)),
+                }
+            }
+            Expr::Sampler(image, sampling) => self.sampler(image, *sampling),
+            Expr::Shader(call) => {
+                let prefix = prefix(self.shaders.len());
+                self.shaders.push(Arc::clone(&call.shader));
+                self.bind(call, &prefix);
+                format!("{prefix}main({}, position)", self.coord(size))
+            }
+        }
+    }
+
+    /// The name of `vec4 f(vec2 coord)`, which does a sampler's work for an image that has no texture.
+    fn computed_sample(&mut self, image: &Image, sampling: Sampling) -> String {
+        let texel = self.function(image);
+        let size = self.value(&image.size().as_vec2().to_array());
+        self.include(&MERGED);
+        let [wrap_x, wrap_y] = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Border => "wrap_border",
+            Wrap::Clamp => "wrap_clamp",
+            Wrap::Repeat => "wrap_repeat",
+        });
+        let mut body = format!("    vec2 size = {size};\n");
+        if sampling.filter == Filter::Nearest {
+            body += &format!(
+                "    vec2 centre = floor(coord * size) + 0.5;
+    vec2 x = {wrap_x}(centre.x, size.x), y = {wrap_y}(centre.y, size.y);
+    float inside = x.y * y.y;
+    vec4 colour = {texel}(vec2(x.x, y.x)) * inside;\n"
+            );
+        } else {
+            body += &format!(
+                "    vec2 at = coord * size - 0.5, corner = floor(at), far = at - corner;
+    vec2 x0 = {wrap_x}(corner.x + 0.5, size.x), x1 = {wrap_x}(corner.x + 1.5, size.x);
+    vec2 y0 = {wrap_y}(corner.y + 0.5, size.y), y1 = {wrap_y}(corner.y + 1.5, size.y);
+    vec4 weight = vec4(x0.y * (1.0 - far.x), x1.y * far.x, y0.y * (1.0 - far.y), y1.y * far.y);
+    float inside = (weight.x + weight.y) * (weight.z + weight.w);
+    vec4 colour = {texel}(vec2(x0.x, y0.x)) * (weight.x * weight.z) + {texel}(vec2(x1.x, y0.x)) * (weight.y * weight.z)
+        + {texel}(vec2(x0.x, y1.x)) * (weight.x * weight.w) + {texel}(vec2(x1.x, y1.x)) * (weight.y * weight.w);\n"
+            );
+        }
+        if sampling.wrap.contains(&Wrap::Border) {
+            body += &format!("    colour += {} * (1.0 - inside);\n", self.value(&sampling.border));
+        }
+        let name = format!("sample{}", self.code.len());
+        self.code += &format!("\nvec4 {name}(vec2 coord) {{\n{body}    return colour;\n}}\n");
+        name
+    }
+
+    fn coord(&mut self, size: UVec2) -> String {
+        if !self.texel_sizes.contains_key(&size) {
+            let texel_size = self.value(&(Vec2::ONE / size.as_vec2()).to_array());
+            self.texel_sizes.insert(size, texel_size);
+        }
+        format!("position * {}", self.texel_sizes[&size])
+    }
+
+    fn value(&mut self, numbers: &[f32]) -> String {
+        if numbers.len() == 9 {
+            let columns: Vec<_> = numbers.chunks(3).map(|column| self.value(column)).collect();
+            return format!("mat3({})", columns.join(", "));
+        }
+        let index = self.values.iter().position(|(_, taken)| taken + numbers.len() <= 4).unwrap_or_else(|| {
+            self.values.push(([0.0; 4], 0));
+            self.values.len() - 1
+        });
+        let (slot, taken) = &mut self.values[index];
+        let lanes = *taken..*taken + numbers.len();
+        slot[lanes.clone()].copy_from_slice(numbers);
+        *taken = lanes.end;
+        let swizzle = &"xyzw"[lanes];
+        if index < self.flat_values { format!("value{index}.{swizzle}") } else { format!("values[{index}].{swizzle}") }
+    }
+
+    fn sampler(&mut self, image: &Image, sampling: Sampling) -> String {
+        let is_same =
+            |(name, other, how): &&Input| name.starts_with("input") && other.key() == image.key() && *how == sampling;
+        if let Some((name, ..)) = self.inputs.iter().find(is_same) {
+            return name.to_string();
+        }
+        let name = format!("input{}", self.inputs.len());
+        self.code += &format!("\nuniform sampler2D {name};\n");
+        self.inputs.push((name.as_str().into(), image.clone(), sampling));
+        name
+    }
+
+    fn bind(&mut self, call: &ShaderCall, prefix: &str) {
+        let prefixed = |name: &str| Arc::from(format!("{prefix}{name}"));
+        let values = call.values.iter().map(|value| UniformValue { name: prefixed(&value.name), ..value.clone() });
+        self.uniforms.extend(values);
+        let samplers = call.samplers.iter().map(|bound| (prefixed(&bound.name), bound.image.clone(), bound.sampling));
+        self.inputs.extend(samplers);
+    }
+
+    fn include(&mut self, library: &'static Library) {
+        if !self.libraries.iter().any(|&included| std::ptr::eq(included, library)) {
+            library.needs.iter().for_each(|needed| self.include(needed));
+            self.libraries.push(library);
+        }
+    }
+
+    fn print(&self) -> Arc<ProgramText> {
+        let embedded = self.shaders.iter().enumerate().map(|(index, shader)| shader.embed(&prefix(index)));
+        let embedded: Vec<_> = embedded.collect();
+        let version = embedded.iter().map(|shader| shader.version).max().unwrap_or(330).max(330);
+        let mut header = format!("#version {version} core\n");
+        for extension in embedded.iter().flat_map(|shader| &shader.extensions) {
+            header += &format!("{extension}\n");
+        }
+
+        let mut vertex = format!("#version {version} core\n");
+        let mut fragment = StageText::new(Stage::Fragment, header + "out vec4 pixel;\n");
+        let mut copies = String::new();
+        if !self.values.is_empty() {
+            let declaration = format!("uniform vec4 values[{}];\n", self.values.len());
+            vertex += &declaration;
+            fragment.text += &declaration;
+        }
+        for index in 0..self.values.len().min(self.flat_values) {
+            vertex += &format!("flat out vec4 value{index};\n");
+            fragment.text += &format!("flat in vec4 value{index};\n");
+            copies += &format!("    value{index} = values[{index}];\n");
+        }
+        vertex += &format!(
+            "void main() {{\n{copies}    \
+             gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);\n}}\n"
+        );
+
+        for library in &self.libraries {
+            fragment.text += &format!("\n// {}\n{}", library.name, library.text);
+        }
+        for (index, (shader, embedded)) in self.shaders.iter().zip(embedded).enumerate() {
+            fragment.text += &format!("\n// A {} shader\n", shader.program.dialect.name());
+            fragment.push_printed(embedded.code, &prefix(index), shader.expansions.clone());
+        }
+        fragment.text += &self.code;
+        ProgramText::new(Geometry::Triangle, vec![StageText::new(Stage::Vertex, vertex), fragment])
+    }
+}
+
+/// What the global names of a pass's nth user's shader start with.
+pub fn prefix(index: usize) -> String {
+    format!("user{index}_")
+}

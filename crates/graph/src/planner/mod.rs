@@ -1,0 +1,205 @@
+//! Turns the images that a frame wants into the least work that gives them.
+
+mod codegen;
+mod merge;
+mod programs;
+mod textures;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_dialects::Filter;
+use glam::UVec2;
+use rustc_hash::FxHashSet;
+
+use crate::image::{Image, Recipe, key_of};
+use crate::plan::{Draw, Plan, Rect, Step, TextureBinding, TextureId, TextureShape};
+use merge::Merged;
+use programs::Programs;
+use textures::Textures;
+
+/// Passes that cost more than this many operations a pixel are drawn a part at a time.
+const HEAVY_COST: f32 = 1000.0;
+
+/// What the planner knows about the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    /// The longest side of a texture.
+    pub max_size: u32,
+    /// How many `vec4`s of values reach the fragment stage as flat varyings. llvmpipe reads those several times
+    /// faster than uniforms; on a GPU it is 0.
+    pub flat_values: usize,
+}
+
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self { max_size: 16384, flat_values: 0 }
+    }
+}
+
+/// An image that is wanted as a texture.
+#[derive(Clone)]
+pub struct Request {
+    pub image: Image,
+    /// Draw it even if a texture holds it already.
+    pub afresh: bool,
+    /// Only this part, in a texture of the part's size.
+    pub tile: Option<Rect>,
+}
+
+impl From<Image> for Request {
+    fn from(image: Image) -> Self {
+        Self { image, afresh: false, tile: None }
+    }
+}
+
+/// The answer to a [`Request`]. Its texture keeps its pixels for as long as `image` lives.
+#[derive(Clone)]
+pub struct Drawn {
+    pub texture: TextureId,
+    pub shape: TextureShape,
+    /// The texture as an input for later plans.
+    pub image: Image,
+}
+
+pub struct Planner {
+    capabilities: Capabilities,
+    optimise: bool,
+    programs: Programs,
+    textures: Textures,
+    /// The textures as they were before the latest plan.
+    before: Textures,
+    /// The content of every pass that the previous plan considered.
+    steady: FxHashSet<u64>,
+}
+
+impl Planner {
+    /// Without `optimise`, every image is drawn whole, in a pass and a texture of its own, on every frame.
+    pub fn new(capabilities: Capabilities, optimise: bool) -> Self {
+        let (programs, textures, before, steady) = Default::default();
+        Self { capabilities, optimise, programs, textures, before, steady }
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    /// Plans the requests, and answers each in order. The plan must be carried out, or taken back with [`Self::undo`].
+    pub fn plan(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
+        self.before = self.textures.clone();
+        self.schedule(requests).inspect_err(|_| self.undo())
+    }
+
+    /// Takes back the latest plan, none of which was carried out.
+    pub fn undo(&mut self) {
+        self.textures = self.before.clone();
+    }
+
+    fn schedule(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
+        let merged = Merged::new(requests, self.optimise, self.capabilities.max_size);
+        let mut plan = Plan::default();
+        let (to_make, mut readers, retained) = self.find_work(&merged);
+
+        for &index in &to_make {
+            let item = &merged.items[index];
+            let shape =
+                TextureShape { size: item.tile.map_or(item.image.size(), |tile| tile.size), ..item.image.shape() };
+            self.check_size(&item.image, shape.size)?;
+            let target = self.textures.claim(shape, item.content, &mut plan.steps)?;
+            match item.image.recipe() {
+                Recipe::Data(load) => {
+                    plan.steps.push(Step::Upload { label: item.image.label(), texture: target, bytes: load()? });
+                }
+                _ => self.draw(&merged, index, target, &mut plan.steps),
+            }
+            for input in merged.textures_read_by(index) {
+                readers[input] -= 1;
+                if readers[input] == 0 && !retained[input] {
+                    self.textures.release(merged.items[input].content);
+                }
+            }
+        }
+
+        let answers = requests.iter().map(|request| {
+            let content = merged.item_of(&request.image).content;
+            let (texture, shape, pin) = self.textures.pin(content);
+            Drawn { texture, shape, image: Image::held(&request.image, content, pin) }
+        });
+        let answers = answers.collect();
+        self.textures.delete_idle(&mut plan.steps);
+        self.programs.forget_idle(&mut plan.steps);
+        self.steady = merged.items.iter().map(|item| item.content).collect();
+        Ok((plan, answers))
+    }
+
+    /// The items to draw or upload, in order; how many of those read each item; and which must outlive the plan.
+    fn find_work(&mut self, merged: &Merged) -> (Vec<usize>, Vec<u32>, Vec<bool>) {
+        self.textures.begin();
+        let mut readers = vec![0; merged.items.len()];
+        let mut retained: Vec<bool> = merged.items.iter().map(|item| item.requested || !self.optimise).collect();
+        let mut to_make = Vec::new();
+        for (index, item) in merged.items.iter().enumerate().rev() {
+            let is_drawn = matches!(item.image.recipe(), Recipe::Formula(_) | Recipe::Program(_));
+            let is_needed = item.requested || readers[index] > 0;
+            // Uploads stay while anything might read them, as making one again would stall a frame.
+            let may_be_held = !is_drawn || is_needed && self.optimise && !item.afresh;
+            let is_held = may_be_held && self.textures.reserve(item.content);
+            retained[index] |= is_held || !is_drawn;
+            if is_needed && !is_held {
+                to_make.push(index);
+                for input in merged.textures_read_by(index) {
+                    readers[input] += 1;
+                    // Of a subtree that has stopped changing, only the top is worth keeping.
+                    let is_steady = self.steady.contains(&merged.items[input].content);
+                    retained[input] |= is_steady && (item.afresh || !self.steady.contains(&item.content));
+                }
+            }
+        }
+        to_make.reverse();
+        (to_make, readers, retained)
+    }
+
+    fn draw(&mut self, merged: &Merged, index: usize, target: TextureId, steps: &mut Vec<Step>) {
+        let item = &merged.items[index];
+        let pass = codegen::generate(merged, index, self.capabilities, &mut self.programs);
+        let bind = |(name, input, sampling): codegen::Input| {
+            let texture = self.textures.read(merged.item_of(&input).content, sampling.filter == Filter::Mipmap, steps);
+            TextureBinding { name, texture, sampling }
+        };
+        let textures = pass.inputs.into_iter().map(bind).collect();
+        let whole = Rect { origin: UVec2::ZERO, size: item.tile.map_or(item.image.size(), |tile| tile.size) };
+        steps.push(Step::Draw(Draw {
+            labels: pass.labels,
+            program: pass.program,
+            target,
+            region: item.region.unwrap_or(whole),
+            clear: item.image.usage().discards || matches!(item.image.recipe(), Recipe::Program(_)),
+            heavy: item.cost > HEAVY_COST,
+            uniforms: pass.uniforms,
+            textures,
+        }));
+    }
+
+    fn check_size(&self, image: &Image, size: UVec2) -> Result<()> {
+        let limit = self.capabilities.max_size;
+        if size.max_element() <= limit {
+            return Ok(());
+        }
+        let message = format!(
+            "`{}` is {}x{}, and this device's textures are limited to {limit} pixels a side",
+            image.label(),
+            size.x,
+            size.y
+        );
+        Err(Diagnostic::error(message).hint(
+            "a larger still is drawn in tiles, but only if nothing in it needs a whole picture of that size: \
+             a blur, feedback, a vertex shader or a shader's input does",
+        ))
+    }
+}
+
+/// Stands for the pixels of a pass, which depend on how its inputs were merged as well as on what they are.
+fn content_of(image: &Image, part: Option<Rect>, inputs: &[(u64, bool)]) -> u64 {
+    match image.recipe() {
+        Recipe::Held { content, .. } => *content,
+        _ => key_of((image, part, inputs)),
+    }
+}

@@ -1,0 +1,34 @@
+//! Programs by their outline, so that an unchanged pass is not printed or compiled again.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::plan::{ProgramText, Step};
+
+/// Beyond this many, the programs that have gone longest unused are forgotten.
+const KEPT_PROGRAMS: usize = 128;
+
+#[derive(Default)]
+pub struct Programs {
+    by_outline: FxHashMap<u64, (Arc<ProgramText>, u64)>,
+    plans: u64,
+}
+
+impl Programs {
+    pub fn get(&mut self, outline: u64, print: impl FnOnce() -> Arc<ProgramText>) -> Arc<ProgramText> {
+        let (program, last_used) = self.by_outline.entry(outline).or_insert_with(|| (print(), 0));
+        *last_used = self.plans;
+        Arc::clone(program)
+    }
+
+    /// Ends a plan.
+    pub fn forget_idle(&mut self, steps: &mut Vec<Step>) {
+        while self.by_outline.len() > KEPT_PROGRAMS {
+            let idle = self.by_outline.iter().filter(|(_, (_, last_used))| *last_used < self.plans);
+            let Some((&outline, _)) = idle.min_by_key(|(_, (_, last_used))| *last_used) else { break };
+            steps.extend(self.by_outline.remove(&outline).map(|(program, _)| Step::Forget(program.id)));
+        }
+        self.plans += 1;
+    }
+}

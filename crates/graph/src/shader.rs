@@ -1,0 +1,102 @@
+//! A user's shader, and one use of it with its values.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use fragloom_dialects::template::Expansion;
+use fragloom_dialects::{Embedded, Fact, Meaning, Program, Sampling};
+use glam::UVec2;
+
+use crate::expr::{Expr, hash_sampling};
+use crate::image::{Image, key_of};
+use crate::plan::{Format, Geometry, ProgramText, StageText, UniformValue};
+
+/// So that a shader is never run twice for one pixel.
+const UNKNOWN_COST: u32 = 2000;
+
+pub struct Shader {
+    pub program: Program,
+    /// The output of the templates that the program was compiled from.
+    pub expansions: Vec<Arc<Expansion>>,
+    /// Equal for equal programs from the same place.
+    pub(crate) id: u64,
+    /// Whether it can be merged with other images.
+    pub(crate) embeds: bool,
+    pub(crate) cost: u32,
+    pub(crate) derivatives: bool,
+    pub(crate) discards: bool,
+    pub(crate) follows_clock: bool,
+}
+
+impl Shader {
+    /// `origin` tells apart equal programs whose errors would point at different places.
+    pub(crate) fn new(program: Program, expansions: Vec<Arc<Expansion>>, origin: impl Hash) -> Arc<Self> {
+        let embedded = program.embed("user_");
+        let id = match &embedded {
+            Some(embedded) => key_of((origin, &embedded.code.text, embedded.version, &embedded.extensions)),
+            None => key_of((origin, program.stages().into_iter().map(|(_, code)| code.text).collect::<Vec<_>>())),
+        };
+        let follows_clock = program.uniforms.iter().any(|uniform| {
+            uniform.used && matches!(uniform.meaning, Meaning::Fact(Fact::Time | Fact::Beat | Fact::Frame | Fact::Date))
+        });
+        Arc::new(Self {
+            id,
+            embeds: embedded.is_some(),
+            cost: UNKNOWN_COST,
+            derivatives: embedded.as_ref().is_some_and(|embedded| embedded.derivatives),
+            discards: embedded.as_ref().is_some_and(|embedded| embedded.discards),
+            follows_clock,
+            program,
+            expansions,
+        })
+    }
+
+    /// The shader as a program of its own.
+    pub fn whole(&self) -> Arc<ProgramText> {
+        let stages = self.program.stages().into_iter().map(|(stage, printed)| {
+            let mut text = StageText::new(stage, String::new());
+            text.push_printed(printed, "", self.expansions.clone());
+            text
+        });
+        ProgramText::new(Geometry::Strip, stages.collect())
+    }
+
+    pub(crate) fn embed(&self, prefix: &str) -> Embedded {
+        self.program.embed(prefix).expect("only shaders that embed are put in formulas")
+    }
+}
+
+pub struct BoundSampler {
+    pub name: Arc<str>,
+    pub image: Image,
+    pub sampling: Sampling,
+}
+
+pub struct ShaderCall {
+    pub shader: Arc<Shader>,
+    pub values: Vec<UniformValue>,
+    pub samplers: Vec<BoundSampler>,
+}
+
+impl ShaderCall {
+    /// What the shader writes, with no conversion.
+    pub fn image(self, size: UVec2, format: Format) -> Image {
+        match self.shader.embeds {
+            true => Image::formula("shader", size, format, Expr::Shader(self.into())),
+            false => Image::program(size, format, self),
+        }
+    }
+}
+
+impl Hash for ShaderCall {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.shader.id.hash(state);
+        for value in &self.values {
+            bytemuck::cast_slice::<f64, u64>(&value.numbers).hash(state);
+        }
+        for bound in &self.samplers {
+            bound.image.hash(state);
+            hash_sampling(&bound.sampling, state);
+        }
+    }
+}

@@ -1,1 +1,18 @@
-//! The OpenGL back end of fragloom.
+//! The OpenGL back end of fragloom. It carries out plans, and holds all of the project's `unsafe` code.
+//!
+//! Every call of OpenGL is sound for the same two reasons, which are not repeated at each: a [`Gpu`] is used only while
+//! its context is current, and every slice that is handed over has the length that its call's other arguments imply.
+#![allow(unsafe_code)]
+
+mod draw;
+mod driver_log;
+mod gpu;
+mod headless;
+mod program;
+mod sampler;
+mod texture;
+mod uniform;
+
+pub use glow;
+pub use gpu::Gpu;
+pub use headless::{Device, Headless, devices};

@@ -1,0 +1,139 @@
+//! One full-screen pass.
+
+use std::time::{Duration, Instant};
+
+use fragloom_base::Result;
+use fragloom_graph::plan::{Draw, Geometry, Rect};
+use glow::HasContext;
+
+use crate::gpu::{Gpu, refused};
+use crate::program::POSITION;
+
+/// Desktops reset a GPU after two seconds in one draw. Parts aim well under that, as cost varies across a picture.
+const PART_TIME: Duration = Duration::from_millis(200);
+/// The pixels of the first part, before anything is known about a program's speed.
+const FIRST_PART_PIXELS: f64 = 65536.0;
+
+/// The corners of the target, for vertex shaders that take `position`.
+pub struct Quad {
+    array: glow::VertexArray,
+    buffer: glow::Buffer,
+}
+
+impl Quad {
+    pub fn new(gl: &glow::Context) -> Result<Self> {
+        let corners: [f32; 8] = [-1.0, 1.0, -1.0, -1.0, 1.0, 1.0, 1.0, -1.0];
+        unsafe {
+            let (array, buffer) = (gl.create_vertex_array().map_err(refused)?, gl.create_buffer().map_err(refused)?);
+            gl.bind_vertex_array(Some(array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&corners), glow::STATIC_DRAW);
+            gl.enable_vertex_attrib_array(POSITION);
+            gl.vertex_attrib_pointer_f32(POSITION, 2, glow::FLOAT, false, 0, 0);
+            Ok(Self { array, buffer })
+        }
+    }
+
+    pub fn delete(&self, gl: &glow::Context) {
+        unsafe {
+            gl.delete_vertex_array(self.array);
+            gl.delete_buffer(self.buffer);
+        }
+    }
+}
+
+impl Gpu {
+    /// Sets the state that every step relies on, and leaves as it found it.
+    pub(crate) fn begin_drawing(&self) {
+        let gl = &self.gl;
+        unsafe {
+            gl.enable(glow::FRAMEBUFFER_SRGB);
+            gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
+            gl.enable(glow::SCISSOR_TEST);
+            gl.disable(glow::DITHER);
+            gl.disable(glow::BLEND);
+            gl.clear_color(0.0, 0.0, 0.0, 0.0);
+            gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
+        }
+    }
+
+    pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
+        let gl = &*self.gl;
+        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl)?;
+        let program = self.programs.get_mut(&draw.program.id).and_then(|program| program.as_mut().ok());
+        let program = program.expect("a plan is prepared before it is carried out");
+        program.bind(gl);
+        for value in &draw.uniforms {
+            program.set(gl, &self.doubles, value);
+        }
+        for (unit, binding) in (0..).zip(&draw.textures) {
+            program.set_sampler(gl, &binding.name, unit);
+            self.textures[&binding.texture].bind(gl, unit);
+            self.samplers.bind(gl, unit, binding.sampling)?;
+        }
+
+        let draw_part = |Rect { origin, size }: Rect| unsafe {
+            gl.scissor(origin.x as i32, origin.y as i32, size.x as i32, size.y as i32);
+            if draw.clear {
+                gl.clear(glow::COLOR_BUFFER_BIT);
+            }
+            gl.bind_vertex_array(Some(self.quad.array));
+            match draw.program.geometry {
+                Geometry::Triangle => gl.draw_arrays(glow::TRIANGLES, 0, 3),
+                Geometry::Strip => gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4),
+            }
+        };
+        let pixels = f64::from(draw.region.size.x) * f64::from(draw.region.size.y);
+        if !draw.heavy || pixels <= program.pixels_at_once.unwrap_or(FIRST_PART_PIXELS) {
+            draw_part(draw.region);
+        } else {
+            unsafe { gl.finish() };
+            program.pixels_at_once = Some(in_parts(draw.region, program.pixels_at_once, |part| {
+                let began = Instant::now();
+                draw_part(part);
+                unsafe { gl.finish() };
+                began.elapsed()
+            }));
+        }
+        Ok(())
+    }
+}
+
+/// Draws a region in bands of about [`PART_TIME`], and gives the pixels that can be drawn in that time.
+fn in_parts(region: Rect, known: Option<f64>, mut timed_draw: impl FnMut(Rect) -> Duration) -> f64 {
+    let width = f64::from(region.size.x);
+    let (mut budget, mut rate) = (known.unwrap_or(FIRST_PART_PIXELS), 0.0);
+    let mut done = 0;
+    while done < region.size.y {
+        // An even number of rows keeps the 2x2 blocks that derivatives come from in one band.
+        let rows = ((budget / width) as u32 & !1).max(2).min(region.size.y - done);
+        let band = Rect { origin: region.origin + glam::UVec2::Y * done, size: region.size.with_y(rows) };
+        let pixels = width * f64::from(rows);
+        rate = pixels * PART_TIME.as_secs_f64() / timed_draw(band).as_secs_f64();
+        budget = rate.min(4.0 * pixels);
+        done += rows;
+    }
+    rate
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::UVec2;
+
+    #[test]
+    fn a_slow_pass_is_covered_once_in_bands_well_under_two_seconds() {
+        let region = Rect { origin: UVec2::ZERO, size: UVec2::splat(8192) };
+        let mut next_row = 0;
+        in_parts(region, None, |band| {
+            assert_eq!((band.origin, band.size.x), (UVec2::new(0, next_row), 8192));
+            next_row += band.size.y;
+            // The top half is five times slower than the bottom.
+            let seconds = f64::from(band.size.element_product()) * if band.origin.y < 4096 { 1e-6 } else { 5e-6 };
+            assert!(seconds <= 1.0);
+            Duration::from_secs_f64(seconds)
+        });
+        assert_eq!(next_row, 8192);
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns what a driver says about generated GLSL into an error at the author's own line.
+
+use fragloom_base::{Diagnostic, Location};
+use fragloom_graph::plan::{ProgramText, StageText};
+
+/// One mistake tends to bring more in its wake.
+const MOST_ERRORS: usize = 4;
+
+/// A message with its place in the text that the driver was given.
+#[derive(Debug, PartialEq)]
+struct Entry<'a> {
+    line: usize,
+    column: Option<usize>,
+    message: &'a str,
+}
+
+pub fn compile_error(log: &str, stage: &StageText) -> Diagnostic {
+    let mut located: Vec<(Location, String)> = Vec::new();
+    for entry in log.lines().filter_map(parse) {
+        let message = fragloom_dialects::authors_words(&stage.without_prefixes(entry.message));
+        let place = stage.locate(entry.line, entry.column).map(|place| (place, message));
+        let is_new_line = |(place, _): &(Location, String)| {
+            let line = |place: &Location| (place.source.name.clone(), place.line_and_column().0);
+            located.iter().all(|(earlier, _)| line(earlier) != line(place))
+        };
+        located.extend(place.filter(is_new_line));
+        if located.len() == MOST_ERRORS {
+            break;
+        }
+    }
+    let mut located = located.into_iter();
+    let Some((place, message)) = located.next() else {
+        return Diagnostic::error(format!(
+            "the driver cannot compile the shader: {}",
+            stage.without_prefixes(log.trim())
+        ));
+    };
+    let first = with_hint(Diagnostic::error(message).at(place.clone()), &place);
+    located.fold(first, |error, (place, message)| error.label(place, message))
+}
+
+pub fn link_error(log: &str, program: &ProgramText) -> Diagnostic {
+    let log = program.stages.iter().fold(log.trim().to_owned(), |log, stage| stage.without_prefixes(&log));
+    let message = fragloom_dialects::authors_words(log.trim_start_matches("error: "));
+    // A linker gives no line, but it does name what it could not link.
+    let mention = quoted(&message).and_then(|name| program.stages.iter().rev().find_map(|stage| stage.find(name)));
+    Diagnostic::error(format!("the driver cannot link the shader: {message}")).at(mention)
+}
+
+/// Reads `0:12(5): error: text` (Mesa), `0(12) : error C1008: text` (NVIDIA) and `ERROR: 0:12: text` (the rest).
+fn parse(line: &str) -> Option<Entry<'_>> {
+    let (place, message) = match line.strip_prefix("ERROR: ") {
+        Some(rest) => rest.split_once(": ")?,
+        None => line.split_once(": error").and_then(|(place, rest)| Some((place, rest.split_once(": ")?.1)))?,
+    };
+    let mut numbers = place.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).skip(1);
+    Some(Entry { line: numbers.next()?, column: numbers.next(), message: message.trim() })
+}
+
+fn with_hint(error: Diagnostic, place: &Location) -> Diagnostic {
+    let message = error.message.to_lowercase();
+    let is_unknown_name =
+        ["undeclared", "undefined", "no function with name"].iter().any(|sign| message.contains(sign));
+    if let Some(name) = quoted(&error.message).filter(|_| is_unknown_name).map(str::to_owned) {
+        let words = place.source.text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let known = words.chain(fragloom_glsl::words::built_in_functions().map(|name| -> &str { name }));
+        let suggested = error.suggest(&name, known.filter(|word| *word != name && word.len() > 2));
+        return if suggested.hints.is_empty() { suggested.hint("declare it above this line") } else { suggested };
+    }
+    if ["convert", "cannot be assigned", "mismatch", "incompatible", "implicit cast"]
+        .iter()
+        .any(|sign| message.contains(sign))
+    {
+        return error.hint("change a value's type with a constructor such as `vec3(x)`, or a swizzle such as `x.rgb`");
+    }
+    error
+}
+
+/// The first name in quotes of any kind.
+fn quoted(message: &str) -> Option<&str> {
+    message.split(['`', '\'', '"']).nth(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_vendors_errors_are_read() {
+        let entry = |column, message| Some(Entry { line: 12, column, message });
+        assert_eq!(parse("0:12(5): error: `x' undeclared"), entry(Some(5), "`x' undeclared"));
+        assert_eq!(parse("0(12) : error C1503: undefined variable \"x\""), entry(None, "undefined variable \"x\""));
+        assert_eq!(parse("ERROR: 0:12: 'x' : undeclared identifier"), entry(None, "'x' : undeclared identifier"));
+        assert_eq!(parse("0:12(5): warning: `x' used uninitialized"), None);
+    }
+}

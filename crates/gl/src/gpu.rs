@@ -1,0 +1,148 @@
+//! The objects of one context, and the loop that carries out a plan.
+
+use std::collections::VecDeque;
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_graph::Capabilities;
+use fragloom_graph::plan::{Plan, ProgramText, Step, TextureId};
+use glow::HasContext;
+use rustc_hash::FxHashMap;
+
+use crate::draw::Quad;
+use crate::program::Program;
+use crate::sampler::Samplers;
+use crate::texture::Texture;
+use crate::uniform::Doubles;
+
+/// The CPU runs at most this many plans ahead of the device.
+const PLANS_IN_FLIGHT: usize = 2;
+/// Of the 32 `vec4` varyings that llvmpipe has.
+const FLAT_VALUES: usize = 28;
+
+/// Finds an OpenGL function by name.
+pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
+
+pub struct Gpu {
+    pub(crate) gl: Arc<glow::Context>,
+    pub(crate) doubles: Doubles,
+    /// Failures too, so that a broken shader is compiled once.
+    pub(crate) programs: FxHashMap<u64, Result<Program>>,
+    pub(crate) textures: FxHashMap<TextureId, Texture>,
+    pub(crate) samplers: Samplers,
+    pub(crate) quad: Quad,
+    fences: VecDeque<glow::Fence>,
+}
+
+impl Gpu {
+    /// # Safety
+    ///
+    /// `loader` must give the functions of a context that is current now, and whenever the `Gpu` is used or released.
+    pub unsafe fn load(loader: Loader<'_>) -> Result<Self> {
+        let gl = Arc::new(unsafe { glow::Context::from_loader_function_cstr(loader) });
+        Ok(Self {
+            quad: Quad::new(&gl)?,
+            doubles: Doubles::load(loader),
+            gl,
+            programs: FxHashMap::default(),
+            textures: FxHashMap::default(),
+            samplers: Samplers::default(),
+            fences: VecDeque::new(),
+        })
+    }
+
+    pub fn renderer(&self) -> String {
+        unsafe { self.gl.get_parameter_string(glow::RENDERER) }
+    }
+
+    pub fn version(&self) -> String {
+        unsafe { self.gl.get_parameter_string(glow::VERSION) }
+    }
+
+    pub fn is_software(&self) -> bool {
+        ["llvmpipe", "softpipe", "SwiftShader", "Software Renderer"].iter().any(|name| self.renderer().contains(name))
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        let max_size = unsafe { self.gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) } as u32;
+        Capabilities { max_size, flat_values: if self.renderer().contains("llvmpipe") { FLAT_VALUES } else { 0 } }
+    }
+
+    pub fn compile(&mut self, text: &ProgramText) -> Result<()> {
+        let compiled = self.programs.entry(text.id).or_insert_with(|| Program::new(&self.gl, text));
+        compiled.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    /// Compiles every program of a plan, and draws nothing.
+    pub fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        plan.draws().try_for_each(|draw| self.compile(&draw.program))
+    }
+
+    /// Starts the work of a plan that has been prepared. The device may still be at it on return.
+    pub fn execute(&mut self, plan: &Plan) -> Result<()> {
+        self.begin_drawing();
+        for step in &plan.steps {
+            match step {
+                Step::Create(id, shape) => drop(self.textures.insert(*id, Texture::new(&self.gl, *shape)?)),
+                Step::Upload { texture, bytes, .. } => self.textures[texture].upload(&self.gl, bytes),
+                Step::Draw(draw) => self.draw(draw)?,
+                Step::Mipmaps(id) => self.textures[id].make_mipmaps(&self.gl),
+                Step::Delete(id) => self.textures.remove(id).into_iter().for_each(|texture| texture.delete(&self.gl)),
+                Step::Forget(id) => self.programs.remove(id).into_iter().flatten().for_each(|old| old.delete(&self.gl)),
+            }
+        }
+        self.pace()?;
+        check(&self.gl)
+    }
+
+    /// A texture's bytes, top row first.
+    pub fn read<T: bytemuck::Pod>(&mut self, texture: TextureId) -> Result<Vec<T>> {
+        let samples = self.textures[&texture].read(&self.gl);
+        check(&self.gl).map(|()| samples)
+    }
+
+    /// Waits until the device has done all that it was given.
+    pub fn finish(&mut self) -> Result<()> {
+        unsafe { self.gl.finish() };
+        check(&self.gl)
+    }
+
+    /// Deletes every object, for a context that outlives the `Gpu`.
+    pub fn release(&mut self) {
+        let gl = &self.gl;
+        self.programs.drain().flat_map(|(_, program)| program).for_each(|program| program.delete(gl));
+        self.textures.drain().for_each(|(_, texture)| texture.delete(gl));
+        self.fences.drain(..).for_each(|fence| unsafe { gl.delete_sync(fence) });
+        self.samplers.delete(gl);
+        self.quad.delete(gl);
+    }
+
+    fn pace(&mut self) -> Result<()> {
+        let gl = &self.gl;
+        unsafe {
+            self.fences.push_back(gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).map_err(refused)?);
+            gl.flush();
+            for fence in self.fences.drain(..self.fences.len().saturating_sub(PLANS_IN_FLIGHT)) {
+                while gl.client_wait_sync(fence, 0, i32::MAX) == glow::TIMEOUT_EXPIRED {}
+                gl.delete_sync(fence);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reports what has gone wrong since the last check, so that a fault never passes as a blank picture.
+pub(crate) fn check(gl: &glow::Context) -> Result<()> {
+    match unsafe { gl.get_error() } {
+        glow::NO_ERROR => Ok(()),
+        glow::OUT_OF_MEMORY => Err(Diagnostic::error("the device is out of memory").hint("use a smaller size")),
+        glow::CONTEXT_LOST => Err(Diagnostic::error("the GPU was reset, and the OpenGL context is lost")
+            .hint("a shader that runs for too long can cause this")),
+        code => Err(refused(format!("OpenGL error {code:#06x}"))),
+    }
+}
+
+pub(crate) fn refused(cause: String) -> Diagnostic {
+    Diagnostic::error(format!("the driver refused to draw this: {cause}"))
+}

@@ -1,0 +1,95 @@
+//! Compiled programs.
+
+use std::sync::Arc;
+
+use fragloom_base::Result;
+use fragloom_dialects::Stage;
+use fragloom_graph::plan::{ProgramText, StageText, UniformValue};
+use glow::HasContext;
+use rustc_hash::FxHashMap;
+
+use crate::driver_log;
+use crate::gpu::refused;
+use crate::uniform::{self, Doubles};
+
+/// The attribute location of `position`.
+pub const POSITION: u32 = 0;
+
+pub struct Program {
+    handle: glow::Program,
+    /// `None` for a uniform that the driver has optimised away.
+    locations: FxHashMap<Arc<str>, Option<glow::UniformLocation>>,
+    /// How much it can draw without a pause, once that has been measured.
+    pub pixels_at_once: Option<f64>,
+}
+
+impl Program {
+    pub fn new(gl: &glow::Context, text: &ProgramText) -> Result<Self> {
+        let handle = unsafe { gl.create_program() }.map_err(refused)?;
+        let program = Self { handle, locations: FxHashMap::default(), pixels_at_once: None };
+        match program.link(gl, text) {
+            Ok(()) => Ok(program),
+            Err(error) => {
+                program.delete(gl);
+                Err(error)
+            }
+        }
+    }
+
+    fn link(&self, gl: &glow::Context, text: &ProgramText) -> Result<()> {
+        text.stages.iter().try_for_each(|stage| self.attach(gl, stage))?;
+        unsafe {
+            gl.bind_attrib_location(self.handle, POSITION, "position");
+            gl.link_program(self.handle);
+            match gl.get_program_link_status(self.handle) {
+                true => Ok(()),
+                false => Err(driver_log::link_error(&gl.get_program_info_log(self.handle), text)),
+            }
+        }
+    }
+
+    fn attach(&self, gl: &glow::Context, stage: &StageText) -> Result<()> {
+        let kind = match stage.stage {
+            Stage::Vertex => glow::VERTEX_SHADER,
+            Stage::TessControl => glow::TESS_CONTROL_SHADER,
+            Stage::TessEvaluation => glow::TESS_EVALUATION_SHADER,
+            Stage::Geometry => glow::GEOMETRY_SHADER,
+            Stage::Fragment => glow::FRAGMENT_SHADER,
+            Stage::Compute => glow::COMPUTE_SHADER,
+        };
+        unsafe {
+            let shader = gl.create_shader(kind).map_err(refused)?;
+            gl.shader_source(shader, &stage.text);
+            gl.compile_shader(shader);
+            gl.attach_shader(self.handle, shader);
+            // It lives on for as long as the program does.
+            gl.delete_shader(shader);
+            match gl.get_shader_compile_status(shader) {
+                true => Ok(()),
+                false => Err(driver_log::compile_error(&gl.get_shader_info_log(shader), stage)),
+            }
+        }
+    }
+
+    pub fn bind(&self, gl: &glow::Context) {
+        unsafe { gl.use_program(Some(self.handle)) }
+    }
+
+    pub fn set(&mut self, gl: &glow::Context, doubles: &Doubles, value: &UniformValue) {
+        if let Some(location) = self.location(gl, &value.name) {
+            uniform::set(gl, doubles, &location, value);
+        }
+    }
+
+    pub fn set_sampler(&mut self, gl: &glow::Context, name: &Arc<str>, unit: u32) {
+        unsafe { gl.uniform_1_i32(self.location(gl, name).as_ref(), unit as i32) }
+    }
+
+    pub fn delete(self, gl: &glow::Context) {
+        unsafe { gl.delete_program(self.handle) }
+    }
+
+    fn location(&mut self, gl: &glow::Context, name: &Arc<str>) -> Option<glow::UniformLocation> {
+        *self.locations.entry(Arc::clone(name)).or_insert_with(|| unsafe { gl.get_uniform_location(self.handle, name) })
+    }
+}

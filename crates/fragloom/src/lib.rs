@@ -1,1 +1,33 @@
 //! A screen-space shader engine for Flitter, Shadertoy, LÖVE, WebGL and Trial shaders.
+//!
+//! A [`Document`] is a scene, a lone shader or a tree built in Rust. An [`Engine`] draws it at a [`Moment`].
+//!
+//! ```
+//! use fragloom::{Document, Encoding, Engine, EngineOptions, Node, Options};
+//!
+//! let noise = Node::new("noise").with("scale", 0.02).with("components", 3.0);
+//! let blur = Node::new("blur").with("radius", 8.0).with_child(noise);
+//! let window = Node::new("window").with("size", [320.0, 180.0]).with_child(blur);
+//! let mut document = Document::from_nodes(vec![window], &Options::default());
+//!
+//! let mut engine = Engine::new(&EngineOptions::default())?;
+//! let moment = document.clock(None).at(0);
+//! let picture = engine.picture(&mut document, &moment, Encoding::default())?;
+//! assert_eq!((picture.width, picture.height), (320, 180));
+//! # Ok::<(), fragloom::Diagnostic>(())
+//! ```
+
+mod clock;
+mod document;
+mod engine;
+mod lone;
+
+pub use clock::{Clock, Moment};
+pub use document::{Document, Options};
+pub use engine::{Engine, EngineOptions, Explanation, Message, Surface};
+pub use fragloom_base::{Diagnostic, Files, Location, Result, Severity};
+pub use fragloom_dialects::Dialect;
+pub use fragloom_gl::{Device, devices};
+pub use fragloom_graph::{Depth, Encoding};
+pub use fragloom_lang::{Node, Vector, parse_time};
+pub use fragloom_media::{Picture, PictureFormat, PictureOptions, Pixels, write_picture};

@@ -1,0 +1,89 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use fragloom::{Dialect, Engine, EngineOptions, Options, Result, Vector};
+
+use crate::report;
+
+/// The longest side of a picture.
+const MAX_SIDE: u32 = 65536;
+
+#[derive(Args)]
+pub struct DocumentArguments {
+    /// Set a scene's name or a lone shader's uniform, as in -D 'tint=1;0.5;0'
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = define)]
+    defines: Vec<(String, Vector)>,
+    /// The picture's size [default: the scene's, else the first input's, else 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Bind a lone shader's next input
+    #[arg(short, long = "input", value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    /// Overrule the detection of a lone shader's dialect: flitter, shadertoy, love, webgl or trial
+    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Dialect>().map_err(|error| error.to_string()))]
+    dialect: Option<Dialect>,
+    /// Pick one of several shaders in a file, by name or by number from 1
+    #[arg(long, value_name = "NAME")]
+    shader: Option<String>,
+    /// Keep transparency
+    #[arg(long)]
+    pub alpha: bool,
+}
+
+#[derive(Args)]
+pub struct EngineArguments {
+    /// The renderer, by its number or a part of its name in `fragloom devices`
+    #[arg(long, value_name = "DEVICE")]
+    device: Option<String>,
+    /// Turn every optimisation off: a pass for each step, and plain formulas for the filters
+    #[arg(long)]
+    plain: bool,
+}
+
+impl DocumentArguments {
+    pub fn options(&self) -> Options {
+        Options {
+            defines: self.defines.clone(),
+            size: self.size,
+            inputs: self.inputs.clone(),
+            dialect: self.dialect,
+            shader: self.shader.clone(),
+            alpha: self.alpha,
+            ..Options::default()
+        }
+    }
+}
+
+impl EngineArguments {
+    /// An engine whose messages go to the terminal.
+    pub fn engine(&self) -> Result<Engine> {
+        let mut engine = Engine::new(&EngineOptions { device: self.device.clone(), plain: self.plain })?;
+        engine.on_message(report::message);
+        Ok(engine)
+    }
+}
+
+fn define(text: &str) -> Result<(String, Vector), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), Vector::from_define(value)))
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×', ';']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to the limit of {MAX_SIDE}"))
+}
+
+/// A number, or a ratio such as `30000/1001`.
+pub fn rate(text: &str) -> Result<f64, &'static str> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = above.parse::<f64>().ok().zip(below.parse::<f64>().ok()).map(|(above, below)| above / below);
+    rate.filter(|rate| rate.is_finite() && *rate > 0.0).ok_or("expected a rate above 0, such as 60 or 30000/1001")
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = fragloom::parse_time(text).filter(|seconds| seconds.is_finite() && *seconds >= 0.0);
+    seconds.ok_or("expected seconds, or a time such as 1:30")
+}

@@ -1,0 +1,57 @@
+//! The `fragloom` command. It uses nothing but the library's public API.
+
+mod arguments;
+mod check;
+mod devices;
+mod explain;
+mod render;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Runs Flitter, Shadertoy, LÖVE, WebGL and Trial shaders, and stacks them with filters, pictures and video.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play scenes or shaders. This is the default, and takes Flitter's flags
+    Run(run::Run),
+    /// Write a scene or a shader to a file
+    Render(render::Render),
+    /// Compile everything and report every error, without drawing
+    Check(check::Check),
+    /// Print the dialect, the uniforms, the plan and the final GLSL
+    Explain(explain::Explain),
+    /// List the renderers on this machine
+    Devices,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(run) => run.execute(),
+        Command::Render(render) => render.execute(),
+        Command::Check(check) => check.execute(),
+        Command::Explain(explain) => explain.execute(),
+        Command::Devices => devices::list(),
+    };
+    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        report::diagnostic(&error);
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,105 @@
+//! Where a frame's node tree comes from.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use fragloom_base::{Diagnostic, Files, Result};
+use fragloom_dialects::Dialect;
+use fragloom_lang::{Host, Node, Scene, Vector};
+use glam::UVec2;
+
+use crate::{Clock, Moment, lone};
+
+const DEFAULT_FPS: f64 = 60.0;
+
+/// How a file is opened.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub files: Files,
+    /// A scene's names, or a lone shader's uniforms.
+    pub defines: Vec<(String, Vector)>,
+    /// Overrules the size of the picture.
+    pub size: Option<[u32; 2]>,
+    /// A lone shader's inputs, in order.
+    pub inputs: Vec<PathBuf>,
+    /// Overrules the detection of a lone shader's dialect.
+    pub dialect: Option<Dialect>,
+    /// Picks one of several shaders in a file, by name or by number from 1.
+    pub shader: Option<String>,
+    /// Keeps the alpha that a lone shader's own program would drop.
+    pub alpha: bool,
+    /// Values of the names by which a scene learns how it is run, such as `realtime` and `run_time`.
+    pub run: Vec<(String, Vector)>,
+}
+
+/// A scene, a lone shader, or a tree built in Rust.
+pub struct Document {
+    tree: Tree,
+    pub(crate) files: Files,
+    /// Where relative file names start from.
+    pub(crate) folder: PathBuf,
+    pub(crate) size: Option<UVec2>,
+}
+
+enum Tree {
+    Scene(Box<Scene>),
+    Fixed(Vec<Node>),
+}
+
+impl Document {
+    /// A file whose name ends in `.fl` is a scene, and any other is a shader.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fl")) {
+            return Ok(Self::from_nodes(vec![lone::window(path, options)?], options));
+        }
+        if !options.inputs.is_empty() {
+            let error =
+                Diagnostic::error(format!("{} is a scene, and only a lone shader takes inputs", path.display()));
+            return Err(error.hint("give the scene a name with `-D NAME=FILE`, and use that as a `filename`"));
+        }
+        let flags = ["realtime", "screen", "fullscreen", "vsync", "offscreen", "opengl_es"];
+        let defaults =
+            flags.map(|name| (name, Vector::from(false))).into_iter().chain([("run_time", Vector::default())]);
+        let defaults = defaults.filter(|(name, _)| options.run.iter().all(|(given, _)| given != name));
+        let names = defaults
+            .map(|(name, value)| (name.to_owned(), value))
+            .chain(options.run.clone())
+            .chain(options.defines.clone());
+        let scene = Scene::load(path, &options.files, &names.collect::<Vec<_>>())?;
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        Ok(Self { tree: Tree::Scene(Box::new(scene)), folder, ..Self::from_nodes(Vec::new(), options) })
+    }
+
+    /// Top-level nodes, such as a `window`. File names in them start from the working folder.
+    pub fn from_nodes(nodes: Vec<Node>, options: &Options) -> Self {
+        let size = options.size.map(UVec2::from);
+        Self { tree: Tree::Fixed(nodes), files: options.files.clone(), folder: PathBuf::new(), size }
+    }
+
+    /// The frame rate that a scene asks for with `%pragma fps`.
+    pub fn fps(&self) -> Option<f64> {
+        self.scene().and_then(|scene| scene.pragmas().fps)
+    }
+
+    /// A clock with the scene's tempo and quantum, which starts now. Its rate is `fps`, else the scene's, else 60.
+    pub fn clock(&self, fps: Option<f64>) -> Clock {
+        let pragmas = self.scene().map(Scene::pragmas).unwrap_or_default();
+        Clock {
+            fps: fps.or(pragmas.fps).unwrap_or(DEFAULT_FPS),
+            tempo: pragmas.tempo.unwrap_or(120.0),
+            quantum: pragmas.quantum.unwrap_or(4.0),
+            start: jiff::Zoned::now(),
+        }
+    }
+
+    pub(crate) fn scene(&self) -> Option<&Scene> {
+        if let Tree::Scene(scene) = &self.tree { Some(scene) } else { None }
+    }
+
+    pub(crate) fn nodes(&mut self, moment: &Moment, host: &mut dyn Host) -> Result<Cow<'_, [Node]>> {
+        match &mut self.tree {
+            Tree::Scene(scene) => scene.evaluate(&moment.globals(), host).map(Cow::Owned),
+            Tree::Fixed(nodes) => Ok(Cow::Borrowed(nodes)),
+        }
+    }
+}

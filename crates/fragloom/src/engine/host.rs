@@ -1,0 +1,52 @@
+//! What a scene can ask of the engine while it is evaluated.
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_graph::plan::Format;
+use fragloom_lang::{Host, Vector};
+use glam::{DVec2, UVec2};
+use rustc_hash::FxHashMap;
+
+use super::{Engine, Message};
+
+pub struct SceneHost<'a> {
+    engine: &'a mut Engine,
+    /// The pixels of the nodes that have been sampled on this frame, by `id`.
+    sampled: FxHashMap<String, (UVec2, Vec<[f32; 4]>)>,
+}
+
+impl<'a> SceneHost<'a> {
+    pub fn new(engine: &'a mut Engine) -> Self {
+        Self { engine, sampled: FxHashMap::default() }
+    }
+}
+
+impl Host for SceneHost<'_> {
+    fn state(&self, key: &Vector) -> Vector {
+        self.engine.state.get(key).cloned().unwrap_or_default()
+    }
+
+    fn sample(&mut self, id: &str, point: [f64; 2]) -> Result<Option<[f64; 4]>> {
+        let Engine { builder, renderer, .. } = self.engine;
+        let Some(image) = builder.named(id) else { return Ok(None) };
+        if !self.sampled.contains_key(id) {
+            let drawn = renderer.draw(&[image.stored_as(Format::Rgba32F).into()])?;
+            self.sampled.insert(id.to_owned(), (image.size(), renderer.gpu.read(drawn[0].texture)?));
+        }
+        let (size, pixels) = &self.sampled[id];
+        // The point counts from the bottom left, and the rows from the top.
+        let at = (DVec2::from(point) * size.as_dvec2()).as_uvec2().min(*size - 1);
+        Ok(Some(pixels[((size.y - 1 - at.y) * size.x + at.x) as usize].map(f64::from)))
+    }
+
+    fn measure_text(&mut self, _text: &str, _font: &[(&str, Vector)]) -> Result<Vector> {
+        Err(Diagnostic::error("`measure_text` needs `!canvas`, which fragloom does not have"))
+    }
+
+    fn print(&mut self, line: &str) {
+        (self.engine.listener)(Message::Print(line));
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        (self.engine.listener)(Message::Warning(&warning));
+    }
+}

@@ -1,0 +1,85 @@
+//! Looking into a document without showing it: its errors, and how it would be drawn.
+
+use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_dialects::{Meaning, Uniform};
+use fragloom_graph::plan::Plan;
+use fragloom_graph::{Encoding, Request, Shader};
+use rustc_hash::FxHashSet;
+
+use super::{Engine, main_image};
+use crate::{Document, Moment};
+
+/// A frame's shaders, its plan and its final GLSL. It is meant to be printed.
+pub struct Explanation {
+    shaders: Vec<Arc<Shader>>,
+    plan: Plan,
+}
+
+impl Engine {
+    /// Every error in a frame, with every shader compiled by the driver, hidden ones too. Nothing is drawn.
+    pub fn check(&mut self, document: &mut Document, moment: &Moment) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        let mut check = || -> Result<()> {
+            let frame = self.build_all(document, moment)?;
+            errors.extend(frame.diagnostics.iter().cloned());
+            errors.extend(self.records.due(&frame.records).err());
+            let gpu = self.renderer.current()?;
+            errors.extend(frame.shaders.iter().filter_map(|shader| gpu.compile(&shader.whole()).err()));
+            Ok(())
+        };
+        let stopped = check().err();
+        let mut seen = FxHashSet::default();
+        errors.into_iter().chain(stopped).filter(|error| seen.insert(error.clone())).collect()
+    }
+
+    /// How a frame's picture would be drawn on this device, from nothing.
+    pub fn explain(&mut self, document: &mut Document, moment: &Moment) -> Result<Explanation> {
+        let frame = self.build(document, moment)?;
+        let wanted = [main_image(&frame)?.finished(Encoding::default())].into_iter().chain(frame.kept().cloned());
+        let planned = self.renderer.planner.plan(&wanted.map(Request::from).collect::<Vec<_>>())?;
+        self.renderer.planner.undo();
+        Ok(Explanation { shaders: frame.shaders, plan: planned.0 })
+    }
+}
+
+impl Explanation {
+    pub fn plan(&self) -> impl Display {
+        &self.plan
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut seen = FxHashSet::default();
+        for shader in self.shaders.iter().filter(|shader| seen.insert(Arc::as_ptr(shader))) {
+            writeln!(f, "== Shader\ndialect: {}", shader.program.dialect.name())?;
+            shader.program.uniforms.iter().try_for_each(|uniform| writeln!(f, "{}", describe(uniform)))?;
+            writeln!(f)?;
+        }
+        write!(f, "== Plan\n{}", self.plan)?;
+        let mut seen = FxHashSet::default();
+        for draw in self.plan.draws().filter(|draw| seen.insert(draw.program.id)) {
+            for stage in &draw.program.stages {
+                write!(f, "\n== {:?} stage of {draw}\n{}", stage.stage, stage.text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn describe(uniform: &Uniform) -> String {
+    let source = match &uniform.meaning {
+        Meaning::Custom { .. } => "set by you".to_owned(),
+        Meaning::Input(index) => format!("input {index}"),
+        _ => "set by the engine".to_owned(),
+    };
+    format!(
+        "uniform {}: {} numbers, {source}{}",
+        uniform.name,
+        uniform.count(),
+        if uniform.used { "" } else { ", unused" }
+    )
+}

@@ -1,0 +1,163 @@
+//! The path of every frame: evaluate, build, plan, draw.
+
+mod host;
+mod inspect;
+mod records;
+mod renderer;
+mod tiles;
+
+use fragloom_base::{Diagnostic, Result, Severity};
+use fragloom_graph::{Builder, Drawn, Encoding, Frame, Image, Request, Settings};
+use fragloom_lang::{Node, Vector};
+use fragloom_media::Picture;
+use rustc_hash::FxHashMap;
+
+use crate::{Document, Moment};
+use host::SceneHost;
+pub use inspect::Explanation;
+use records::Records;
+use renderer::Renderer;
+
+#[derive(Clone, Debug, Default)]
+pub struct EngineOptions {
+    /// A device's index or a part of its name. By default, the first GPU, or failing that, software.
+    pub device: Option<String>,
+    /// Turns every optimisation off: each step gets a pass of its own, and filters use their plain formulas.
+    pub plain: bool,
+}
+
+/// What an engine has to say while it works.
+#[derive(Debug)]
+pub enum Message<'a> {
+    /// A line from a scene's `debug()`.
+    Print(&'a str),
+    /// Each is given once.
+    Warning(&'a Diagnostic),
+}
+
+/// A `!window`, drawn.
+pub struct Surface {
+    pub node: Node,
+    pub(crate) drawn: Drawn,
+}
+
+/// Draws documents. It holds what carries over from frame to frame, so frames must be given to it in order.
+pub struct Engine {
+    renderer: Renderer,
+    builder: Builder,
+    records: Records,
+    state: FxHashMap<Vector, Vector>,
+    optimise: bool,
+    listener: Box<dyn FnMut(Message<'_>)>,
+}
+
+impl Engine {
+    /// An engine with a context of its own, which needs no display.
+    pub fn new(options: &EngineOptions) -> Result<Self> {
+        Ok(Self {
+            renderer: Renderer::headless(options)?,
+            builder: Builder::default(),
+            records: Records::default(),
+            state: FxHashMap::default(),
+            optimise: !options.plain,
+            listener: Box::new(|_| {}),
+        })
+    }
+
+    pub fn on_message(&mut self, listener: impl FnMut(Message<'_>) + 'static) {
+        self.listener = Box::new(listener);
+    }
+
+    /// The driver's name for the device.
+    pub fn device(&self) -> String {
+        self.renderer.gpu.renderer()
+    }
+
+    /// Sets what a scene reads as `$key`.
+    pub fn set_state(&mut self, key: Vector, value: Vector) {
+        self.state.insert(key, value);
+    }
+
+    /// Forgets feedback, state and every file, as before a new document.
+    pub fn reset(&mut self) {
+        self.builder = Builder::default();
+        self.state.clear();
+    }
+
+    /// Goes through a frame that nobody sees. Only what later frames depend on is drawn, which is often nothing.
+    pub fn skip(&mut self, document: &mut Document, moment: &Moment) -> Result<()> {
+        let frame = self.build(document, moment)?;
+        self.submit(&frame, Vec::new()).map(drop)
+    }
+
+    /// Draws every `!window` in full, and writes what each `!record` asks for.
+    pub fn play(&mut self, document: &mut Document, moment: &Moment) -> Result<Vec<Surface>> {
+        let frame = self.build(document, moment)?;
+        let windows: Vec<_> = frame.windows.iter().filter(|window| window.node.kind() == "window").collect();
+        let records = self.records.due(&frame.records)?;
+        let shown =
+            windows.iter().map(|window| Request { afresh: true, ..window.image.finished(Encoding::default()).into() });
+        let recorded = records.iter().map(|(record, encoding)| record.image.finished(*encoding).into());
+
+        let mut drawn = self.submit(&frame, shown.chain(recorded).collect())?;
+        for ((record, _), drawn) in records.iter().zip(drawn.split_off(windows.len())) {
+            self.records.write(record, &self.renderer.read(&drawn)?)?;
+        }
+        Ok(windows.iter().zip(drawn).map(|(window, drawn)| Surface { node: window.node.clone(), drawn }).collect())
+    }
+
+    /// The frame's picture: that of the first `!window`, or failing that, the first `!offscreen`.
+    pub fn picture(&mut self, document: &mut Document, moment: &Moment, encoding: Encoding) -> Result<Picture> {
+        let frame = self.build(document, moment)?;
+        let image = main_image(&frame)?.finished(encoding);
+        if self.renderer.needs_tiles(&image) {
+            let picture = self.renderer.draw_in_tiles(&image)?;
+            return self.submit(&frame, Vec::new()).map(|_| picture);
+        }
+        let drawn = self.submit(&frame, vec![image.into()])?;
+        self.renderer.read(&drawn[0])
+    }
+
+    pub fn read(&mut self, surface: &Surface) -> Result<Picture> {
+        self.renderer.read(&surface.drawn)
+    }
+
+    /// Waits for the device, and reports any fault in what it was given.
+    pub fn finish(&mut self) -> Result<()> {
+        self.renderer.finish()
+    }
+
+    /// Evaluates the document and builds its tree, with any errors in nodes left in the frame.
+    fn build_all(&mut self, document: &mut Document, moment: &Moment) -> Result<Frame> {
+        let (files, folder, size) = (document.files.clone(), document.folder.clone(), document.size);
+        let keep_named = document.scene().is_some_and(|scene| scene.samples());
+        let nodes = document.nodes(moment, &mut SceneHost::new(self))?;
+        let (facts, optimise) = (&moment.facts(), self.optimise);
+        let mut frame =
+            self.builder.build(&nodes, &Settings { files: &files, folder: &folder, facts, size, optimise, keep_named });
+        for warning in frame.diagnostics.extract_if(.., |diagnostic| diagnostic.severity == Severity::Warning) {
+            (self.listener)(Message::Warning(&warning));
+        }
+        Ok(frame)
+    }
+
+    fn build(&mut self, document: &mut Document, moment: &Moment) -> Result<Frame> {
+        let frame = self.build_all(document, moment)?;
+        frame.diagnostics.first().cloned().map_or(Ok(frame), Err)
+    }
+
+    /// Draws the requests along with what the next frame needs, and moves on to that frame.
+    fn submit(&mut self, frame: &Frame, mut requests: Vec<Request>) -> Result<Vec<Drawn>> {
+        let wanted = requests.len();
+        requests.extend(frame.kept().cloned().map(Request::from));
+        let mut drawn = self.renderer.draw(&requests)?;
+        self.builder.commit(frame, drawn.drain(wanted..).map(|kept| kept.image));
+        Ok(drawn)
+    }
+}
+
+fn main_image(frame: &Frame) -> Result<&Image> {
+    let shown = frame.windows.iter().find(|window| window.node.kind() == "window");
+    let missing = || Diagnostic::error("the scene has no `!window`, so it has no picture");
+    shown.or(frame.windows.first()).map(|window| &window.image).ok_or_else(missing)
+}

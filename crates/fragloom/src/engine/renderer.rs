@@ -1,0 +1,65 @@
+//! A planner and the device that carries out its plans.
+
+use fragloom_base::Result;
+use fragloom_gl::{Gpu, Headless};
+use fragloom_graph::plan::{Format, Plan};
+use fragloom_graph::{Drawn, Planner, Request};
+use fragloom_media::{Picture, Pixels};
+
+use super::EngineOptions;
+
+pub struct Renderer {
+    pub planner: Planner,
+    pub gpu: Gpu,
+    context: Headless,
+}
+
+impl Renderer {
+    pub fn headless(options: &EngineOptions) -> Result<Self> {
+        let (context, gpu) = Headless::open(options.device.as_deref())?;
+        Ok(Self { planner: Planner::new(gpu.capabilities(), !options.plain), gpu, context })
+    }
+
+    /// The device, with its context current: a thread can have several engines.
+    pub fn current(&mut self) -> Result<&mut Gpu> {
+        self.context.make_current().map(|()| &mut self.gpu)
+    }
+
+    pub fn draw(&mut self, requests: &[Request]) -> Result<Vec<Drawn>> {
+        self.draw_and_report(requests).map(|(_, drawn)| drawn)
+    }
+
+    /// A shader that does not compile leaves every texture as it was.
+    pub fn draw_and_report(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
+        self.current()?;
+        let (plan, drawn) = self.planner.plan(requests)?;
+        self.gpu.prepare(&plan).inspect_err(|_| self.planner.undo())?;
+        if !plan.steps.is_empty() {
+            self.gpu.execute(&plan)?;
+        }
+        Ok((plan, drawn))
+    }
+
+    /// Reads an image that was finished with an [`fragloom_graph::Encoding`].
+    pub fn read(&mut self, drawn: &Drawn) -> Result<Picture> {
+        let gpu = self.current()?;
+        let pixels = match drawn.shape.format {
+            Format::Rgba32F => Pixels::F32(gpu.read(drawn.texture)?),
+            Format::Rgba16 => Pixels::U16(gpu.read(drawn.texture)?),
+            _ => Pixels::U8(gpu.read(drawn.texture)?),
+        };
+        Ok(Picture { width: drawn.shape.size.x, height: drawn.shape.size.y, pixels })
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.current()?.finish()
+    }
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        if let Ok(gpu) = self.current() {
+            gpu.release();
+        }
+    }
+}

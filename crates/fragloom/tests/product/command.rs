@@ -1,0 +1,59 @@
+//! The commands, their exit statuses and the devices.
+
+use crate::support::Folder;
+
+const RED: &str = "!window size=8;4\n    !noise components=0 default=1;0;0;1\n";
+
+#[test]
+fn render_needs_no_display_and_names_its_renderer() {
+    let folder = Folder::with(&[("red.fl", RED)]);
+    let output = folder
+        .command("render red.fl -o out.png")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    let device = folder.run("devices");
+    let name =
+        device.strip_prefix("0: ").unwrap().split(", software").next().unwrap().split(", hardware").next().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), format!("wrote out.png, 8x4, on {name}\n"));
+    assert_eq!(folder.picture("out.png")[(7, 3)].0, [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_device_is_picked_by_number_and_a_bad_one_is_an_error() {
+    let folder = Folder::with(&[("red.fl", RED)]);
+    assert_eq!(folder.render("red.fl --device 0").dimensions(), (8, 4));
+    let error = folder.error("render red.fl -o out.png --device 99");
+    assert!(error.contains("there is no device `99`") && error.contains("the devices are 0: "), "{error}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_driver_the_message_names_the_packages() {
+    let folder = Folder::with(&[]);
+    let output = folder.command("devices").env("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("`libegl-mesa0`"));
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let folder = Folder::with(&[("red.fl", RED)]);
+    assert!(folder.exits(2, "render red.fl").1.contains("--output"));
+    assert!(folder.exits(2, "render red.fl -o out.png --size 0x4").1.contains("WIDTHxHEIGHT"));
+}
+
+#[test]
+fn check_reports_every_error_and_draws_nothing() {
+    let scene =
+        "!window\n    !record filename='out.png'\n        !blurr\n        !shader hidden=true filename='bad.frag'\n";
+    let bad = "#version 330\nout vec4 color;\nvoid main() { color = missing; }\n";
+    let folder = Folder::with(&[("bad.fl", scene), ("bad.frag", bad), ("red.fl", RED)]);
+    let error = folder.error("check red.fl bad.fl");
+    assert!(
+        error.contains("bad.fl:3:9") && error.contains("bad.frag:3:23") && error.contains("1 of 2 files"),
+        "{error}"
+    );
+    assert!(!folder.path("out.png").exists());
+}

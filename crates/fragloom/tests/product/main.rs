@@ -1,0 +1,4 @@
+//! The product as its users meet it: through the command and the library. One module for each topic.
+
+mod command;
+mod support;

@@ -29,7 +29,9 @@ pub(crate) fn lex(text: &str, origin: Place, tables: &mut Tables) -> Result<Vec<
     let (mut offset, mut starts_line, mut follows_space) = (0, true, false);
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
-        let blank = if rest.starts_with("//") {
+        let blank = if first == ' ' {
+            rest.bytes().take_while(|byte| *byte == b' ').count()
+        } else if rest.starts_with("//") {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
             let unclosed =
@@ -94,10 +96,11 @@ fn first_token(text: &str, first: char) -> (Kind, usize) {
             Some(inner) if bytes[inner + 1] == b'"' => (Kind::Quoted, inner + 2),
             _ => (Kind::Mark, 1),
         },
-        _ => {
+        [_, b'=' | b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'^' | b'#', ..] => {
             let is_operator = |mark: &str| matches!(mark, "++" | "--" | "##") || binary_operator(mark).is_some();
             let long = [3, 2].into_iter().find(|&length| text.get(..length).is_some_and(is_operator));
             (Kind::Mark, long.unwrap_or(first.len_utf8()))
         }
+        _ => (Kind::Mark, first.len_utf8()),
     }
 }

@@ -1,6 +1,6 @@
 //! Tokens, and the tables that they point into.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use fragloom_base::{Diagnostic, Location, Source};
 use rustc_hash::FxHashMap;
@@ -49,16 +49,28 @@ impl Token {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Tables {
     names: Vec<Name>,
     symbols: FxHashMap<Name, Symbol>,
     pub sources: Vec<Arc<Source>>,
 }
 
+impl Default for Tables {
+    /// Most tokens are one character, so those have their code as their symbol.
+    fn default() -> Self {
+        static ASCII: LazyLock<Vec<Name>> =
+            LazyLock::new(|| ('\0'..='\x7f').map(|code| code.to_string().into()).collect());
+        Self { names: ASCII.clone(), symbols: FxHashMap::default(), sources: Vec::new() }
+    }
+}
+
 impl Tables {
+    fn known_symbol(&self, text: &str) -> Option<Symbol> {
+        if let [code] = text.as_bytes() { Some(Symbol::from(*code)) } else { self.symbols.get(text).copied() }
+    }
+
     pub fn symbol(&mut self, text: &str) -> Symbol {
-        if let Some(&symbol) = self.symbols.get(text) {
+        if let Some(symbol) = self.known_symbol(text) {
             return symbol;
         }
         let (name, symbol) = (Name::from(text), self.names.len() as Symbol);
@@ -100,6 +112,6 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn has_macro(&self, name: &str) -> bool {
-        self.tables.symbols.get(name).is_some_and(|symbol| self.macros.contains(symbol))
+        self.tables.known_symbol(name).is_some_and(|symbol| self.macros.contains(&symbol))
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::rewrite::{Layouts, Zeroer, declared_names};
 
-/// Adds `void fl_run()`, which sets the globals and calls `fl_main`. False where one keeps its value between runs.
+/// Adds `void fl_run()`, which sets the globals and runs what was `main`. False where one keeps its value between runs.
 pub(super) fn add_run(items: &mut Vec<Item>) -> Result<bool> {
     let written = written_names(items);
     let is_constant = |item: &Item| item.variables().is_some_and(|variables| variables.has("const"));
@@ -32,6 +32,13 @@ pub(super) fn add_run(items: &mut Vec<Item>) -> Result<bool> {
                 is_repeatable &= assignment.is_some();
                 statements.extend(assignment);
             }
+        }
+    }
+    for item in items.iter_mut() {
+        if let Item::Function(function) = item
+            && function.name.is("main")
+        {
+            function.name.name = "fl_main".into();
         }
     }
     items.extend(generated_items("void fl_run() { fl_main(); }"));

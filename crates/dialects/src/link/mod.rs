@@ -9,7 +9,7 @@ mod version;
 
 use fragloom_base::{Diagnostic, Location, Result};
 use fragloom_glsl::ast::{Item, Name, Unit};
-use fragloom_glsl::{generated_items, rename_globals};
+use fragloom_glsl::generated_items;
 
 pub use embed::Embedded;
 use usage::Usage;
@@ -68,7 +68,6 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
                 linked.coordinates = interface::take_coordinates(items, &usage)?;
             }
         }
-        rename_globals(items, |name| (name == "main").then(|| "fl_main".into()));
         linked.embeddable &= globals::add_run(items)? && stage == Stage::Fragment && embed::allows(items, &usage);
         linked.version = linked.version.max(version::settle_version(&mut unit, &usage));
         if stage == Stage::Fragment {

@@ -24,6 +24,9 @@ impl Usage {
         let mut needs: FxHashMap<&Name, Vec<Name>> = FxHashMap::default();
         let (mut built_in, mut variables, mut undeclared) = (FxHashSet::default(), FxHashSet::default(), None);
         visit_names(items, |ident, occurrence| {
+            if occurrence.scope == Scope::Local && !occurrence.declares {
+                return;
+            }
             let name = ident.name.clone();
             match (occurrence.scope, occurrence.kind) {
                 _ if name.starts_with("gl_") => drop(built_in.insert(name)),

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use fragloom_glsl::ast::Item;
+use fragloom_glsl::ast::Ident;
 use fragloom_glsl::words::{is_built_in_function, is_reserved};
-use fragloom_glsl::{NameKind, Scope, visit_names};
+use fragloom_glsl::{NameKind, Occurrence, Scope};
 
 const SUFFIX: &str = "_fl";
 /// Stands for an underscore in an escaped name, as GLSL reserves names with two in a row.
@@ -12,8 +12,10 @@ const UNDERSCORE: &str = "U_U";
 
 /// The name that the driver sees for one of the author's.
 pub(crate) fn escaped(name: &str) -> Cow<'_, str> {
-    let clashes = is_reserved(name) || is_built_in_function(name) || name.ends_with(SUFFIX) || name.contains("__");
-    if clashes || ["_", "fl_", "GL_"].iter().any(|start| name.starts_with(start)) {
+    let has_kept_shape = || {
+        name.ends_with(SUFFIX) || name.contains("__") || ["_", "fl_", "GL_"].iter().any(|start| name.starts_with(start))
+    };
+    if name.len() > 2 && (is_reserved(name) || is_built_in_function(name)) || name.contains('_') && has_kept_shape() {
         (name.replace('_', UNDERSCORE) + SUFFIX).into()
     } else {
         name.into()
@@ -30,11 +32,9 @@ pub fn authors_words(text: &str) -> String {
     text.split_inclusive(is_boundary).map(restore).collect()
 }
 
-pub(super) fn escape_names(items: &mut [Item]) {
-    visit_names(items, |ident, occurrence| {
-        let is_authors = occurrence.scope != Scope::Free || occurrence.kind == NameKind::Variable;
-        if is_authors && let Cow::Owned(name) = escaped(&ident.name) {
-            ident.name = name.into();
-        }
-    });
+pub(super) fn escape(ident: &mut Ident, occurrence: Occurrence) {
+    let is_authors = occurrence.scope != Scope::Free || occurrence.kind == NameKind::Variable;
+    if is_authors && let Cow::Owned(name) = escaped(&ident.name) {
+        ident.name = name.into();
+    }
 }

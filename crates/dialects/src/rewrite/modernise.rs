@@ -7,7 +7,7 @@ use fragloom_glsl::words::is_precision;
 use fragloom_glsl::{NameKind, Scope, generated_items, visit_names};
 use rustc_hash::FxHashSet;
 
-use super::escape::escape_names;
+use super::escape::escape;
 use super::initialisers::replace_braces;
 use super::overloads::built_in_overloads;
 use super::provide;
@@ -34,10 +34,7 @@ pub(crate) fn modernise(unit: &mut Unit, stage: Stage) -> Result<()> {
     let items = &mut unit.items;
     items.retain(|item| !matches!(item, Item::Declaration(Declaration::Precision { .. })));
     let overloads = built_in_overloads(items);
-    escape_names(items);
-    items.splice(0..0, overloads);
-    Modernise { stage }.items(items);
-    replace_braces(items);
+    let mut writes_old_output = false;
     visit_names(items, |ident, occurrence| {
         let modern = match (occurrence.scope, occurrence.kind, &*ident.name) {
             (Scope::Free, NameKind::Function, name) => modern_texture_function(name),
@@ -46,11 +43,16 @@ pub(crate) fn modernise(unit: &mut Unit, stage: Stage) -> Result<()> {
             (Scope::Free, _, "gl_FragDepthEXT") => Some("gl_FragDepth".to_owned()),
             _ => None,
         };
-        if let Some(name) = modern {
-            ident.name = name.into();
-        }
+        let Some(name) = modern else { return escape(ident, occurrence) };
+        writes_old_output |= name.starts_with("fl_");
+        ident.name = name.into();
     });
-    provide(items, &generated_items("out vec4 fl_frag_colour; out vec4 fl_frag_data[gl_MaxDrawBuffers];"));
+    items.splice(0..0, overloads);
+    Modernise { stage }.items(items);
+    replace_braces(items);
+    if writes_old_output {
+        provide(items, &generated_items("out vec4 fl_frag_colour; out vec4 fl_frag_data[gl_MaxDrawBuffers];"));
+    }
     Ok(())
 }
 

@@ -65,8 +65,7 @@ fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
     unit.items.extend(generated_items(&format!("void main() {{ {main} }}")));
     let kind = |channel: usize| request.channels.get(channel).unwrap_or(&TextureKind::Flat).sampler_type();
     let channels: String = (0..4).map(|channel| format!("uniform {} iChannel{channel};", kind(channel))).collect();
-    provide(&mut unit.items, &generated_items(&channels));
-    provide(&mut unit.items, &LIBRARY);
+    provide(&mut unit.items, &[&LIBRARY[..], &generated_items(&channels)].concat());
     let stages = vec![(Stage::Fragment, unit)];
     let mut program =
         link(Draft { dialect: Dialect::Shadertoy, text: &request.code, stages, meanings, spare_inputs: 0 })?;

@@ -7,7 +7,7 @@ use fragloom_base::Result;
 use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
-use crate::lex::lex;
+use crate::lex::{MAX_TOKENS, lex};
 use crate::token::{Kind, Place, Token};
 
 /// How deep macro calls may lie in each other's arguments.
@@ -98,8 +98,24 @@ impl Preprocessor<'_> {
                 }
             }
             self.emit(&mut output, token)?;
+            if stream.then_files && stream.waiting.is_empty() {
+                self.copy_plain_tokens(&mut output);
+            }
         }
         Ok(output)
+    }
+
+    /// Most tokens need nothing done to them, and are moved in runs.
+    fn copy_plain_tokens(&mut self, output: &mut Vec<Token>) {
+        let Some(file) = self.open_files.last_mut().filter(|file| file.next > 0 && file.is_active()) else { return };
+        let is_plain = |token: &&Token| match token.kind {
+            Kind::Word => !self.macros.contains_key(&token.text) && self.tables.text(**token) != "__LINE__",
+            _ => !token.starts_line || self.tables.text(**token) != "#",
+        };
+        let rest = &file.tokens[file.next..];
+        let run = rest.iter().take(MAX_TOKENS - output.len()).take_while(is_plain).count();
+        output.extend_from_slice(&rest[..run]);
+        file.next += run;
     }
 
     /// The next token as it stands.

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use fragloom_base::Result;
-use fragloom_graph::plan::{Draw, Geometry, Rect};
+use fragloom_graph::plan::{Draw, Geometry, ProgramText, Rect, TextureBinding, UniformValue};
 use glow::HasContext;
 
 use crate::gpu::{Gpu, refused};
-use crate::program::POSITION;
+use crate::program::{POSITION, prepared};
 
 /// Desktops reset a GPU after two seconds in one draw. Parts aim well under that, as cost varies across a picture.
 const PART_TIME: Duration = Duration::from_millis(200);
@@ -58,30 +58,41 @@ impl Gpu {
         }
     }
 
-    pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
+    pub(crate) fn use_program(
+        &mut self,
+        text: &ProgramText,
+        uniforms: &[UniformValue],
+        textures: &[TextureBinding],
+    ) -> Result<()> {
         let gl = &*self.gl;
-        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl)?;
-        let program = self.programs.get_mut(&draw.program.id).and_then(|program| program.as_mut().ok());
-        let program = program.expect("a plan is prepared before it is carried out");
+        let program = prepared(&mut self.programs, text);
         program.bind(gl);
-        for value in &draw.uniforms {
+        for value in uniforms {
             program.set(gl, &self.doubles, value);
         }
-        for (unit, binding) in (0..).zip(&draw.textures) {
+        for (unit, binding) in (0..).zip(textures) {
             program.set_sampler(gl, &binding.name, unit);
             self.textures[&binding.texture].bind(gl, unit);
             self.samplers.bind(gl, unit, binding.sampling)?;
         }
+        Ok(())
+    }
 
-        let draw_part = |Rect { origin, size }: Rect| unsafe {
-            gl.scissor(origin.x as i32, origin.y as i32, size.x as i32, size.y as i32);
+    pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
+        self.use_program(&draw.program, &draw.uniforms, &draw.textures)?;
+        let gl = &*self.gl;
+        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl)?;
+        let program = prepared(&mut self.programs, &draw.program);
+
+        let draw_part = |part: Rect| unsafe {
+            crate::state::scissor(gl, part);
             if draw.clear {
                 gl.clear(glow::COLOR_BUFFER_BIT);
             }
             gl.bind_vertex_array(Some(self.quad.array));
             match draw.program.geometry {
                 Geometry::Triangle => gl.draw_arrays(glow::TRIANGLES, 0, 3),
-                Geometry::Strip => gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4),
+                Geometry::Strip | Geometry::Mesh => gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4),
             }
         };
         let pixels = f64::from(draw.region.size.x) * f64::from(draw.region.size.y);

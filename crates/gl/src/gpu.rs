@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::draw::Quad;
 use crate::program::Program;
 use crate::sampler::Samplers;
+use crate::storage::Stores;
 use crate::texture::Texture;
 use crate::uniform::Doubles;
 
@@ -31,6 +32,7 @@ pub struct Gpu {
     pub(crate) programs: FxHashMap<u64, Result<Program>>,
     pub(crate) textures: FxHashMap<TextureId, Texture>,
     pub(crate) samplers: Samplers,
+    pub(crate) stores: Stores,
     pub(crate) quad: Quad,
     fences: VecDeque<glow::Fence>,
 }
@@ -48,6 +50,7 @@ impl Gpu {
             programs: FxHashMap::default(),
             textures: FxHashMap::default(),
             samplers: Samplers::default(),
+            stores: Stores::default(),
             fences: VecDeque::new(),
         })
     }
@@ -76,7 +79,7 @@ impl Gpu {
 
     /// Compiles every program of a plan, and draws nothing.
     pub fn prepare(&mut self, plan: &Plan) -> Result<()> {
-        plan.draws().try_for_each(|draw| self.compile(&draw.program))
+        plan.programs().try_for_each(|program| self.compile(program))
     }
 
     /// Starts the work of a plan that has been prepared. The device may still be at it on return.
@@ -87,6 +90,9 @@ impl Gpu {
                 Step::Create(id, shape) => drop(self.textures.insert(*id, Texture::new(&self.gl, *shape)?)),
                 Step::Upload { texture, bytes, .. } => self.textures[texture].upload(&self.gl, bytes),
                 Step::Draw(draw) => self.draw(draw)?,
+                Step::Provide(storage) => self.stores.provide(&self.gl, storage)?,
+                Step::Mesh(mesh) => self.draw_mesh(mesh)?,
+                Step::Free(key) => self.stores.free(&self.gl, *key),
                 Step::Mipmaps(id) => self.textures[id].make_mipmaps(&self.gl),
                 Step::Delete(id) => self.textures.remove(id).into_iter().for_each(|texture| texture.delete(&self.gl)),
                 Step::Forget(id) => self.programs.remove(id).into_iter().flatten().for_each(|old| old.delete(&self.gl)),
@@ -115,6 +121,7 @@ impl Gpu {
         self.textures.drain().for_each(|(_, texture)| texture.delete(gl));
         self.fences.drain(..).for_each(|fence| unsafe { gl.delete_sync(fence) });
         self.samplers.delete(gl);
+        self.stores.delete(gl);
         self.quad.delete(gl);
     }
 

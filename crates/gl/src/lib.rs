@@ -8,8 +8,11 @@ mod draw;
 mod driver_log;
 mod gpu;
 mod headless;
+mod mesh;
 mod program;
 mod sampler;
+mod state;
+mod storage;
 mod texture;
 mod uniform;
 

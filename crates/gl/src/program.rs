@@ -19,14 +19,21 @@ pub struct Program {
     handle: glow::Program,
     /// `None` for a uniform that the driver has optimised away.
     locations: FxHashMap<Arc<str>, Option<glow::UniformLocation>>,
+    attributes: FxHashMap<&'static str, Option<u32>>,
     /// How much it can draw without a pause, once that has been measured.
     pub pixels_at_once: Option<f64>,
+}
+
+pub fn prepared<'a>(programs: &'a mut FxHashMap<u64, Result<Program>>, text: &ProgramText) -> &'a mut Program {
+    let program = programs.get_mut(&text.id).and_then(|program| program.as_mut().ok());
+    program.expect("a plan is prepared before it is carried out")
 }
 
 impl Program {
     pub fn new(gl: &glow::Context, text: &ProgramText) -> Result<Self> {
         let handle = unsafe { gl.create_program() }.map_err(refused)?;
-        let program = Self { handle, locations: FxHashMap::default(), pixels_at_once: None };
+        let program =
+            Self { handle, locations: FxHashMap::default(), attributes: FxHashMap::default(), pixels_at_once: None };
         match program.link(gl, text) {
             Ok(()) => Ok(program),
             Err(error) => {
@@ -83,6 +90,10 @@ impl Program {
 
     pub fn set_sampler(&mut self, gl: &glow::Context, name: &Arc<str>, unit: u32) {
         unsafe { gl.uniform_1_i32(self.location(gl, name).as_ref(), unit as i32) }
+    }
+
+    pub fn attribute(&mut self, gl: &glow::Context, name: &'static str) -> Option<u32> {
+        *self.attributes.entry(name).or_insert_with(|| unsafe { gl.get_attrib_location(self.handle, name) })
     }
 
     pub fn delete(self, gl: &glow::Context) {

@@ -14,7 +14,7 @@ pub struct Texture {
 }
 
 /// A format's name inside the driver, and the channels and type of its texels in memory.
-fn layout(format: Format) -> (u32, u32, u32) {
+pub fn layout(format: Format) -> (u32, u32, u32) {
     match format {
         Format::R8 => (glow::R8, glow::RED, glow::UNSIGNED_BYTE),
         Format::R16F => (glow::R16F, glow::RED, glow::HALF_FLOAT),

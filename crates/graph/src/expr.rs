@@ -9,7 +9,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4, UVec2};
 use smallvec::SmallVec;
 
 use crate::image::Image;
-use crate::shader::ShaderCall;
+use crate::shader::{BoundSampler, ShaderCall};
 
 /// A file of built-in GLSL functions.
 pub struct Library {
@@ -179,6 +179,12 @@ impl Usage {
     pub fn of_call(call: &ShaderCall) -> Self {
         let mut usage = Self::default();
         usage.add_call(call);
+        usage
+    }
+
+    pub fn of_samplers<'a>(samplers: impl Iterator<Item = &'a BoundSampler>) -> Self {
+        let mut usage = Self::default();
+        samplers.for_each(|bound| usage.add_sampler(&bound.image, &bound.sampling));
         usage
     }
 

@@ -11,6 +11,7 @@ use fragloom_dialects::{Filter, Sampling, TextureKind, Wrap};
 use glam::UVec2;
 
 use crate::expr::{Expr, Usage};
+use crate::mesh::MeshPass;
 use crate::plan::{Format, TextureShape};
 use crate::shader::ShaderCall;
 
@@ -34,6 +35,7 @@ pub(crate) enum Recipe {
     Formula(Expr),
     /// A user's program with its own vertex stage, which needs a pass to itself.
     Program(Rc<ShaderCall>),
+    Mesh(Rc<MeshPass>),
     Data(Loader),
     /// A texture that an earlier plan drew. The planner leaves it alone while `_pin` lives.
     Held {
@@ -71,6 +73,12 @@ impl Image {
     pub(crate) fn program(size: UVec2, format: Format, call: ShaderCall) -> Self {
         let usage = Usage::of_call(&call);
         Self::new("shader", TextureShape::flat(size, format), key_of(&call), Recipe::Program(Rc::new(call)), usage)
+    }
+
+    /// What `pass` draws.
+    pub fn mesh(label: &'static str, size: UVec2, format: Format, pass: MeshPass) -> Self {
+        let usage = Usage::of_samplers(pass.draws.iter().flat_map(|draw| &draw.samplers));
+        Self::new(label, TextureShape::flat(size, format), key_of(&pass), Recipe::Mesh(Rc::new(pass)), usage)
     }
 
     /// Pixels from memory. `content` must differ whenever they do.

@@ -66,6 +66,7 @@ impl Shader {
     }
 }
 
+#[derive(Clone)]
 pub struct BoundSampler {
     pub name: Arc<str>,
     pub image: Image,

@@ -1,13 +1,15 @@
 //! A frame's work as plain data, for a back end to carry out.
 
+mod mesh;
 mod print;
 mod program;
 
 use std::sync::Arc;
 
-use fragloom_dialects::{Sampling, TextureKind, UniformType};
+use fragloom_dialects::{Sampling, Scalar, TextureKind, UniformType};
 use glam::UVec2;
 
+pub use mesh::*;
 pub use program::{Geometry, ProgramText, StageText};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,6 +83,14 @@ pub struct UniformValue {
     pub numbers: Vec<f64>,
 }
 
+impl UniformValue {
+    /// A `float`, vector or matrix with this many columns and rows, or an array of them.
+    pub fn floats(name: &str, [columns, rows]: [u8; 2], numbers: impl Into<Vec<f64>>) -> Self {
+        let ty = UniformType::Numbers { scalar: Scalar::Float, columns, rows };
+        Self { name: name.into(), ty, numbers: numbers.into() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct TextureBinding {
     pub name: Arc<str>,
@@ -114,6 +124,10 @@ pub enum Step {
         bytes: Arc<Vec<u8>>,
     },
     Draw(Draw),
+    Provide(Storage),
+    Mesh(MeshStep),
+    /// Frees the storage with this [`Storage::key`].
+    Free(u64),
     Mipmaps(TextureId),
     Delete(TextureId),
     /// Frees the program with this [`ProgramText::id`].
@@ -126,6 +140,13 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The program of every draw of either kind.
+    pub fn programs(&self) -> impl Iterator<Item = &Arc<ProgramText>> {
+        let meshes = self.steps.iter().filter_map(|step| if let Step::Mesh(mesh) = step { Some(mesh) } else { None });
+        let of_meshes = meshes.flat_map(|mesh| &mesh.draws).map(|(triangles, _)| &triangles.program);
+        self.draws().map(|draw| &draw.program).chain(of_meshes)
+    }
+
     pub fn draws(&self) -> impl Iterator<Item = &Draw> {
         self.steps.iter().filter_map(|step| if let Step::Draw(draw) = step { Some(draw) } else { None })
     }

@@ -16,6 +16,8 @@ pub enum Geometry {
     Triangle,
     /// A strip of four vertices with the attribute `position`, from -1 to 1.
     Strip,
+    /// Whatever a mesh pass gives it.
+    Mesh,
 }
 
 pub struct ProgramText {

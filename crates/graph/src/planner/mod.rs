@@ -2,6 +2,7 @@
 
 mod codegen;
 mod merge;
+mod mesh;
 mod programs;
 mod textures;
 
@@ -108,6 +109,7 @@ impl Planner {
                 Recipe::Data(load) => {
                     plan.steps.push(Step::Upload { label: item.image.label(), texture: target, bytes: load()? });
                 }
+                Recipe::Mesh(pass) => self.draw_mesh(&merged, (&item.image, pass), target, &mut plan.steps)?,
                 _ => self.draw(&merged, index, target, &mut plan.steps),
             }
             for input in merged.textures_read_by(index) {
@@ -137,7 +139,7 @@ impl Planner {
         let mut retained: Vec<bool> = merged.items.iter().map(|item| item.requested || !self.optimise).collect();
         let mut to_make = Vec::new();
         for (index, item) in merged.items.iter().enumerate().rev() {
-            let is_drawn = matches!(item.image.recipe(), Recipe::Formula(_) | Recipe::Program(_));
+            let is_drawn = matches!(item.image.recipe(), Recipe::Formula(_) | Recipe::Program(_) | Recipe::Mesh(_));
             let is_needed = item.requested || readers[index] > 0;
             // Uploads stay while anything might read them, as making one again would stall a frame.
             let may_be_held = !is_drawn || is_needed && self.optimise && !item.afresh;

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use fragloom_base::{Diagnostic, Result};
 use rustc_hash::FxHashMap;
 
-use crate::plan::{Step, TextureId, TextureShape};
+use crate::plan::{Step, Storage, TextureId, TextureShape};
 
 const MAX_BYTES: u64 = 8 << 30;
 /// A texture outlives this many plans that do not use it, so that one used on alternate frames is not made anew.
@@ -29,6 +29,8 @@ pub struct Textures {
     by_content: FxHashMap<u64, TextureId>,
     /// Textures that were free when they were listed; some may have been reserved since.
     free: FxHashMap<TextureShape, Vec<TextureId>>,
+    /// The bytes of each buffer and surface, and for how many more plans it stays if none uses it.
+    storage: BTreeMap<u64, (u64, u32)>,
     next_id: u32,
     bytes: u64,
 }
@@ -66,6 +68,18 @@ impl Textures {
         Ok(id)
     }
 
+    /// Has `storage` on the device through this plan.
+    pub fn provide(&mut self, storage: Storage, steps: &mut Vec<Step>) -> Result<()> {
+        let (key, bytes) = (storage.key(), storage.bytes());
+        let stays = if matches!(&storage, Storage::Buffer(buffer) if buffer.streamed) { 0 } else { IDLE_PLANS + 1 };
+        if self.storage.insert(key, (bytes, stays)).is_none() {
+            self.check_room(bytes)?;
+            self.bytes += bytes;
+            steps.push(Step::Provide(storage));
+        }
+        Ok(())
+    }
+
     /// The texture that holds `content`, made ready to be sampled.
     pub fn read(&mut self, content: u64, with_mipmaps: bool, steps: &mut Vec<Step>) -> TextureId {
         let (id, slot) = self.holder(content);
@@ -97,6 +111,14 @@ impl Textures {
             self.remove(id);
             steps.push(Step::Delete(id));
         }
+        self.storage.retain(|&key, (bytes, stays)| {
+            let is_kept = stays.checked_sub(1).map(|fewer| *stays = fewer).is_some();
+            if !is_kept {
+                self.bytes -= *bytes;
+                steps.push(Step::Free(key));
+            }
+            is_kept
+        });
     }
 
     fn holder(&mut self, content: u64) -> (TextureId, &mut Slot) {
@@ -104,11 +126,16 @@ impl Textures {
         (id, self.slots.get_mut(&id).expect("content is listed only for textures that exist"))
     }
 
-    fn create(&mut self, shape: TextureShape, steps: &mut Vec<Step>) -> Result<TextureId> {
-        if self.bytes + shape.bytes() > MAX_BYTES {
+    fn check_room(&self, bytes: u64) -> Result<()> {
+        if self.bytes + bytes > MAX_BYTES {
             let message = format!("this frame needs more than the limit of {} GiB of textures", MAX_BYTES >> 30);
             return Err(Diagnostic::error(message).hint("use a smaller `size` or fewer `colorbits`"));
         }
+        Ok(())
+    }
+
+    fn create(&mut self, shape: TextureShape, steps: &mut Vec<Step>) -> Result<TextureId> {
+        self.check_room(shape.bytes())?;
         let id = TextureId(self.next_id);
         self.next_id += 1;
         steps.push(Step::Create(id, shape));

@@ -74,6 +74,8 @@ pub struct Program {
     pub warnings: Vec<Diagnostic>,
     /// To be run before each draw.
     pub updates: Updates,
+    /// The names by which its constant slots can be set.
+    pub constants: Vec<String>,
     pub(crate) linked: Linked,
 }
 

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Files, Result};
 use fragloom_dialects::Dialect;
+use fragloom_dialects::trial::Classes;
 use fragloom_lang::{Host, Node, Scene, Vector};
 use glam::UVec2;
 
@@ -26,16 +28,33 @@ pub struct Options {
     pub dialect: Option<Dialect>,
     /// Picks one of several shaders in a file, by name or by number from 1.
     pub shader: Option<String>,
+    /// Trial's classes, pools and assets, for every shader of the document.
+    pub classes: Classes,
+    /// `.lisp` files whose definitions are added to `classes` when a file is opened.
+    pub class_files: Vec<PathBuf>,
+    /// One of a `.lisp` file's classes, or the class that a lone GLSL file extends.
+    pub class: Option<String>,
+    /// The Trial pass that adds its fragments to a lone shader or class.
+    pub pass: Option<String>,
     /// Keeps the alpha that a lone shader's own program would drop.
     pub alpha: bool,
     /// Values of the names by which a scene learns how it is run, such as `realtime` and `run_time`.
     pub run: Vec<(String, Vector)>,
 }
 
+impl Options {
+    pub(crate) fn loaded_classes(&self) -> Result<Classes> {
+        let mut classes = self.classes.clone();
+        self.class_files.iter().try_for_each(|path| classes.read_lisp(&self.files.source(path)?.whole()))?;
+        Ok(classes)
+    }
+}
+
 /// A scene, a lone shader, or a tree built in Rust.
 pub struct Document {
     tree: Tree,
     pub(crate) files: Files,
+    pub(crate) classes: Arc<Classes>,
     /// Where relative file names start from.
     pub(crate) folder: PathBuf,
     pub(crate) size: Option<UVec2>,
@@ -49,6 +68,7 @@ enum Tree {
 impl Document {
     /// A file whose name ends in `.fl` is a scene, and any other is a shader.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        let options = &Options { classes: options.loaded_classes()?, ..options.clone() };
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fl")) {
             return Ok(Self::from_nodes(vec![lone::window(path, options)?], options));
         }
@@ -73,7 +93,13 @@ impl Document {
     /// Top-level nodes, such as a `window`. File names in them start from the working folder.
     pub fn from_nodes(nodes: Vec<Node>, options: &Options) -> Self {
         let size = options.size.map(UVec2::from);
-        Self { tree: Tree::Fixed(nodes), files: options.files.clone(), folder: PathBuf::new(), size }
+        Self {
+            tree: Tree::Fixed(nodes),
+            files: options.files.clone(),
+            classes: Arc::new(options.classes.clone()),
+            folder: PathBuf::new(),
+            size,
+        }
     }
 
     /// The frame rate that a scene asks for with `%pragma fps`.

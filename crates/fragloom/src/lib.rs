@@ -21,6 +21,7 @@ mod clock;
 mod document;
 mod engine;
 mod lone;
+pub mod trial;
 
 pub use clock::{Clock, Moment};
 pub use document::{Document, Options};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fragloom_base::Result;
-use fragloom_graph::nodes::shader::{DEFINE, DIALECT, FILENAME, OPAQUE, SHADER};
+use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SHADER};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::read_picture;
 
@@ -16,6 +16,8 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
         .with(FILENAME.name, text(path))
         .with(OPAQUE.name, !options.alpha)
         .with(DIALECT.name, options.dialect.map(|dialect| Vector::from(dialect.name())).unwrap_or_default())
+        .with(CLASS.name, options.class.as_deref().map(Vector::from).unwrap_or_default())
+        .with(PASS_CLASS.name, options.pass.as_deref().map(Vector::from).unwrap_or_default())
         .with(SHADER.name, options.shader.as_deref().map(Vector::from).unwrap_or_default());
     for (name, value) in &options.defines {
         shader = shader.with(&format!("{DEFINE}{name}"), value.clone());

@@ -4,6 +4,7 @@
 //! its context is current, and every slice that is handed over has the length that its call's other arguments imply.
 #![allow(unsafe_code)]
 
+mod compute;
 mod draw;
 mod driver_log;
 mod gpu;
@@ -16,6 +17,7 @@ mod storage;
 mod texture;
 mod uniform;
 
+pub use compute::Dispatch;
 pub use glow;
 pub use gpu::Gpu;
 pub use headless::{Device, Headless, devices};

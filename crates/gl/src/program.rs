@@ -16,7 +16,7 @@ use crate::uniform::{self, Doubles};
 pub const POSITION: u32 = 0;
 
 pub struct Program {
-    handle: glow::Program,
+    pub handle: glow::Program,
     /// `None` for a uniform that the driver has optimised away.
     locations: FxHashMap<Arc<str>, Option<glow::UniformLocation>>,
     attributes: FxHashMap<&'static str, Option<u32>>,

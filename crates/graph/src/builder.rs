@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Files};
 use fragloom_dialects::Facts;
+use fragloom_dialects::trial::Classes;
 use fragloom_lang::Node;
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +18,8 @@ use crate::shader::Shader;
 /// What a tree is built under.
 pub struct Settings<'a> {
     pub files: &'a Files,
+    /// The shader classes, pools and assets that are known outside the tree's own files.
+    pub classes: &'a Classes,
     /// Where relative file names start from.
     pub folder: &'a Path,
     /// The clock and the pointer. Nodes fill in the rest.

@@ -9,7 +9,7 @@ use glam::UVec2;
 
 use crate::expr::{Expr, hash_sampling};
 use crate::image::{Image, key_of};
-use crate::plan::{Format, Geometry, ProgramText, StageText, UniformValue};
+use crate::plan::{Format, ProgramText, UniformValue};
 
 /// So that a shader is never run twice for one pixel.
 const UNKNOWN_COST: u32 = 2000;
@@ -36,9 +36,11 @@ impl Shader {
             Some(embedded) => key_of((origin, &embedded.code.text, embedded.version, &embedded.extensions)),
             None => key_of((origin, program.stages().into_iter().map(|(_, code)| code.text).collect::<Vec<_>>())),
         };
-        let follows_clock = program.uniforms.iter().any(|uniform| {
-            uniform.used && matches!(uniform.meaning, Meaning::Fact(Fact::Time | Fact::Beat | Fact::Frame | Fact::Date))
-        });
+        let follows_clock = !program.updates.is_empty()
+            || program.uniforms.iter().any(|uniform| {
+                uniform.used
+                    && matches!(uniform.meaning, Meaning::Fact(Fact::Time | Fact::Beat | Fact::Frame | Fact::Date))
+            });
         Arc::new(Self {
             id,
             embeds: embedded.is_some(),
@@ -53,12 +55,7 @@ impl Shader {
 
     /// The shader as a program of its own.
     pub fn whole(&self) -> Arc<ProgramText> {
-        let stages = self.program.stages().into_iter().map(|(stage, printed)| {
-            let mut text = StageText::new(stage, String::new());
-            text.push_printed(printed, "", self.expansions.clone());
-            text
-        });
-        ProgramText::new(Geometry::Strip, stages.collect())
+        ProgramText::of(&self.program, &self.expansions)
     }
 
     pub(crate) fn embed(&self, prefix: &str) -> Embedded {

@@ -82,6 +82,7 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
         uniforms: table.finish(spare_inputs),
         warnings: Vec::new(),
         updates: Default::default(),
+        constants: Vec::new(),
         linked,
     })
 }

@@ -1,6 +1,8 @@
 //! The classes, pools and assets that shaders can name.
 
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use fragloom_base::{Diagnostic, Location, Result, Source};
@@ -25,29 +27,44 @@ pub struct Classes {
     /// The folders that `define-pool` implies, for pools that are given none.
     pub(super) default_pools: FxHashMap<String, PathBuf>,
     assets: FxHashMap<(String, String), Code>,
+    /// New with each change.
+    revision: u64,
+}
+
+/// Equal for a set and its unchanged clones, so that what was compiled from it can be kept.
+impl Hash for Classes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.revision.hash(state);
+    }
 }
 
 impl Classes {
     /// Adds a class, in place of any of the same name. Its superclasses may be defined later.
     pub fn define(&mut self, class: Class) -> &mut Self {
         self.own.insert(class.name.text.clone(), class);
-        self
+        self.changed()
     }
 
     /// Names a folder.
     pub fn pool(&mut self, name: &str, folder: impl Into<PathBuf>) -> &mut Self {
         self.pools.insert(canonical(name), folder.into());
-        self
+        self.changed()
     }
 
     /// Names a piece of GLSL, such as a uniform block, for `#include (POOL NAME)`.
     pub fn asset(&mut self, pool: &str, name: &str, code: impl Into<Code>) -> &mut Self {
         self.assets.insert((canonical(pool), canonical(name)), code.into().named(format!("({pool} {name})")));
+        self.changed()
+    }
+
+    pub(super) fn changed(&mut self) -> &mut Self {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
         self
     }
 
     /// The shader classes that were read from `file`, in its order.
-    pub fn defined_in(&self, file: &Location) -> Vec<&str> {
+    pub(super) fn defined_in(&self, file: &Location) -> Vec<&str> {
         let is_shader_class = |class: &&Class| {
             class.superclasses.iter().any(|name| ["shader-entity", "shader-pass"].contains(&&*name.text))
         };

@@ -1,11 +1,13 @@
 //! The effective shaders of a class, and the programs that they make.
 
+use std::fmt;
+
 use fragloom_base::{Diagnostic, Files, Location, Result, Source};
 use fragloom_glsl::ast::{Item, Unit, Version};
 use fragloom_glsl::{Printed, generated_items, print_stage};
 
-use super::class::{Datum, Role, Slot};
-use super::{Classes, Instance, Merger, Updates, uniforms};
+use super::class::{Datum, Role, Slot, c_name};
+use super::{Classes, Instance, Merger, Updates, stage_keyword, uniforms};
 use crate::link::{Draft, link};
 use crate::rewrite::{modernise, numbered, provide, supply_attributes};
 use crate::{Dialect, Fact, Meaning, Program, Stage};
@@ -13,6 +15,7 @@ use crate::{Dialect, Fact, Meaning, Program, Stage};
 /// Every stage of a class, merged. It need not be a whole program.
 pub struct Effective {
     pub(super) class: String,
+    pub(super) is_lone: bool,
     /// What to blame for a missing `main`.
     pub(super) text: Location,
     pub(super) stages: Vec<(Stage, Unit)>,
@@ -59,11 +62,17 @@ impl Effective {
         self.stages.iter().any(|(own, unit)| *own == stage && has_main(unit))
     }
 
-    /// The names of the slots that are constants, as GLSL knows them.
-    pub fn constants(&self) -> impl Iterator<Item = &str> {
-        self.slots
-            .iter()
-            .filter_map(|slot| if let Some(Role::Constant(name)) = &slot.role { Some(&**name) } else { None })
+    /// Whether it is a GLSL file with no class picked, and has a fragment stage and at most a vertex stage beside it.
+    pub fn is_lone_pass(&self) -> bool {
+        let is_simple = |(stage, _): &(Stage, Unit)| matches!(stage, Stage::Vertex | Stage::Fragment);
+        self.is_lone && self.runs(Stage::Fragment) && self.stages.iter().all(is_simple)
+    }
+
+    /// A program for each way in which it can run: none, where no stage has a `main`.
+    pub fn programs(&self) -> Vec<Result<Program>> {
+        let draw = || if self.runs(Stage::Vertex) { self.for_meshes(0) } else { self.full_screen(0) };
+        let compute = self.runs(Stage::Compute).then(|| self.kernel().map(|kernel| kernel.program));
+        self.runs(Stage::Fragment).then(draw).into_iter().chain(compute).collect()
     }
 
     /// A pass over the whole picture, with so many inputs. A vertex stage gets the picture's corners as its mesh.
@@ -146,8 +155,21 @@ impl Effective {
                 error
             })?;
         }
+        let constant = |slot: &Slot| match &slot.role {
+            Some(Role::Constant(name)) => Some([name.clone(), c_name(&slot.name)]),
+            _ => None,
+        };
+        program.constants = self.slots.iter().filter_map(constant).flatten().collect();
         program.updates = self.updates.clone();
         Ok(program)
+    }
+}
+
+/// Each stage under a heading.
+impl fmt::Display for Effective {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading = |stage| format!("== {} of {}", stage_keyword(stage), self.class);
+        self.shaders().into_iter().try_for_each(|(stage, shader)| writeln!(f, "{}\n{}", heading(stage), shader.text))
     }
 }
 

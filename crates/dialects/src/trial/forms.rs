@@ -18,7 +18,7 @@ impl Classes {
         let forms = lisp::read(text)?;
         let mut strings = Vec::new();
         collect_strings(&forms, &mut strings);
-        Definitions { classes: self, glsl: lisp::without_escapes(&text.source, &strings) }.read(&forms)
+        Definitions { classes: self.changed(), glsl: lisp::without_escapes(&text.source, &strings) }.read(&forms)
     }
 }
 

@@ -29,7 +29,7 @@ impl Classes {
         for slot in instance.slots(&self.precedence(&class.into())?)? {
             match &slot.role {
                 Some(Role::Constant(name)) => {
-                    let setting = settings(name).or_else(|| settings(&c_name(&slot.name)));
+                    let setting = settings(name).or(settings(&c_name(&slot.name)));
                     instance.values.extend(
                         setting.map(|setting| slot.typed(setting)).transpose()?.map(|value| (name.clone(), value)),
                     );

@@ -66,7 +66,7 @@ impl<'a> Merger<'a> {
         let file = shader_file.as_ref().and_then(|code| self.text(code).ok());
         let text = name.at.clone().or(file).unwrap_or_else(|| effective::nowhere(&name.text));
         let class = if name.text.is_empty() { text.source.name.clone() } else { format!("`{}`", name.text) };
-        Ok(Effective { class, text, stages, slots: self.slots, updates })
+        Ok(Effective { class, is_lone: false, text, stages, slots: self.slots, updates })
     }
 
     fn stage(&self, stage: Stage, fragments: Vec<Fragment>) -> Result<Unit> {

@@ -32,7 +32,7 @@ pub use classes::Classes;
 pub use effective::Effective;
 pub use instance::{Instance, Setting};
 pub use kernel::{Kernel, Resource, ResourceKind};
-pub use request::{Composition, compose, is_lisp};
+pub use request::{Composition, compose, is_lisp, most_specific_classes};
 pub use uniforms::{Uniforms, Updates};
 pub use value::Value;
 
@@ -51,6 +51,6 @@ const STAGES: [(Stage, &str); 6] = [
 ];
 
 /// Lisp's name for a stage, such as `:fragment-shader`.
-pub fn stage_keyword(stage: Stage) -> &'static str {
+fn stage_keyword(stage: Stage) -> &'static str {
     STAGES[stage as usize].1
 }

@@ -1,6 +1,7 @@
 //! Finds the class that a file stands for.
 
 use fragloom_base::{Diagnostic, Location, Result};
+use rustc_hash::FxHashSet;
 
 use super::{Class, Classes, Effective, Instance, Merger, Setting};
 use crate::{Request, Stage};
@@ -34,7 +35,7 @@ pub fn compose(request: &Request) -> Result<Effective> {
     let mut classes = classes.cloned().unwrap_or_default();
     let name = if is_lisp(&request.fragment) {
         classes.read_lisp(&request.fragment)?;
-        class.map_or_else(|| only_class(&classes, &request.fragment), Ok)?.to_owned()
+        class.map_or_else(|| only_class(&classes, &request.fragment), |class| Ok(class.to_owned()))?
     } else {
         let superclass = class.map_or_else(|| implied_superclass(&classes, request), |class| Ok(Some(class)))?;
         let superclasses = superclass.into_iter().map(Into::into).collect();
@@ -43,7 +44,8 @@ pub fn compose(request: &Request) -> Result<Effective> {
         LONE_FILE.to_owned()
     };
     let instance = |name: &str| settings.map_or(Ok(Instance::of(name)), |settings| classes.instance(name, settings));
-    classes.compose(&instance(&name)?, pass.map(instance).transpose()?.as_ref(), request.files)
+    let effective = classes.compose(&instance(&name)?, pass.map(instance).transpose()?.as_ref(), request.files)?;
+    Ok(Effective { is_lone: name == LONE_FILE && class.is_none(), ..effective })
 }
 
 /// Trial's post-processing effects define only `post_process`.
@@ -54,17 +56,31 @@ fn implied_superclass(classes: &Classes, request: &Request) -> Result<Option<&'s
     Ok((outline.defines("post_process") && !outline.defines("main")).then_some("simple-post-effect-pass"))
 }
 
-/// The one class of the file that no other extends.
-fn only_class<'a>(classes: &'a Classes, file: &Location) -> Result<&'a str> {
+/// The classes of a `.lisp` file that none of its others extends. There is at least one.
+pub fn most_specific_classes(file: &Location) -> Result<Vec<String>> {
+    let mut classes = Classes::default();
+    classes.read_lisp(file)?;
     let own = classes.defined_in(file);
-    let extended: rustc_hash::FxHashSet<&str> =
-        own.iter().flat_map(|name| &classes.own[*name].superclasses).map(|name| name.text.as_str()).collect();
-    let name = &file.source.name;
-    match own.iter().filter(|class| !extended.contains(*class)).collect::<Vec<_>>()[..] {
-        [only] => Ok(only),
-        _ if own.is_empty() => Err(Diagnostic::error(format!("{name} defines no shader class"))
-            .hint("`define-shader-entity` and `define-shader-pass` define one")),
-        _ => Err(Diagnostic::error(format!("{name} defines several classes: {}", own.join(", ")))
-            .hint("pick one with `--class NAME`, or in a scene with `class=`")),
+    let extended: FxHashSet<&str> =
+        own.iter().flat_map(|name| &classes.own[*name].superclasses).map(|name| &*name.text).collect();
+    let mut leaves: Vec<String> =
+        own.iter().filter(|name| !extended.contains(*name)).map(|name| (*name).to_owned()).collect();
+    // In a cycle every class is extended, and any of them shows the fault.
+    leaves.extend(own.first().filter(|_| leaves.is_empty()).map(|name| (*name).to_owned()));
+    if leaves.is_empty() {
+        let error = Diagnostic::error(format!("{} defines no shader class", file.source.name));
+        return Err(error.hint("`define-shader-entity` and `define-shader-pass` define one"));
     }
+    Ok(leaves)
+}
+
+fn only_class(classes: &Classes, file: &Location) -> Result<String> {
+    <[String; 1]>::try_from(most_specific_classes(file)?).map(|[only]| only).map_err(|_| {
+        Diagnostic::error(format!(
+            "{} defines several classes: {}",
+            file.source.name,
+            classes.defined_in(file).join(", ")
+        ))
+        .hint("pick one with `--class NAME`, or in a scene with `class=`")
+    })
 }

@@ -27,7 +27,7 @@ impl Updates {
 
     /// What the closures set, for one draw of a program with these uniforms.
     pub fn run<'a>(&self, declared: &'a [Uniform], facts: &'a Facts) -> Result<Uniforms<'a>> {
-        let mut uniforms = Uniforms { declared, facts, values: vec![None; declared.len()] };
+        let mut uniforms = Uniforms { declared, facts, values: Vec::new() };
         self.0.iter().try_for_each(|update| update(&mut uniforms))?;
         Ok(uniforms)
     }
@@ -50,6 +50,7 @@ impl Uniforms<'_> {
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
         let Some((position, first)) = find(self.declared, name) else { return Ok(()) };
         let uniform = &self.declared[position];
+        self.values.resize(self.declared.len(), None);
         let before = self.values[position].as_deref().or(initial(uniform));
         self.values[position] = Some(overwritten(uniform, before, first, &value.into())?);
         Ok(())
@@ -57,7 +58,7 @@ impl Uniforms<'_> {
 
     /// The numbers that were set for the uniform at this position in the program's list.
     pub fn get(&self, position: usize) -> Option<&[f64]> {
-        self.values[position].as_deref()
+        self.values.get(position)?.as_deref()
     }
 }
 

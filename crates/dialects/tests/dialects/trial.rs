@@ -40,13 +40,8 @@ fn class(name: &str) -> Composition<'_> {
     Composition { class: Some(name), ..Composition::default() }
 }
 
-fn text(effective: &Effective) -> String {
-    let stages = effective.shaders().into_iter();
-    stages.map(|(stage, shader)| format!("{}\n{}", trial::stage_keyword(stage), shader.text)).collect()
-}
-
 fn shaders(name: &str) -> String {
-    text(&compose(CLASSES, class(name)).unwrap())
+    compose(CLASSES, class(name)).unwrap().to_string()
 }
 
 fn initial(program: &Program, name: &str) -> Vec<f64> {
@@ -80,7 +75,7 @@ fn each_section_has_its_own_includes_and_macros() {
 #[test]
 fn a_pass_adds_to_what_it_draws() {
     let effective = compose(CLASSES, Composition { pass: Some("outline"), ..class("green") }).unwrap();
-    assert!(text(&effective).contains("    main_primary_2();\n    main_after_1();\n"));
+    assert!(effective.to_string().contains("    main_primary_2();\n    main_after_1();\n"));
     assert!(effective.for_meshes(0).unwrap().stages()[0].1.text.contains("layout(location = 0) in vec3 position;"));
 }
 
@@ -101,7 +96,7 @@ fn constants_follow_the_version_and_belong_to_the_instance() {
     assert!(shaders("wide-glow").contains("weights[9]"));
     let settings = |name: &str| (name == "tap_count").then(|| Setting::Numbers(vec![6.0]));
     let effective = compose(CLASSES, Composition { settings: Some(&settings), ..class("glow") }).unwrap();
-    assert!(text(&effective).contains("weights[6]"));
+    assert!(effective.to_string().contains("weights[6]"));
 }
 
 #[test]
@@ -145,7 +140,7 @@ fn includes_name_classes_and_assets_from_rust() {
     classes.define(Class::entity("red", &[]).shader(Stage::Fragment, Code::pool_path("art", "red.frag")));
     let glsl = "#include red\n#include (art sun)\n#include data/shared.glsl\nvoid main@after() { color += sun; }";
     classes.define(Class::entity("sunny", &[]).shader(Stage::Fragment, glsl));
-    let merged = text(&classes.compose(&Instance::of("sunny"), None, &files("")).unwrap());
+    let merged = classes.compose(&Instance::of("sunny"), None, &files("")).unwrap().to_string();
     let counts =
         ["vec4(1.0)", "vec4(1, 0, 0, 1)", "uniform vec4 sun", "2.0 * x"].map(|part| merged.matches(part).count());
     assert_eq!(counts, [1; 4]);
@@ -182,7 +177,7 @@ fn precedence_is_that_of_clos_where_c3_differs() {
     for (name, superclasses) in graph {
         classes.define(Class::entity(name, superclasses).shader(Stage::Fragment, format!("int {name};").as_str()));
     }
-    let merged = text(&classes.compose(&Instance::of("pedalo"), None, &Files::default()).unwrap());
+    let merged = classes.compose(&Instance::of("pedalo"), None, &Files::default()).unwrap().to_string();
     let order: Vec<&str> = merged.lines().rev().filter_map(|line| line.strip_prefix("int ")).collect();
     assert_eq!(order.concat(), "pedalo;pedal_boat;engineless;wheel_boat;catamaran;multihull;day_boat;boat;");
 }

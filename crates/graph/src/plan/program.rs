@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use fragloom_base::Location;
-use fragloom_dialects::Stage;
 use fragloom_dialects::template::Expansion;
+use fragloom_dialects::{Program, Stage};
 use fragloom_glsl::Printed;
 
 use crate::image::key_of;
@@ -28,6 +28,16 @@ pub struct ProgramText {
 }
 
 impl ProgramText {
+    /// A user's program on its own, with the templates that it was expanded from.
+    pub fn of(program: &Program, expansions: &[Arc<Expansion>]) -> Arc<Self> {
+        let stages = program.stages().into_iter().map(|(stage, printed)| {
+            let mut text = StageText::new(stage, String::new());
+            text.push_printed(printed, "", expansions.to_vec());
+            text
+        });
+        Self::new(Geometry::Strip, stages.collect())
+    }
+
     pub fn new(geometry: Geometry, stages: Vec<StageText>) -> Arc<Self> {
         let id = key_of(stages.iter().map(|stage| &stage.text).collect::<Vec<_>>());
         Arc::new(Self { id, geometry, stages })

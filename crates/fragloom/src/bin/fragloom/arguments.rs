@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use fragloom::trial::Classes;
 use fragloom::{Dialect, Engine, EngineOptions, Options, Result, Vector};
 
 use crate::report;
@@ -27,6 +28,18 @@ pub struct DocumentArguments {
     /// Pick one of several shaders in a file, by name or by number from 1
     #[arg(long, value_name = "NAME")]
     shader: Option<String>,
+    /// Pick a class of a .lisp file, or have a GLSL file extend a class
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    /// Add the fragments of a Trial pass to the class
+    #[arg(long, value_name = "NAME")]
+    pass: Option<String>,
+    /// Name a folder as a Trial pool
+    #[arg(long = "pool", value_name = "NAME=DIR", value_parser = pool)]
+    pools: Vec<(String, PathBuf)>,
+    /// Read more Trial classes and assets from a .lisp file
+    #[arg(long = "classes", value_name = "FILE")]
+    class_files: Vec<PathBuf>,
     /// Keep transparency
     #[arg(long)]
     pub alpha: bool,
@@ -44,12 +57,20 @@ pub struct EngineArguments {
 
 impl DocumentArguments {
     pub fn options(&self) -> Options {
+        let mut classes = Classes::default();
+        for (name, folder) in &self.pools {
+            classes.pool(name, folder);
+        }
         Options {
             defines: self.defines.clone(),
             size: self.size,
             inputs: self.inputs.clone(),
             dialect: self.dialect,
             shader: self.shader.clone(),
+            classes,
+            class_files: self.class_files.clone(),
+            class: self.class.clone(),
+            pass: self.pass.clone(),
             alpha: self.alpha,
             ..Options::default()
         }
@@ -68,6 +89,10 @@ impl EngineArguments {
 fn define(text: &str) -> Result<(String, Vector), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), Vector::from_define(value)))
+}
+
+fn pool(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or("expected NAME=DIR")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

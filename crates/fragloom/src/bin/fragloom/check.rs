@@ -1,9 +1,9 @@
 //! `fragloom check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use fragloom::{Diagnostic, Document, Result};
+use fragloom::{Diagnostic, Document, Engine, Options, Result, trial};
 
 use crate::arguments::{DocumentArguments, EngineArguments};
 use crate::report;
@@ -25,13 +25,7 @@ impl Check {
         let mut failed = 0;
         for file in &self.files {
             engine.reset();
-            let errors = match Document::open(file, &self.document.options()) {
-                Ok(mut document) => {
-                    let moment = document.clock(None).at(0);
-                    engine.check(&mut document, &moment)
-                }
-                Err(error) => vec![error],
-            };
+            let errors = errors_in(file, &self.document.options(), &mut engine).unwrap_or_else(|error| vec![error]);
             errors.iter().for_each(report::diagnostic);
             failed += usize::from(!errors.is_empty());
         }
@@ -40,4 +34,14 @@ impl Check {
             _ => Err(Diagnostic::error(format!("{failed} of {} files failed the check", self.files.len()))),
         }
     }
+}
+
+fn errors_in(file: &Path, options: &Options, engine: &mut Engine) -> Result<Vec<Diagnostic>> {
+    let classes = trial::effective_shaders(file, options)?;
+    if classes.iter().any(|class| !class.is_lone_pass()) {
+        return Ok(classes.iter().flat_map(|class| engine.check_class(class)).collect());
+    }
+    let mut document = Document::open(file, options)?;
+    let moment = document.clock(None).at(0);
+    Ok(engine.check(&mut document, &moment))
 }

@@ -1,58 +1,76 @@
 //! From a node's text to its shader: templates, then the dialect. Neither runs again until its input changes.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::{Location, Result, Source};
+use fragloom_base::{Diagnostic, Location, Result, Source};
 use fragloom_dialects::template::{Expansion, Template, Value, VectorItem};
+use fragloom_dialects::trial::{Composition, is_lisp};
 use fragloom_dialects::{Program, Request, TextureKind};
 use fragloom_lang::{Item, Vector};
 
-use super::{DIALECT, FILENAME, FRAGMENT, PASSES, SHADER, VERTEX, names_file};
+use super::slots::{self, Asked};
+use super::{CLASS, DIALECT, FILENAME, FRAGMENT, PASS_CLASS, PASSES, SHADER, VERTEX, class, names_file};
 use crate::attribute::Attribute;
 use crate::context::Context;
 use crate::nodes::common::{COMPOSITE, DOWNSAMPLE};
 use crate::shader::Shader;
 
 /// The attributes that say which shader a node runs.
-const CHOOSERS: [&Attribute; 5] = [&FRAGMENT, &VERTEX, &FILENAME, &DIALECT, &SHADER];
+const CHOOSERS: [&Attribute; 7] = [&CLASS, &PASS_CLASS, &FRAGMENT, &VERTEX, &FILENAME, &DIALECT, &SHADER];
 
 /// A node's shader, with everything that went into it.
 struct Compiled {
-    choosers: [Option<Vector>; 5],
+    choosers: [Option<Vector>; 7],
     inputs: usize,
     /// The names that its templates read.
     read: Vec<(String, Option<Value>)>,
+    built: Rc<Built>,
+}
+
+/// What the dialect made of a text. Nodes with the same text and constants share it.
+struct Built {
     shader: Arc<Shader>,
+    asked: Asked,
+}
+
+impl Built {
+    fn suits(&self, cx: &Context<'_>) -> bool {
+        slots::still_hold(&self.asked, &self.shader.program, cx.node)
+    }
 }
 
 pub fn shader(cx: &mut Context<'_>, inputs: usize) -> Result<Arc<Shader>> {
-    let (identity, choosers) = (cx.identity, CHOOSERS.map(|attribute| cx.value(attribute).cloned()));
+    let (identity, choosers) =
+        ((cx.identity, cx.settings.classes), CHOOSERS.map(|attribute| cx.value(attribute).cloned()));
     let is_current = |compiled: &Compiled, cx: &Context<'_>| {
         (&compiled.choosers, compiled.inputs) == (&choosers, inputs)
+            && compiled.built.suits(cx)
             && compiled.read.iter().all(|(name, value)| template_value(cx, inputs, name) == *value)
     };
     if let Some(compiled) = cx.memory().recall::<Compiled>(identity).filter(|compiled| is_current(compiled, cx)) {
-        return Ok(Arc::clone(&compiled.shader));
+        return Ok(Arc::clone(&compiled.built.shader));
     }
     let mut read = Vec::new();
-    let shader = compile(cx, inputs, &mut read)?;
-    cx.memory().store(identity, Compiled { choosers, inputs, read, shader: Arc::clone(&shader) });
+    let built = compile(cx, inputs, &mut read)?;
+    let shader = Arc::clone(&built.shader);
+    cx.memory().store(identity, Compiled { choosers, inputs, read, built });
     Ok(shader)
 }
 
-fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<Value>)>) -> Result<Arc<Shader>> {
+fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<Value>)>) -> Result<Rc<Built>> {
     let files = cx.settings.files;
     let fragment = match cx.text(&FILENAME).filter(|_| names_file(cx)) {
         Some(name) => files.source(&cx.path(&name)).map_err(|error| error.at(cx.location(FILENAME.name)))?.whole(),
-        None => {
-            text_of(cx, &FRAGMENT).unwrap_or_else(|| Source::new("default.frag", include_str!("default.frag")).whole())
-        }
+        None => text_of(cx, &FRAGMENT).unwrap_or_else(|| match class(cx, &CLASS) {
+            Some(class) => Source::new(format!("`{class}`"), "").whole(),
+            None => Source::new("default.frag", include_str!("default.frag")).whole(),
+        }),
     };
     let mut expand = |text: Location| -> Result<(Location, Option<Arc<Expansion>>)> {
-        let template = Template::parse(&text, files)?;
-        if template.is_plain() {
-            return Ok((text, None));
-        }
+        let template = (!is_lisp(&text)).then(|| Template::parse(&text, files)).transpose()?;
+        let Some(template) = template.filter(|template| !template.is_plain()) else { return Ok((text, None)) };
         let mut lookup = |name: &str| {
             let value = template_value(cx, inputs, name);
             read.push((name.to_owned(), value.clone()));
@@ -67,21 +85,39 @@ fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<V
     let explain = |fault| expansions.iter().fold(fault, |fault, expansion| expansion.explain(fault));
 
     let (dialect, pick) = (cx.choice(&DIALECT).parse().ok(), cx.text(&SHADER).filter(|_| names_file(cx)));
-    let origin = (&fragment, &vertex, dialect, &pick, inputs);
-    let shader = cx.memory().remember(origin, || {
+    let (classes, [class, pass], node) =
+        (cx.settings.classes, [&CLASS, &PASS_CLASS].map(|which| class(cx, which)), cx.node);
+    let origin = (&fragment, &vertex, dialect, &pick, inputs, classes, &class, &pass);
+    let build = || {
+        let asked = RefCell::new(Asked::new());
+        let settings = |name: &str| {
+            asked.borrow_mut().push((name.to_owned(), slots::answer(node, name)));
+            slots::answer(node, name)
+        };
+        let (class, pass) = (class.as_deref(), pass.as_deref());
         let request = Request {
             vertex: vertex.clone(),
             dialect,
             inputs: &vec![TextureKind::Flat; inputs],
             shader: pick.as_deref(),
+            composition: Composition { classes: Some(classes), class, pass, settings: Some(&settings) },
             ..Request::new(fragment.clone(), files)
         };
-        Ok(Shader::new(Program::compile(&request).map_err(explain)?, expansions.clone(), origin))
-    })?;
-    for warning in &shader.program.warnings {
+        let shader = Shader::new(Program::compile(&request).map_err(explain)?, expansions.clone(), origin);
+        Ok(Built { shader, asked: asked.take() })
+    };
+    let built = match cx.memory().recall::<Built>(origin).filter(|built| built.suits(cx)) {
+        Some(built) => built,
+        None => {
+            let built =
+                build().map_err(|error: Diagnostic| error.at(cx.location(CLASS.name).filter(|_| class.is_some())))?;
+            cx.memory().store(origin, built)
+        }
+    };
+    for warning in &built.shader.program.warnings {
         cx.warn(warning, || explain(warning.clone()));
     }
-    Ok(Arc::clone(&shader))
+    Ok(built)
 }
 
 /// An attribute's text, at the place where it was written if it stands there whole.

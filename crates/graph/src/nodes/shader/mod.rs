@@ -1,6 +1,7 @@
 //! A user's shader in any dialect, over its children.
 
 mod compile;
+mod slots;
 mod uniforms;
 
 use fragloom_base::Result;
@@ -12,6 +13,7 @@ use crate::attribute::{Attribute, Kind, plain_numbers};
 use crate::colour::{clamped, opaque, premultiply};
 use crate::context::Context;
 use crate::image::{BORDERED, Image};
+pub use slots::slot_setting;
 pub use uniforms::DEFINE;
 use uniforms::Pass;
 
@@ -24,6 +26,10 @@ pub const DIALECT: Attribute = Attribute::new(
     "The program that the shader was written for",
 );
 pub const SHADER: Attribute = Attribute::new("shader", Kind::Text, "Which shader of a file, by name or number");
+pub const CLASS: Attribute =
+    Attribute::new("class", Kind::Text, "A Trial class: of a `.lisp` file, or for GLSL to extend");
+pub const PASS_CLASS: Attribute =
+    Attribute::new("pass_class", Kind::Text, "A Trial pass, which adds its fragments to the class");
 pub const OPAQUE: Attribute = Attribute::flag("opaque", "Treat alpha as the dialect's own program does on screen");
 const PASSES: Attribute = Attribute::integers("passes", &[1.0], "How many times it runs; `last` is the pass before")
     .usually(1.0, 8.0)
@@ -38,7 +44,7 @@ pub static NODE: NodeKind = NodeKind {
     name: "shader",
     summary: "Runs a shader: its children are the inputs, and other attributes the uniforms. With none, it composites.",
     place: Place::Child,
-    groups: &[&[FILENAME, SHADER, OPAQUE], PROGRAM, PICTURE, COMPOSITING],
+    groups: &[&[FILENAME, SHADER, CLASS, PASS_CLASS, OPAQUE], PROGRAM, PICTURE, COMPOSITING],
     extra: Extra::Uniform,
     build: |cx| run_or_composite(cx).map(Some),
 };
@@ -48,7 +54,11 @@ pub(crate) fn has_program(cx: &Context<'_>) -> bool {
 }
 
 fn has_fragment(cx: &Context<'_>) -> bool {
-    cx.has(&FRAGMENT) || names_file(cx)
+    cx.has(&FRAGMENT) || names_file(cx) || class(cx, &CLASS).is_some()
+}
+
+fn class(cx: &Context<'_>, attribute: &Attribute) -> Option<String> {
+    cx.text(attribute).filter(|_| std::ptr::eq(cx.kind, &NODE))
 }
 
 /// On other nodes, `filename` is not the shader's.

@@ -39,10 +39,22 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
     };
     let conventions = shader.program.conventions;
     let mut call = ShaderCall { shader: Arc::clone(shader), values: Vec::new(), samplers: Vec::new() };
-    for uniform in shader.program.uniforms.iter().filter(|uniform| uniform.used) {
+    let updated = shader.program.updates.run(&shader.program.uniforms, &facts)?;
+    for (position, uniform) in shader.program.uniforms.iter().enumerate().filter(|(_, uniform)| uniform.used) {
         let name = uniform.glsl_name.as_str().into();
         let UniformType::Sampler(kind) = uniform.ty else {
-            call.values.push(UniformValue { name, ty: uniform.ty, numbers: numbers(cx, uniform, &facts)? });
+            if let Some(value) = setting(cx, uniform).filter(|_| shader.program.dialect == Dialect::Trial) {
+                check_type(uniform, value).map_err(|error| {
+                    error
+                        .at(cx.node.get(&uniform.name).and(cx.location(&uniform.name)))
+                        .label(uniform.location.clone(), "declared here")
+                })?;
+            }
+            let numbers = match updated.get(position).filter(|_| setting(cx, uniform).is_none()) {
+                Some(numbers) => numbers.to_vec(),
+                None => numbers(cx, uniform, &facts)?,
+            };
+            call.values.push(UniformValue { name, ty: uniform.ty, numbers });
             continue;
         };
         let image = match (&uniform.meaning, setting(cx, uniform)) {
@@ -58,12 +70,22 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
     Ok(call)
 }
 
-pub fn check_defines(cx: &Context<'_>, shader: &Shader) -> Result<()> {
+pub fn check_defines(cx: &mut Context<'_>, shader: &Shader) -> Result<()> {
     let uniforms = &shader.program.uniforms;
     for given in cx.node.attributes() {
         let Some(name) = given.name().strip_prefix(DEFINE) else { continue };
         let error = match uniforms.iter().find(|uniform| uniform.name == name) {
             Some(uniform) if uniform.count() == 0 || fit(uniform, given.value()).is_some() => continue,
+            None if shader.program.constants.iter().any(|constant| constant == name) => continue,
+            None if shader.program.dialect == Dialect::Trial => {
+                let known = uniforms
+                    .iter()
+                    .map(|uniform| &*uniform.name)
+                    .chain(shader.program.constants.iter().map(|name| &**name));
+                let message = format!("the shader has no uniform or constant `{name}`, so it is ignored");
+                cx.warn(name, || Diagnostic::warning(message).suggest(name, known));
+                continue;
+            }
             Some(uniform) => Diagnostic::error(wrong_shape(uniform, given.value())).at(uniform.location.clone()),
             None => Diagnostic::error(format!("the shader has no uniform `{name}`"))
                 .suggest(name, uniforms.iter().map(|uniform| uniform.name.as_str())),
@@ -83,7 +105,21 @@ fn setting<'a>(cx: &Context<'a>, uniform: &Uniform) -> Option<&'a Vector> {
     let is_per_pass =
         matches!(uniform.meaning, Meaning::Fact(Fact::Size | Fact::Pass | Fact::Passes | Fact::Downsample));
     let plain = cx.node.get(&uniform.name).filter(|_| !is_per_pass && uniform.name != FILENAME.name);
-    cx.node.get(&format!("{DEFINE}{}", uniform.name)).or(plain)
+    // An attribute's name has no dots or brackets: `lights_1_colour` sets `lights[1].colour`.
+    let field = || cx.node.get(&uniform.name.replace("].", "_").replace(['.', '['], "_"));
+    cx.node.get(&format!("{DEFINE}{}", uniform.name)).or(plain).or_else(|| uniform.name.contains('.').then(field)?)
+}
+
+/// Trial converts nothing: no number is spread over a vector, or rounded to an integer.
+fn check_type(uniform: &Uniform, value: &Vector) -> Result<()> {
+    let is_whole = matches!(uniform.ty, UniformType::Numbers { scalar: Scalar::Int | Scalar::Uint, .. });
+    match plain_numbers(value).filter(|numbers| numbers.len() == uniform.count()) {
+        None => Err(Diagnostic::error(wrong_shape(uniform, value))),
+        Some(numbers) if is_whole && numbers.iter().any(|number| number.fract() != 0.0) => {
+            Err(Diagnostic::error(format!("`{}` is of type `{}`, and was given {value}", uniform.name, uniform.ty)))
+        }
+        Some(_) => Ok(()),
+    }
 }
 
 fn numbers(cx: &mut Context<'_>, uniform: &Uniform, facts: &Facts) -> Result<Vec<f64>> {

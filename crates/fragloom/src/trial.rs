@@ -1,0 +1,67 @@
+//! Shader classes, as in Trial.
+//!
+//! A `shader` node draws the class that its `class` attribute names, from [`Options::classes`].
+//!
+//! ```
+//! use fragloom::trial::{Class, Slot, Stage};
+//! use fragloom::{Document, Encoding, Engine, EngineOptions, Node, Options, Pixels};
+//!
+//! let mut options = Options::default();
+//! let red = Class::entity("red", &[]).shader(Stage::Fragment, "void main() { color = vec4(1, 0, 0, 1); }");
+//! let pulsing = Class::entity("pulsing", &["red"])
+//!     .shader(Stage::Fragment, "uniform float green, blue; void main@after() { color.gb = vec2(green, blue); }")
+//!     .slot(Slot::uniform("green").initially(1.0))
+//!     .update_uniforms(|uniforms| uniforms.set("blue", uniforms.facts().time.fract()));
+//! options.classes.define(red).define(pulsing);
+//!
+//! let window = Node::new("window").with("size", [1.0, 1.0]).with_child(Node::new("shader").with("class", "pulsing"));
+//! let mut document = Document::from_nodes(vec![window], &options);
+//! let moment = document.clock(Some(5.0)).at(1);
+//! let picture = Engine::new(&EngineOptions::default())?.picture(&mut document, &moment, Encoding::default())?;
+//! assert!(matches!(picture.pixels, Pixels::U8(pixel) if pixel == [255, 255, 51, 255]));
+//! # Ok::<(), fragloom::Diagnostic>(())
+//! ```
+
+use std::path::Path;
+
+use fragloom_base::Result;
+use fragloom_dialects::template::Template;
+pub use fragloom_dialects::trial::{Class, Classes, Code, Effective, Instance, Kernel, Slot, Uniforms, Value};
+use fragloom_dialects::trial::{Composition, compose, is_lisp, most_specific_classes};
+use fragloom_dialects::{Dialect, Request};
+pub use fragloom_dialects::{Facts, Stage};
+pub use fragloom_gl::Dispatch;
+use fragloom_graph::nodes::shader::slot_setting;
+
+use crate::Options;
+
+/// The extensions of scenes and projects, which are not GLSL.
+const OTHER_FILES: [&str; 3] = ["fl", "json", "toml"];
+
+/// The effective shaders of a file: of the class that `options` pick, or else of each class of a `.lisp` file that no
+/// other extends, or else of a Trial shader itself. There are none for a scene, a template or another dialect.
+pub fn effective_shaders(path: &Path, options: &Options) -> Result<Vec<Effective>> {
+    if !options.files.exists(path)
+        || path.extension().is_some_and(|own| OTHER_FILES.iter().any(|other| own.eq_ignore_ascii_case(other)))
+        || path.is_dir()
+    {
+        return Ok(Vec::new());
+    }
+    let (classes, text) = (options.loaded_classes()?, options.files.source(path)?.whole());
+    let settings =
+        |name: &str| options.defines.iter().rfind(|(own, _)| own == name).map(|(_, value)| slot_setting(value));
+    let (class, pass) = (options.class.as_deref(), options.pass.as_deref());
+    let composition = Composition { classes: Some(&classes), class, pass, settings: Some(&settings) };
+    let request = Request { dialect: options.dialect, composition, ..Request::new(text.clone(), &options.files) };
+    let is_template = !is_lisp(&text) && !Template::parse(&text, &options.files)?.is_plain();
+    if is_template || request.dialect()? != Dialect::Trial {
+        return Ok(Vec::new());
+    }
+    if class.is_some() || !is_lisp(&text) {
+        return Ok(vec![compose(&request)?]);
+    }
+    let of_class = |class: &String| {
+        compose(&Request { composition: Composition { class: Some(class), ..composition }, ..request.clone() })
+    };
+    most_specific_classes(&text)?.iter().map(of_class).collect()
+}

@@ -1,0 +1,208 @@
+//! Runs a compute stage on data in the caller's memory.
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_dialects::trial::{Kernel, Resource, ResourceKind, Uniforms, Value};
+use fragloom_dialects::{Facts, Meaning, TextureKind};
+use fragloom_graph::plan::{Format, ProgramText, TextureShape, UniformValue};
+use glow::HasContext;
+
+use crate::Gpu;
+use crate::gpu::{check, refused};
+use crate::program::Program;
+use crate::texture::Texture;
+
+/// One run of a kernel. What the kernel writes is in the bound slices once the run has returned.
+pub struct Dispatch<'a> {
+    kernel: &'a Kernel,
+    groups: [u32; 3],
+    values: Vec<(&'a str, Value)>,
+    bound: Vec<Bound<'a>>,
+}
+
+struct Bound<'a> {
+    name: &'a str,
+    bytes: &'a mut [u8],
+    /// None for a buffer.
+    size: Option<[u32; 2]>,
+}
+
+/// What the device holds for a [`Bound`].
+enum Held {
+    Buffer(glow::Buffer),
+    Picture(Texture),
+}
+
+impl<'a> Dispatch<'a> {
+    /// With so many work groups along x, y and z.
+    pub fn new(kernel: &'a Kernel, groups: [u32; 3]) -> Self {
+        Self { kernel, groups, values: Vec::new(), bound: Vec::new() }
+    }
+
+    /// Sets a uniform, after the class's slots and closures have.
+    pub fn set(mut self, uniform: &'a str, value: impl Into<Value>) -> Self {
+        self.values.push((uniform, value.into()));
+        self
+    }
+
+    /// Binds a `buffer` block, by the block's name.
+    pub fn buffer<T: bytemuck::Pod>(mut self, block: &'a str, data: &'a mut [T]) -> Self {
+        self.bound.push(Bound { name: block, bytes: bytemuck::cast_slice_mut(data), size: None });
+        self
+    }
+
+    /// Binds an `image2D` or a `sampler2D`. Row 0 comes first.
+    pub fn picture(mut self, uniform: &'a str, size: [u32; 2], texels: &'a mut [[f32; 4]]) -> Self {
+        self.bound.push(Bound { name: uniform, bytes: bytemuck::cast_slice_mut(texels), size: Some(size) });
+        self
+    }
+
+    fn numbers(&self) -> Result<Vec<UniformValue>> {
+        let (program, facts) = (&self.kernel.program, Facts::default());
+        let mut set: Uniforms = program.updates.run(&program.uniforms, &facts)?;
+        self.values.iter().try_for_each(|(name, value)| set.set(name, value.clone()))?;
+        let values = program.uniforms.iter().enumerate().map(|(position, uniform)| {
+            let initial = if let Meaning::Custom { initial } = &uniform.meaning { initial.as_deref() } else { None };
+            let numbers = set.get(position).or(initial).map_or_else(|| vec![0.0; uniform.count()], <[f64]>::to_vec);
+            UniformValue { name: uniform.glsl_name.as_str().into(), ty: uniform.ty, numbers }
+        });
+        Ok(values.collect())
+    }
+}
+
+impl Gpu {
+    pub fn dispatch(&mut self, mut job: Dispatch) -> Result<()> {
+        self.check_groups(job.groups)?;
+        let (text, values) = (ProgramText::of(&job.kernel.program, &[]), job.numbers()?);
+        let gl = &*self.gl;
+        let program = self.programs.entry(text.id).or_insert_with(|| Program::new(gl, &text)).as_mut();
+        let program = program.map_err(|error| error.clone())?;
+        program.bind(gl);
+        values.iter().for_each(|value| program.set(gl, &self.doubles, value));
+        let mut held = Vec::new();
+        let outcome = bind_all(gl, program, &job, &mut held).and_then(|()| {
+            unsafe {
+                gl.dispatch_compute(job.groups[0], job.groups[1], job.groups[2]);
+                gl.memory_barrier(glow::ALL_BARRIER_BITS);
+            }
+            held.iter().for_each(|(position, held)| held.read(gl, job.bound[*position].bytes));
+            check(gl)
+        });
+        held.into_iter().for_each(|(_, held)| held.delete(gl));
+        outcome
+    }
+
+    fn check_groups(&self, groups: [u32; 3]) -> Result<()> {
+        if (self.gl.version().major, self.gl.version().minor) < (4, 3) {
+            return Err(Diagnostic::error(format!("compute shaders need OpenGL 4.3, and this is {}", self.version())));
+        }
+        let limits = [0, 1, 2]
+            .map(|axis| unsafe { self.gl.get_parameter_indexed_i32(glow::MAX_COMPUTE_WORK_GROUP_COUNT, axis) } as u32);
+        if groups.iter().zip(limits).any(|(count, limit)| *count > limit) {
+            return Err(Diagnostic::error(format!(
+                "{groups:?} work groups are past this device's limit of {limits:?}"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Gives the kernel each resource that the driver has kept, and notes which of the job's slices it is.
+fn bind_all(gl: &glow::Context, program: &mut Program, job: &Dispatch, held: &mut Vec<(usize, Held)>) -> Result<()> {
+    for resource in &job.kernel.resources {
+        let block = unsafe { gl.get_shader_storage_block_index(program.handle, &resource.glsl_name) };
+        let uniform = unsafe { gl.get_uniform_location(program.handle, &resource.glsl_name) };
+        if block.is_none() && uniform.is_none() {
+            continue;
+        }
+        let suits = |bound: &Bound| {
+            bound.name == resource.name && bound.size.is_some() == (resource.kind == ResourceKind::Picture)
+        };
+        let position = job.bound.iter().rposition(suits).ok_or_else(|| misfit(resource, "has nothing bound to it"))?;
+        let Bound { bytes, size, .. } = &job.bound[position];
+        let unit = held.iter().filter(|(other, _)| job.bound[*other].size.is_some() == size.is_some()).count() as u32;
+        let uploaded = match size {
+            Some(size) => bind_picture(gl, resource, *size, bytes, unit)
+                .inspect(|_| unsafe { gl.uniform_1_i32(uniform.as_ref(), unit as i32) }),
+            None => bind_buffer(gl, program, resource, block.unwrap_or(0), bytes, unit),
+        };
+        held.push((position, uploaded?));
+    }
+    // Uploading goes through unit 0, so the samplers are bound once all is there.
+    let pictures =
+        held.iter().filter_map(|(_, held)| if let Held::Picture(texture) = held { Some(texture) } else { None });
+    pictures.zip(0..).for_each(|(texture, unit)| texture.bind(gl, unit));
+    check(gl)
+}
+
+fn misfit(resource: &Resource, fault: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{}` {fault}", resource.name)).at(resource.location.clone())
+}
+
+fn bind_buffer(
+    gl: &glow::Context,
+    program: &Program,
+    resource: &Resource,
+    block: u32,
+    bytes: &[u8],
+    unit: u32,
+) -> Result<Held> {
+    let least = unsafe {
+        gl.get_program_resource_i32(program.handle, glow::SHADER_STORAGE_BLOCK, block, &[glow::BUFFER_DATA_SIZE])
+    }[0];
+    // Drivers report a block's size rounded up to that of a `vec4`.
+    let padded = bytes.len().next_multiple_of(16);
+    if padded < least as usize || i32::try_from(padded).is_err() {
+        return Err(misfit(resource, &format!("takes from {least} bytes to 2 GiB, and was given {}", bytes.len())));
+    }
+    unsafe {
+        let buffer = gl.create_buffer().map_err(refused)?;
+        gl.shader_storage_block_binding(program.handle, block, unit);
+        gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, unit, Some(buffer));
+        gl.buffer_data_size(glow::SHADER_STORAGE_BUFFER, least.max(bytes.len() as i32), glow::DYNAMIC_READ);
+        gl.buffer_sub_data_u8_slice(glow::SHADER_STORAGE_BUFFER, 0, bytes);
+        Ok(Held::Buffer(buffer))
+    }
+}
+
+fn bind_picture(gl: &glow::Context, resource: &Resource, size: [u32; 2], bytes: &[u8], unit: u32) -> Result<Held> {
+    let shape = TextureShape { kind: TextureKind::Flat, format: Format::Rgba32F, size: size.into(), depth: 1 };
+    if bytes.is_empty() || u64::from(size[0]) * u64::from(size[1]) != bytes.len() as u64 / 16 {
+        return Err(misfit(
+            resource,
+            &format!("is {}x{}, and was given {} texels", size[0], size[1], bytes.len() / 16),
+        ));
+    }
+    let texture = Texture::new(gl, shape)?;
+    texture.upload(gl, bytes);
+    unsafe {
+        gl.bind_sampler(unit, None);
+        for axis in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
+            gl.tex_parameter_i32(glow::TEXTURE_2D, axis, glow::CLAMP_TO_EDGE as i32);
+        }
+        gl.bind_image_texture(unit, Some(texture.handle), 0, false, 0, glow::READ_WRITE, glow::RGBA32F);
+    }
+    Ok(Held::Picture(texture))
+}
+
+impl Held {
+    fn read(&self, gl: &glow::Context, bytes: &mut [u8]) {
+        match self {
+            Self::Buffer(buffer) => unsafe {
+                gl.bind_buffer(glow::SHADER_STORAGE_BUFFER, Some(*buffer));
+                gl.get_buffer_sub_data(glow::SHADER_STORAGE_BUFFER, 0, bytes);
+            },
+            Self::Picture(texture) => {
+                texture.bind(gl, 0);
+                let texels = glow::PixelPackData::Slice(Some(bytes));
+                unsafe { gl.get_tex_image(glow::TEXTURE_2D, 0, glow::RGBA, glow::FLOAT, texels) }
+            }
+        }
+    }
+
+    fn delete(self, gl: &glow::Context) {
+        match self {
+            Self::Buffer(buffer) => unsafe { gl.delete_buffer(buffer) },
+            Self::Picture(texture) => texture.delete(gl),
+        }
+    }
+}

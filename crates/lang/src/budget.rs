@@ -56,6 +56,9 @@ pub(crate) struct Budget {
     bytes: usize,
     /// Held from frame to frame.
     kept_bytes: usize,
+    /// Whether some of that has been dropped since, so that the count is too high.
+    pub overcounts: bool,
+    out_of_room: bool,
 }
 
 impl Default for Budget {
@@ -66,14 +69,24 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(max_steps: usize, max_bytes: usize) -> Self {
-        Self { max_steps, max_bytes, steps: 0, bytes: 0, kept_bytes: 0 }
+        Self { max_steps, max_bytes, steps: 0, bytes: 0, kept_bytes: 0, overcounts: false, out_of_room: false }
     }
 
-    /// Starts afresh, and says whether so much has been kept that it must all be let go.
+    /// Starts afresh, and says whether all that has been kept must be let go, to make room.
     pub fn start_frame(&mut self) -> bool {
-        let let_go = self.kept_bytes > self.max_bytes / 2;
-        (self.steps, self.bytes, self.kept_bytes) = (0, 0, if let_go { 0 } else { self.kept_bytes });
+        let let_go = (self.out_of_room && self.overcounts) || self.kept_bytes > self.max_bytes / 4 * 3;
+        if let_go {
+            *self = Self::new(self.max_steps, self.max_bytes);
+        }
+        (self.steps, self.bytes) = (0, 0);
         let_go
+    }
+
+    /// Keeping values only saves time, so it may take no more than half of the memory.
+    pub fn can_keep(&mut self, bytes: usize) -> bool {
+        let fits = self.kept_bytes.saturating_add(bytes) <= self.max_bytes / 2;
+        self.out_of_room |= !fits;
+        fits
     }
 
     #[inline]
@@ -138,7 +151,11 @@ impl Budget {
 
     /// Counts what was made since `mark` against later frames too.
     pub fn keep(&mut self, mark: usize) {
-        self.kept_bytes += self.bytes.saturating_sub(mark);
+        self.hold(self.bytes.saturating_sub(mark));
         self.bytes = self.bytes.min(mark);
+    }
+
+    pub fn hold(&mut self, bytes: usize) {
+        self.kept_bytes += bytes;
     }
 }

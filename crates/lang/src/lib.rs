@@ -10,6 +10,8 @@ mod number;
 mod scene;
 mod stack;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use builtins::builtin_names;

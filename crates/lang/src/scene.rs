@@ -18,6 +18,8 @@ pub struct Scene {
     pragmas: Pragmas,
     runtime: Runtime,
     cells: Box<[Cell]>,
+    /// The last two frames, newest first. A new one is written over one that the caller has let go of.
+    frames: [Vec<Node>; 2],
     /// What loading had to say, until the first frame passes it on.
     unheard: Absent,
 }
@@ -36,7 +38,7 @@ impl Scene {
         let folder = source.folder().to_owned();
         let mut runtime = Runtime { budget, files: files.clone(), folder, caches: Caches::default() };
         let program = compile(&source, &file.body, names, &mut runtime, &mut unheard)?;
-        Ok(Self { cells: Cell::row(program.cells), program, pragmas, runtime, unheard })
+        Ok(Self { cells: Cell::row(program.cells), program, pragmas, runtime, frames: Default::default(), unheard })
     }
 
     pub fn pragmas(&self) -> Pragmas {
@@ -52,8 +54,14 @@ impl Scene {
             self.runtime.caches.forget_files();
         }
         self.runtime.caches.start_frame();
+        if !self.frames[0].iter().all(Node::is_unshared) {
+            self.frames.swap(0, 1);
+        }
+        let mut nodes = std::mem::take(&mut self.frames[0]);
         let machine = Machine::new(&mut self.runtime, host, globals);
-        machine.nodes(&self.program.code, &mut self.cells).map_err(|error| *error)
+        machine.nodes(&self.program.code, &mut self.cells, &mut nodes).map_err(|error| *error)?;
+        self.frames[0] = nodes;
+        Ok(self.frames[0].clone())
     }
 
     /// Whether the scene can look up `$key`.

@@ -2,11 +2,10 @@
 
 use std::f64::consts::PI;
 
-use super::repeating;
-use crate::Vector;
 use crate::budget::Fallible;
 use crate::eval::Machine;
 use crate::number::floor;
+use crate::value::{Vector, repeating};
 
 pub(super) fn fract(x: f64) -> f64 {
     x - floor(x)

@@ -12,6 +12,7 @@ mod text;
 mod vectors;
 
 use std::f64::consts::{PI, TAU};
+use std::num::NonZero;
 use std::sync::Arc;
 
 use fragloom_base::Diagnostic;
@@ -20,7 +21,7 @@ use smallvec::SmallVec;
 use crate::budget::Fallible;
 use crate::compile::Phase;
 use crate::eval::Machine;
-use crate::value::{Element, Function, Vector};
+use crate::value::{Element, Function, Vector, repeating};
 
 const CONSTANTS: [(&str, &[f64]); 9] = [
     ("null", &[]),
@@ -46,6 +47,8 @@ pub(crate) struct Builtin {
 pub(crate) enum Body {
     /// Applies to each number.
     Each(fn(f64) -> f64),
+    /// Gives two numbers for each.
+    Pairs(fn(f64) -> [f64; 2]),
     /// Cannot fail, and gives `None` for null.
     Plain(fn(&[Vector]) -> Option<Vector>),
     Full(fn(&mut Machine<'_>, &[Vector]) -> Fallible),
@@ -138,19 +141,20 @@ fn exactly<const N: usize>(vector: &Vector) -> Option<[f64; N]> {
 #[inline]
 fn across<const N: usize>(arguments: &[Vector], function: impl Fn([f64; N]) -> f64) -> Option<Vector> {
     let columns: [_; N] = std::array::from_fn(|index| arguments[index].as_numbers());
-    let lengths = columns.map(<[f64]>::len);
-    let length = lengths.into_iter().max().filter(|_| !lengths.contains(&0))?;
+    let mut length = 0;
+    for column in columns {
+        length = length.max(NonZero::new(column.len())?.get());
+    }
     Some(Vector::from_fn(length, |index| function(columns.map(|column| repeating(column, index)))))
-}
-
-#[inline]
-fn repeating(numbers: &[f64], index: usize) -> f64 {
-    numbers.get(index).copied().unwrap_or_else(|| numbers[index % numbers.len()])
 }
 
 /// The `N` numbers that `function` gives for each number, in one vector.
 #[inline]
-fn expand<const N: usize>(machine: &mut Machine<'_>, vector: &Vector, function: impl Fn(f64) -> [f64; N]) -> Fallible {
+pub(crate) fn expand<const N: usize>(
+    machine: &mut Machine<'_>,
+    vector: &Vector,
+    function: impl Fn(f64) -> [f64; N],
+) -> Fallible {
     if let Some(number) = vector.number() {
         return Ok(function(number).into());
     }

@@ -4,7 +4,10 @@
 //! slices. The noise is a sum over the corners of the point's slice, and over a few more lattice points beyond the two
 //! nearest corners. The upper slices mirror the lower ones. A corner is a mask with a bit for each axis.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::budget::Fallible;
 use crate::eval::Machine;
@@ -175,17 +178,18 @@ fn sample_grid(permutation: &Permutation, axes: &[Vector], mut index: usize, fre
 
 fn permutation<'m>(machine: &'m mut Machine<'_>, seed: u64) -> Fallible<&'m Permutation> {
     let (budget, Cache(cached)) = (&mut machine.runtime.budget, &mut machine.runtime.caches.permutations);
-    if !cached.contains_key(&seed) {
-        budget.work(size_of::<Permutation>())?;
-        if cached.len() == MAX_CACHED {
-            cached.clear();
-        }
+    if cached.len() > MAX_CACHED {
+        cached.clear();
     }
-    Ok(cached.entry(seed).or_insert_with(|| {
-        let mut permutation = std::array::from_fn(|index| index as u8);
-        Stream { distribution: Distribution::Uniform, seed }.shuffle(&mut permutation);
-        Box::new(permutation)
-    }))
+    Ok(match cached.entry(seed) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(unknown) => {
+            budget.work(size_of::<Permutation>())?;
+            let mut permutation = std::array::from_fn(|index| index as u8);
+            Stream { distribution: Distribution::Uniform, seed }.shuffle(&mut permutation);
+            unknown.insert(Box::new(permutation))
+        }
+    })
 }
 
 fn octaves(machine: &mut Machine<'_>, seed: &Vector, count: usize, roughness: f64, axes: &[Vector]) -> Fallible {
@@ -196,15 +200,16 @@ fn octaves(machine: &mut Machine<'_>, seed: &Vector, count: usize, roughness: f6
     machine.budget().check_room(length)?;
     machine.budget().work(count.saturating_mul(length * STEPS_PER_SAMPLE))?;
     let seed = seed.seed_hash();
-    let (mut sums, mut frequency, mut weight, mut total_weight) = (Vector::NULL, 1.0, 1.0, 0.0);
+    let mut sums: SmallVec<[f64; 4]> = smallvec![0.0; length];
+    let (mut frequency, mut weight, mut total_weight) = (1.0, 1.0, 0.0);
     for octave in 0..count {
-        let (permutation, earlier) = (permutation(machine, seed ^ octave as u64)?, sums.as_numbers());
-        sums = Vector::from_fn(length, |index| {
-            earlier.get(index).unwrap_or(&0.0) + sample_grid(permutation, axes, index, frequency) * weight
-        });
+        let permutation = permutation(machine, seed ^ octave as u64)?;
+        for (index, sum) in sums.iter_mut().enumerate() {
+            *sum += sample_grid(permutation, axes, index, frequency) * weight;
+        }
         (frequency, total_weight, weight) = (frequency * 2.0, total_weight + weight, weight * roughness);
     }
-    Ok(if count == 1 { sums } else { sums.map(|sum| sum / total_weight) })
+    Ok(Vector::from_fn(length, |index| sums[index] / total_weight))
 }
 
 pub(super) fn noise(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {

@@ -3,9 +3,9 @@
 use std::cmp::Ordering::{Greater, Less};
 use std::f64::consts::{PI, TAU};
 
-use super::Body::{Each, Full, Length, Plain};
+use super::Body::{Each, Full, Length, Pairs, Plain};
 use super::maths::{ease, fract};
-use super::{Builtin, across, colour, expand, files, geometry, maths, noise, outside, text, vectors};
+use super::{Builtin, across, colour, files, geometry, maths, noise, outside, text, vectors};
 use crate::compile::Phase::{FirstUse, Frame};
 use crate::number::{cos_turns, floor, sin_turns};
 use crate::value::Distribution;
@@ -45,7 +45,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("log2", "x", Each(f64::log2)),
     Builtin::new("map", "x y z", Plain(|arguments| across(arguments, |[x, y, z]| (1.0 - x) * y + x * z))),
     Builtin::new("normalize", "x", Plain(maths::normalize)),
-    Builtin::new("polar", "th", Full(|machine, th| expand(machine, &th[0], |th| [cos_turns(th), sin_turns(th)]))),
+    Builtin::new("polar", "th", Pairs(|th| [cos_turns(th), sin_turns(th)])),
     Builtin::new("round", "x places?", Plain(maths::round)),
     Builtin::new("sin", "x", Each(sin_turns)),
     Builtin::new("sqrt", "x", Each(f64::sqrt)),

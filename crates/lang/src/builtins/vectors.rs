@@ -114,13 +114,19 @@ pub(super) fn zip(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     let columns: Vec<_> = arguments.iter().filter(|column| !column.is_empty()).collect();
     let length = columns.iter().map(|column| column.len()).max().unwrap_or(0).saturating_mul(columns.len());
     machine.budget().check_room(length)?;
+    if columns.iter().all(|column| column.numbers().is_some()) {
+        let mut numbers = vec![0.0; length];
+        for (offset, column) in columns.iter().map(|column| column.as_numbers()).enumerate() {
+            for rows in numbers.chunks_mut(columns.len() * column.len()) {
+                rows.chunks_exact_mut(columns.len()).zip(column).for_each(|(row, number)| row[offset] = *number);
+            }
+        }
+        return Ok(numbers.into());
+    }
     let element = |index: usize| {
         let column = columns[index % columns.len()];
         column.element(index / columns.len() % column.len())
     };
-    if columns.iter().all(|column| column.numbers().is_some()) {
-        return Ok(Vector::from_fn(length, |index| element(index).number().unwrap_or_default()));
-    }
     Ok((0..length).map(element).collect())
 }
 

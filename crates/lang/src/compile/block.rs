@@ -118,7 +118,10 @@ impl Compiler<'_> {
         let mark = self.scope.mark();
         let outer = (source.needs.phase < Phase::Frame).then(|| self.scope.enter_row(0));
         self.scope.bind_slots(&each.names, source.needs.phase);
+        let may_be_empty = usize::from(source.value().is_none());
+        self.undecided += may_be_empty;
         let body = self.expr(&each.body)?;
+        self.undecided -= may_be_empty;
         self.scope.restore(mark);
         let table = outer.and_then(|outer| self.scope.leave_row(outer));
         let cost = body.needs.cost + each.names.len();

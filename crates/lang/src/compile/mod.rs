@@ -111,6 +111,8 @@ struct Compiler<'a> {
     source: Arc<Source>,
     scope: Scope,
     depth: usize,
+    /// How many tests that are not constant the current expression depends on to be reached.
+    undecided: usize,
     inlines: Vec<Rc<Inline>>,
     /// How much code inlining and unrolling have added.
     growth: usize,
@@ -144,6 +146,7 @@ pub(crate) fn compile(
         source: Arc::clone(source),
         scope,
         depth: 0,
+        undecided: 0,
         inlines: Vec::new(),
         growth: 0,
         modules: FxHashMap::default(),
@@ -228,7 +231,9 @@ impl Compiler<'_> {
             Some(truth) if truth == decisive => Ok(left),
             Some(_) => self.expr(right),
             None => {
+                self.undecided += 1;
                 let sides = [left, self.expr(right)?];
+                self.undecided -= 1;
                 Ok(self.pair(sides, |sides| Op::ShortCircuit(decisive, sides), at))
             }
         }
@@ -246,7 +251,10 @@ impl Compiler<'_> {
         for [test, branch] in branches {
             let test = self.expr(test)?;
             match self.truth(&test)? {
-                None => open.push([test, self.expr(branch)?]),
+                None => {
+                    self.undecided += 1;
+                    open.push([test, self.expr(branch)?]);
+                }
                 Some(false) => {}
                 Some(true) => {
                     last = Some(branch);
@@ -258,6 +266,7 @@ impl Compiler<'_> {
             Some(last) => self.expr(last)?,
             None => Part::constant(Vector::NULL, at.clone()),
         };
+        self.undecided -= open.len();
         if open.is_empty() {
             return Ok(last);
         }

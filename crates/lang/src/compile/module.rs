@@ -9,11 +9,13 @@ use fragloom_base::{Diagnostic, Location, Result};
 use super::scope::{Binding, Scope};
 use super::{Compiler, Needs, Part, Phase};
 use crate::Vector;
+use crate::budget::exceeded;
 use crate::eval::Runtime;
 use crate::stack::deeper;
 use crate::syntax::{Expr, Name, Statement, parse};
 
 const MAX_FILE_DEPTH: usize = 64;
+const MAX_NAME_PARTS: usize = 4096;
 
 /// The same for every path that leads to one file.
 pub(super) fn identity(path: &Path, runtime: &Runtime) -> PathBuf {
@@ -56,6 +58,9 @@ impl Compiler<'_> {
             return Err(error.at(name.code.at).hint("to choose while it runs, load both files and use `if`"));
         }
         let name = self.run(&name.code).map_err(|error| *error)?;
+        if name.len() > MAX_NAME_PARTS {
+            return Err(exceeded("this file name has more parts", MAX_NAME_PARTS, "elements").at(self.at(&file.span)));
+        }
         Ok((!name.is_empty()).then(|| self.source.folder().join(name.to_text())))
     }
 

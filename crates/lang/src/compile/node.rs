@@ -16,7 +16,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn bare_node(&self, kind: &Name) -> Part {
-        Part::constant(Node::from_parts(&self.site(kind), &[], Vec::new(), Vec::new()).into(), self.at(&kind.span))
+        Part::constant(Node::bare(&self.site(kind), 0).into(), self.at(&kind.span))
     }
 
     pub(super) fn decorate(&mut self, decorate: &Decorate, at: Location) -> Result<Part> {

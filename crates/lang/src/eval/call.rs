@@ -1,5 +1,6 @@
 //! Making and calling functions.
 
+use std::slice::from_ref;
 use std::sync::Arc;
 
 use fragloom_base::Diagnostic;
@@ -8,10 +9,8 @@ use smallvec::SmallVec;
 use super::sink::{Composer, Sink};
 use super::{Call, Cell, Code, Definition, Machine};
 use crate::budget::{Fallible, Locate, MAX_RECURSION, check_length, exceeded};
-use crate::builtins::{Body, Builtin};
-use crate::value::{Closure, Element, Function, Vector};
-
-type Arguments = SmallVec<[Vector; 4]>;
+use crate::builtins::{Body, Builtin, expand};
+use crate::value::{Closure, Element, Function, Lanes, Vector};
 
 /// Which of `arguments` values goes to a function's parameter. The last ones have `names`.
 pub(crate) fn argument_for(index: usize, parameter: &str, arguments: usize, names: &[Arc<str>]) -> Option<usize> {
@@ -25,11 +24,21 @@ pub(crate) fn argument_for(index: usize, parameter: &str, arguments: usize, name
 
 impl Machine<'_> {
     #[inline(always)]
-    fn values(&mut self, codes: &[Code], cells: &mut [Cell], values: &mut Arguments) -> Fallible<()> {
-        for code in codes {
-            values.push(self.value(code, cells)?);
+    fn with_values(
+        &mut self,
+        codes: &[Code],
+        cells: &mut [Cell],
+        work: impl FnOnce(&mut Self, &[Vector]) -> Fallible,
+    ) -> Fallible {
+        let (mut few, mut many) = ([Vector::NULL; 4], Vec::new());
+        let values = few.get_mut(..codes.len()).unwrap_or_else(|| {
+            many.resize(codes.len(), Vector::NULL);
+            &mut many
+        });
+        for (code, value) in codes.iter().zip(&mut *values) {
+            self.write(code, cells, value)?;
         }
-        Ok(())
+        work(self, values)
     }
 
     #[inline(never)]
@@ -39,29 +48,36 @@ impl Machine<'_> {
         arguments: &[Code],
         code: &Code,
         cells: &mut [Cell],
-    ) -> Fallible {
+        out: &mut Vector,
+    ) -> Fallible<()> {
         let mark = self.budget().mark();
-        let result = if let [only] = arguments {
-            let value = self.value(only, cells)?;
-            if let (Body::Each(function), Some(number)) = (&builtin.body, value.number()) {
-                return Ok(function(number).into());
+        if let [only] = arguments {
+            self.write(only, cells, out)?;
+            // Little can come of one short vector, so there is nothing to count.
+            match (&builtin.body, out.number()) {
+                (Body::Each(function), Some(number)) => out.set_lanes(Lanes::one(function(number))),
+                (Body::Pairs(function), Some(number)) => {
+                    let pair = function(number);
+                    out.set_lanes(Lanes::from_fn(2, |index| pair[index]));
+                }
+                (Body::Plain(function), _) if out.lanes().is_some() => {
+                    *out = function(from_ref(out)).unwrap_or_default()
+                }
+                _ => *out = self.run(builtin, from_ref(out)).at(&code.at)?,
             }
-            self.run(builtin, std::slice::from_ref(&value))
         } else {
-            let mut values = Arguments::new();
-            self.values(arguments, cells, &mut values)?;
-            self.run(builtin, &values)
-        };
-        let result = result.at(&code.at)?;
-        self.budget().settle(mark, &result);
-        Ok(result)
+            *out = self.with_values(arguments, cells, |machine, values| machine.run(builtin, values).at(&code.at))?;
+        }
+        self.budget().settle(mark, out);
+        Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn run(&mut self, builtin: &Builtin, arguments: &[Vector]) -> Fallible {
         let result = match builtin.body {
             Body::Length => return Ok((arguments[0].len() as f64).into()),
             Body::Each(function) => self.pay_for(arguments).map(|()| arguments[0].map(function))?,
+            Body::Pairs(function) => expand(self, &arguments[0], function)?,
             Body::Plain(function) => self.pay_for(arguments).map(|()| function(arguments).unwrap_or_default())?,
             Body::Full(function) => self.pay_for(arguments).and_then(|()| function(self, arguments))?,
         };
@@ -75,7 +91,7 @@ impl Machine<'_> {
             [] => argument.len(),
             elements => elements.len() + elements.iter().map(Element::text_length).sum::<usize>() / 4,
         };
-        self.budget().visit(arguments.iter().map(size).sum())
+        self.budget().visit(arguments.iter().filter(|argument| argument.lanes().is_none()).map(size).sum())
     }
 
     #[inline(never)]
@@ -99,13 +115,10 @@ impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call, code: &Code, cells: &mut [Cell]) -> Fallible {
         let mark = self.budget().mark();
         let callee = self.value(&call.callee, cells)?;
-        let mut arguments = Arguments::new();
-        self.values(&call.arguments, cells, &mut arguments)?;
-        let result = match callee.as_elements() {
-            [only] => self.call_one(only.clone(), &arguments, call),
-            _ => self.call_each(&callee, &arguments, call),
-        };
-        let result = result.at(&code.at)?;
+        let result = self.with_values(&call.arguments, cells, |machine, arguments| match callee.as_elements() {
+            [only] => machine.call_one(only.clone(), arguments, call).at(&code.at),
+            _ => machine.call_each(&callee, arguments, call).at(&code.at),
+        })?;
         self.budget().settle(mark, &result);
         Ok(result)
     }
@@ -117,7 +130,7 @@ impl Machine<'_> {
             check_length(results.len() + result.len())?;
             self.budget().work(1 + arguments.len())?;
             self.budget().allocate(result.len() * size_of::<Element>())?;
-            results.push(result);
+            results.extend(&result);
         }
         let results = results.finish();
         self.budget().admit(&results).map(|()| results)
@@ -130,7 +143,7 @@ impl Machine<'_> {
             Element::Function(Function::Builtin(builtin)) => {
                 let order = builtin.arrange(arguments.len(), &call.names)?;
                 let pick = |index: Option<usize>| index.map_or(Vector::NULL, |index| arguments[index].clone());
-                self.run(builtin, &order.into_iter().map(pick).collect::<Arguments>())
+                self.run(builtin, &order.into_iter().map(pick).collect::<SmallVec<[_; 4]>>())
             }
             other => Err(not_callable(&other, &call.callee)),
         }

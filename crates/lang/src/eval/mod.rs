@@ -50,18 +50,20 @@ pub(crate) struct Runtime {
 pub(crate) struct Machine<'a> {
     pub runtime: &'a mut Runtime,
     pub host: &'a mut dyn Host,
-    globals: [f64; GLOBALS.len()],
+    globals: [Vector; GLOBALS.len()],
     slots: Vec<Vector>,
     /// Where the running function's slots start.
     base: usize,
     function: Option<Arc<Closure>>,
     recursion: usize,
+    /// Old nodes that new ones can be written over.
+    spare: Vec<Node>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(runtime: &'a mut Runtime, host: &'a mut dyn Host, globals: &Globals) -> Self {
-        let globals = GLOBALS.map(|(_, read)| read(globals));
-        Self { runtime, host, globals, slots: Vec::new(), base: 0, function: None, recursion: 0 }
+        let globals = GLOBALS.map(|(_, read)| read(globals).into());
+        Self { runtime, host, globals, slots: Vec::new(), base: 0, function: None, recursion: 0, spare: Vec::new() }
     }
 
     /// The value of code that has no cells, and uses no slot below `first_slot`.
@@ -70,11 +72,10 @@ impl<'a> Machine<'a> {
         self.deep(code, |machine| machine.value(code, &mut []))
     }
 
-    pub fn nodes(mut self, code: &Code, cells: &mut [Cell]) -> Fallible<Vec<Node>> {
-        let mut nodes = Vec::new();
-        self.deep(code, |machine| machine.emit(code, cells, &mut nodes))?;
-        Node::check_count(&nodes).at(&code.at)?;
-        Ok(nodes)
+    /// Writes a frame over `nodes`, reusing whatever of them nothing else holds.
+    pub fn nodes(mut self, code: &Code, cells: &mut [Cell], nodes: &mut Vec<Node>) -> Fallible<()> {
+        self.deep(code, |machine| machine.children(Some(code), cells, nodes))?;
+        Node::check_count(nodes).at(&code.at)
     }
 
     #[inline(always)]
@@ -82,33 +83,75 @@ impl<'a> Machine<'a> {
         &mut self.runtime.budget
     }
 
-    /// Most operands are at hand, so they are fetched without a call.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn value(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible {
+    /// The value of `code`, if it is lying somewhere already, as most operands are.
+    #[inline(always)]
+    fn at_hand<'v>(&'v self, code: &'v Code, cells: &'v [Cell]) -> Option<&'v Vector> {
         match &code.op {
-            Op::Constant(value) => Ok(value.clone()),
-            Op::Slot(slot) => Ok(self.slots[self.base.wrapping_add(*slot)].clone()),
-            Op::Memo(cell, inner) => match &cells[*cell] {
-                Cell::Value(value) => Ok(value.clone()),
-                _ => self.remember(inner, &mut cells[*cell]),
-            },
-            Op::Global(index) => Ok(self.globals[*index].into()),
-            Op::Binary(operator, sides) => self.binary(*operator, sides, code, cells),
-            Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments, code, cells),
-            _ => self.compute(code, cells),
+            Op::Constant(value) => Some(value),
+            Op::Slot(slot) => Some(&self.slots[self.base.wrapping_add(*slot)]),
+            Op::Memo(cell, _) => {
+                if let Cell::Value(value) = &cells[*cell] {
+                    Some(value)
+                } else {
+                    None
+                }
+            }
+            Op::Global(index) => Some(&self.globals[*index]),
+            _ => None,
         }
     }
 
-    #[inline(never)]
-    fn binary(&mut self, operator: Operator, sides: &[Code; 2], code: &Code, cells: &mut [Cell]) -> Fallible {
-        let left = self.value(&sides[0], cells)?;
-        let right = self.value(&sides[1], cells)?;
-        operator.apply(&left, &right, self.budget()).at(&code.at)
+    /// Puts the value of `code` in `out`. The commonest operations work this way, as moving a value out of a
+    /// `Result` takes longer than they do.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        if let Some(value) = self.at_hand(code, cells) {
+            out.clone_from(value);
+            return Ok(());
+        }
+        match &code.op {
+            Op::Binary(operator, sides) => self.binary(*operator, sides, code, cells, out),
+            Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments, code, cells, out),
+            Op::Compose(_) => self.compose(code, cells, out),
+            _ => self.compute(code, cells, out),
+        }
+    }
+
+    fn value(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible {
+        let mut value = Vector::NULL;
+        self.write(code, cells, &mut value).map(|()| value)
     }
 
     #[inline(never)]
-    fn compute(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible {
-        match &code.op {
+    fn binary(
+        &mut self,
+        operator: Operator,
+        [left, right]: &[Code; 2],
+        code: &Code,
+        cells: &mut [Cell],
+        out: &mut Vector,
+    ) -> Fallible<()> {
+        let mark = self.budget().mark();
+        self.write(left, cells, out)?;
+        if let Some(lanes) = self.at_hand(right, cells).and_then(|right| operator.apply_to_lanes(out, right)) {
+            out.set_lanes(lanes);
+            return Ok(());
+        }
+        let mut operand = Vector::NULL;
+        self.write(right, cells, &mut operand)?;
+        if let Some(lanes) = operator.apply_to_lanes(out, &operand) {
+            out.set_lanes(lanes);
+            return Ok(());
+        }
+        *out = operator.apply(out, &operand, self.budget()).at(&code.at)?;
+        self.budget().settle(mark, out);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        *out = match &code.op {
+            Op::Memo(cell, inner) => self.remember(inner, &mut cells[*cell]),
             Op::Captured(index) => Ok(self.running().captures[*index].clone()),
             Op::This => Ok(Element::Function(Function::Closure(Arc::clone(self.running()))).into()),
             Op::ShortCircuit(decisive, sides) => {
@@ -117,21 +160,20 @@ impl<'a> Machine<'a> {
             }
             Op::Call(call) => self.call(call, code, cells),
             Op::Closure { definition, defaults, captures } => self.close(definition, defaults, captures, code, cells),
-            Op::Node(kind, decoration) => self.node(kind, decoration, code, cells).map(Vector::from),
+            Op::Node(kind, decoration) => self.node(kind, decoration, code, cells),
             Op::Decorate(base, decoration) => self.decorate(base, decoration, code, cells),
             Op::If(branches, otherwise) => {
                 let branch = self.choose(branches, otherwise, cells)?;
-                self.value(branch, cells)
+                return self.write(branch, cells, out);
             }
-            Op::Block(block) if !block.emits => self.block_value(block, cells),
+            Op::Block(block) if !block.emits => return self.block_value(block, cells, out),
             Op::Stable(stable) => self.stable(stable, cells, |machine, cells| machine.value(&stable.body, cells)),
-            Op::Compose(_) | Op::Block(_) | Op::For(_) => self.compose(code, cells),
+            Op::Compose(_) | Op::Block(_) | Op::For(_) => return self.compose(code, cells, out),
             Op::Deep(inner) => self.deep(code, |machine| machine.value(inner, cells)),
             Op::Fail(error) => Err(error.clone()),
-            Op::Constant(_) | Op::Slot(_) | Op::Memo(..) | Op::Global(_) | Op::Binary(..) | Op::Builtin(..) => {
-                self.value(code, cells)
-            }
-        }
+            Op::Constant(_) | Op::Slot(_) | Op::Global(_) | Op::Binary(..) | Op::Builtin(..) => self.value(code, cells),
+        }?;
+        Ok(())
     }
 
     fn running(&self) -> &Arc<Closure> {
@@ -143,23 +185,28 @@ impl<'a> Machine<'a> {
         let mark = self.budget().mark();
         let value = self.value(code, &mut [])?;
         self.budget().settle(mark, &value);
-        self.budget().keep(mark);
-        *cell = Cell::Value(value.clone());
+        let made = self.budget().mark().saturating_sub(mark);
+        if self.budget().can_keep(made) {
+            self.budget().keep(mark);
+            *cell = Cell::Value(value.clone());
+        }
         Ok(value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn truth(&mut self, value: &Vector, code: &Code) -> Fallible<bool> {
-        if !value.is_inline() {
-            self.budget().visit(value.len()).at(&code.at)?;
+        if let Some(number) = value.number() {
+            return Ok(number != 0.0);
         }
+        self.budget().visit(value.len()).at(&code.at)?;
         Ok(value.is_true())
     }
 
     #[inline]
     fn choose<'c>(&mut self, branches: &'c [[Code; 2]], otherwise: &'c Code, cells: &mut [Cell]) -> Fallible<&'c Code> {
+        let mut value = Vector::NULL;
         for [test, branch] in branches {
-            let value = self.value(test, cells)?;
+            self.write(test, cells, &mut value)?;
             if self.truth(&value, test)? {
                 return Ok(branch);
             }

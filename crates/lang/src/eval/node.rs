@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::sink::Children;
 use super::{Cell, Code, Decoration, Machine};
 use crate::budget::{Fallible, Locate};
 use crate::value::{Attribute, Element, Node, Site};
@@ -14,17 +15,26 @@ impl Machine<'_> {
         decoration: &Decoration,
         code: &Code,
         cells: &mut [Cell],
-    ) -> Fallible<Node> {
-        let mut attributes = Vec::with_capacity(decoration.attributes.len());
+    ) -> Fallible {
+        let mut node = self.spare.pop().unwrap_or_else(|| Node::bare(kind, decoration.attributes.len()));
+        self.rewrite(&mut node, kind, decoration, cells).at(&code.at)?;
+        Ok(node.into())
+    }
+
+    #[inline(never)]
+    pub(super) fn rewrite(
+        &mut self,
+        node: &mut Node,
+        kind: &Arc<Site>,
+        decoration: &Decoration,
+        cells: &mut [Cell],
+    ) -> Fallible<()> {
+        let mut draft = node.rewrite(kind, &decoration.tags);
         for (site, code) in &decoration.attributes {
-            let value = self.value(code, cells)?;
-            if !value.is_empty() {
-                attributes.push(Attribute::new(site, value));
-            }
+            draft.set(site, |value| self.write(code, cells, value))?;
         }
-        let node = Node::from_parts(kind, &decoration.tags, attributes, self.children(decoration, cells)?);
-        self.admit(&node).at(&code.at)?;
-        Ok(node)
+        self.children(decoration.children.as_ref(), cells, draft.children())?;
+        draft.finish(self.budget())
     }
 
     #[inline(never)]
@@ -40,7 +50,8 @@ impl Machine<'_> {
         for (site, code) in &decoration.attributes {
             attributes.push(Attribute::new(site, self.value(code, cells)?));
         }
-        let children = self.children(decoration, cells)?;
+        let mut children = Vec::new();
+        self.children(decoration.children.as_ref(), cells, &mut children)?;
         if base.as_elements().is_empty() {
             return Ok(base);
         }
@@ -50,8 +61,7 @@ impl Machine<'_> {
             if let Element::Node(node) = element {
                 let comparisons = attributes.len().saturating_mul(attributes.len() + node.attributes().len());
                 self.budget().visit(comparisons).at(&code.at)?;
-                node.decorate(&decoration.tags, &attributes, &children);
-                self.admit(node).at(&code.at)?;
+                node.decorate(&decoration.tags, &attributes, &children, self.budget()).at(&code.at)?;
             }
         }
         let decorated = elements.into_iter().collect();
@@ -59,20 +69,14 @@ impl Machine<'_> {
         Ok(decorated)
     }
 
-    #[inline]
-    fn children(&mut self, decoration: &Decoration, cells: &mut [Cell]) -> Fallible<Vec<Node>> {
-        let mut children = Vec::new();
-        if let Some(code) = &decoration.children {
+    /// Replaces `nodes` with those that `code` makes.
+    #[inline(always)]
+    pub(super) fn children(&mut self, code: Option<&Code>, cells: &mut [Cell], nodes: &mut Vec<Node>) -> Fallible<()> {
+        let mut children = Children::over(nodes);
+        if let Some(code) = code {
             self.emit(code, cells, &mut children)?;
         }
-        Ok(children)
-    }
-
-    #[inline]
-    fn admit(&mut self, node: &Node) -> Fallible<()> {
-        let scanned: usize = node.attributes().iter().map(|attribute| attribute.value().as_elements().len()).sum();
-        self.budget().visit(scanned)?;
-        self.budget().allocate(node.bytes())?;
-        node.check_extent()
+        children.finish();
+        Ok(())
     }
 }

@@ -1,32 +1,53 @@
 //! Blocks, loops and the names that they bind.
 
-use super::sink::{Composer, Sink};
+use super::sink::{Children, Composer, Sink};
 use super::{Block, Cell, Code, Machine, Op, Scoped, Step};
 use crate::budget::{Fallible, Locate, check_length};
-use crate::value::{Element, Vector};
+use crate::value::{Element, Lanes, Vector};
 
 impl Machine<'_> {
     /// Adds the value of `code` to `sink`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn emit<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        if matches!(code.op, Op::Compose(_) | Op::Block(_) | Op::If(..) | Op::For(_) | Op::Stable(_) | Op::Deep(_)) {
-            return self.emit_parts(code, cells, sink);
+        match &code.op {
+            Op::Constant(value) if value.is_inline() => sink.push(value, &mut self.spare),
+            Op::Slot(slot) if self.slots[self.base.wrapping_add(*slot)].is_inline() => {
+                sink.push(&self.slots[self.base.wrapping_add(*slot)], &mut self.spare);
+            }
+            Op::Memo(cell, _) => match &cells[*cell] {
+                Cell::Value(value) if value.is_inline() => sink.push(value, &mut self.spare),
+                _ => self.emit_whole(code, cells, sink)?,
+            },
+            Op::Node(kind, decoration) => match sink.reuse() {
+                Some(node) => self.rewrite(node, kind, decoration, cells).at(&code.at)?,
+                None => self.emit_whole(code, cells, sink)?,
+            },
+            Op::Compose(_) | Op::Block(_) | Op::If(..) | Op::For(_) | Op::Stable(_) | Op::Deep(_) => {
+                self.emit_parts(code, cells, sink)?;
+            }
+            _ => self.emit_whole(code, cells, sink)?,
         }
-        self.emit_whole(code, cells, sink)
+        Ok(())
     }
 
     fn emit_whole<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        let value = self.value(code, cells)?;
+        let mut value = Vector::NULL;
+        self.write(code, cells, &mut value)?;
         if !value.is_inline() {
             check_length(sink.len() + value.len()).and_then(|()| self.budget().admit(&value)).at(&code.at)?;
         }
-        sink.push(value);
+        sink.push(&value, &mut self.spare);
         Ok(())
     }
 
     fn emit_parts<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
         match &code.op {
-            Op::Compose(parts) => parts.iter().try_for_each(|part| self.emit(part, cells, sink)),
+            Op::Compose(parts) => {
+                for part in parts {
+                    self.emit(part, cells, sink)?;
+                }
+                Ok(())
+            }
             Op::Block(block) => {
                 let slots = self.slots.len();
                 self.steps(block, cells, sink)?;
@@ -46,23 +67,27 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn compose(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible {
+    pub(super) fn compose(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         let (mut composer, mark) = (Composer::default(), self.budget().mark());
         self.emit_parts(code, cells, &mut composer)?;
-        let vector = composer.finish();
-        self.budget().admit(&vector).at(&code.at)?;
-        self.budget().settle(mark, &vector);
-        Ok(vector)
+        if let Some(lanes) = composer.lanes() {
+            out.set_lanes(lanes);
+        } else {
+            *out = composer.finish();
+            self.budget().admit(out).at(&code.at)?;
+        }
+        self.budget().settle(mark, out);
+        Ok(())
     }
 
     /// The value of a block whose steps only bind names.
     #[inline(never)]
-    pub(super) fn block_value(&mut self, block: &Block, cells: &mut [Cell]) -> Fallible {
+    pub(super) fn block_value(&mut self, block: &Block, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         let slots = self.slots.len();
-        self.steps(block, cells, &mut Vec::new())?;
-        let value = self.value(&block.last, cells);
+        self.steps(block, cells, &mut Children::over(&mut Vec::new()))?;
+        self.write(&block.last, cells, out)?;
         self.slots.truncate(slots);
-        value
+        Ok(())
     }
 
     #[inline]
@@ -71,7 +96,8 @@ impl Machine<'_> {
             match step {
                 Step::Emit(code) => self.emit(code, cells, sink)?,
                 Step::Bind(names, code) => {
-                    let value = self.value(code, cells)?;
+                    let mut value = Vector::NULL;
+                    self.write(code, cells, &mut value)?;
                     self.bind(*names, value);
                 }
             }
@@ -79,32 +105,44 @@ impl Machine<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, names: usize, value: Vector) {
         if names == 1 {
             self.slots.push(value);
         } else {
-            self.slots.extend((0..names).map(|index| value.unpack(index)));
+            (0..names).for_each(|index| self.slots.push(value.unpack(index)));
         }
     }
 
     #[inline(never)]
     fn repeat<S: Sink>(&mut self, scoped: &Scoped, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        let source = self.value(&scoped.source, cells)?;
-        let (length, first_slot) = (source.len(), self.slots.len());
-        let runs = length.div_ceil(scoped.names);
+        let mut source = Vector::NULL;
+        self.write(&scoped.source, cells, &mut source)?;
+        let (numbers, first_slot) = (source.as_numbers(), self.slots.len());
+        let runs = if scoped.names == 1 { source.len() } else { source.len().div_ceil(scoped.names) };
         self.budget().work(runs.saturating_mul(scoped.cost))?;
-        let (rows, width) = match scoped.table {
-            Some(table) => (self.table(&mut cells[table.cell], runs.saturating_mul(table.width))?, table.width),
-            None => (cells, 0),
+        let mut passing = Box::default();
+        let (rows, stride, forgets) = match scoped.table {
+            None => (cells, 0, false),
+            Some(table) => {
+                let size = runs.saturating_mul(table.width);
+                let (rows, is_kept) = self.table(&mut cells[table.cell], size, &mut passing, table.width);
+                (rows, if is_kept { table.width } else { 0 }, !is_kept)
+            }
         };
-        self.slots.resize(first_slot + scoped.names, Vector::NULL);
+        (0..scoped.names).for_each(|_| self.slots.push(Vector::NULL));
         for run in 0..runs {
             for (slot, index) in self.slots[first_slot..].iter_mut().zip(run * scoped.names..) {
-                *slot = if index < length { source.element(index).into() } else { Vector::NULL };
+                match numbers.get(index) {
+                    Some(&number) => slot.set_lanes(Lanes::one(number)),
+                    None => *slot = source.as_elements().get(index).cloned().map(Vector::from).unwrap_or_default(),
+                }
+            }
+            if forgets {
+                rows.fill_with(Cell::default);
             }
             let before = sink.len();
-            self.emit(&scoped.body, &mut rows[run * width..], sink)?;
+            self.emit(&scoped.body, &mut rows[run * stride..], sink)?;
             check_length(sink.len())?;
             self.budget().allocate((sink.len() - before) * size_of::<Element>() / 2)?;
         }
@@ -112,16 +150,25 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The cells of the table in `cell`, which is made on first use.
-    fn table<'c>(&mut self, cell: &'c mut Cell, size: usize) -> Fallible<&'c mut [Cell]> {
-        if !matches!(cell, Cell::Table(_)) {
-            let mark = self.budget().mark();
-            self.budget().allocate(size.saturating_mul(size_of::<Cell>()))?;
-            self.budget().keep(mark);
+    /// The cells of the table in `cell`, which is made on first use, and whether they are kept. If there is no room
+    /// for `size` of them, they are one row, in `passing`.
+    fn table<'c>(
+        &mut self,
+        cell: &'c mut Cell,
+        size: usize,
+        passing: &'c mut Box<[Cell]>,
+        width: usize,
+    ) -> (&'c mut [Cell], bool) {
+        let bytes = size.saturating_mul(size_of::<Cell>());
+        if matches!(cell, Cell::Empty) && self.budget().can_keep(bytes) {
+            self.budget().hold(bytes);
             *cell = Cell::Table(Cell::row(size));
         }
-        let Cell::Table(cells) = cell else { unreachable!("it has just been made a table") };
-        Ok(cells)
+        if let Cell::Table(cells) = cell {
+            return (cells, true);
+        }
+        *passing = Cell::row(width);
+        (passing, false)
     }
 
     /// Runs `body` with cells that are emptied whenever the value changes. The first cell holds that value.
@@ -135,9 +182,11 @@ impl Machine<'_> {
         let value = self.value(&stable.source, cells)?;
         let table = stable.table.expect("a stable let has a table");
         self.budget().visit(value.weight()).at(&stable.source.at)?;
-        let row = self.table(&mut cells[table.cell], table.width).at(&stable.source.at)?;
+        let mut passing = Box::default();
+        let (row, _) = self.table(&mut cells[table.cell], table.width, &mut passing, table.width);
         // The same function can give another result on another frame.
         if value.has_function() || !matches!(&row[0], Cell::Value(previous) if *previous == value) {
+            self.budget().overcounts |= !matches!(row[0], Cell::Empty);
             row.fill_with(Cell::default);
             row[0] = Cell::Value(value.clone());
         }

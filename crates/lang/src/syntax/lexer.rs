@@ -8,6 +8,7 @@ use super::{Span, string};
 use crate::number::{MULTIPLIERS, parse_number, parse_time};
 
 const TAB_WIDTH: usize = 8;
+const MAX_NAME_BYTES: usize = 256;
 /// Longer ones come first.
 const PUNCTUATION: [&str; 26] = [
     "**", "//", "..", "<<", "<=", ">=", "==", "!=", "(", ")", "[", "]", ",", ";", "=", "<", ">", "+", "-", "*", "/",
@@ -173,6 +174,12 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         for (sigil, class) in [("", Class::Word), ("!", Class::Node), ("#", Class::Tag), (":", Class::Symbol)] {
             if let Some(length @ 1..) = rest.strip_prefix(sigil).map(name_length) {
+                if length > MAX_NAME_BYTES {
+                    return Err(self.error(
+                        format!("this name is longer than the limit of {MAX_NAME_BYTES} bytes"),
+                        sigil.len() + length,
+                    ));
+                }
                 self.push(class, sigil.len() + length);
                 return Ok(());
             }

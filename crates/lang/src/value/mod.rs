@@ -1,6 +1,7 @@
 //! The values that scenes work with and produce.
 
 mod function;
+mod lanes;
 mod node;
 mod operator;
 mod repr;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use fragloom_base::Location;
 
 pub(crate) use function::{Closure, Function};
+pub(crate) use lanes::{LANES, Lanes};
 pub(crate) use node::Site;
 pub use node::{Attribute, Node};
-pub(crate) use operator::Operator;
+pub(crate) use operator::{Operator, repeating};
 pub(crate) use stream::{Distribution, Stream};
 pub use vector::Vector;
 

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use fragloom_base::Location;
 
 use super::{Element, Vector};
-use crate::budget::{Fallible, MAX_TREE_DEPTH, MAX_TREE_NODES, exceeded};
+use crate::budget::{Budget, Fallible, MAX_TREE_DEPTH, MAX_TREE_NODES, exceeded};
 use crate::stack::deeper;
+
+/// The reference counts and the allocator's own bytes, for a node and its lists.
+const ALLOCATION_OVERHEAD: usize = 48;
 
 /// The name of a node's kind or attribute, and where it was written. Every node made there shares it.
 pub(crate) struct Site {
@@ -79,16 +82,32 @@ impl Extent {
 }
 
 impl NodeData {
+    /// Finds the extent, and returns how many elements that took looking at.
     #[inline]
-    fn measure(&mut self) {
+    fn measure(&mut self) -> usize {
+        let mut scanned = 0;
         // Comparing looks each attribute up among the others.
         let mut extent = Extent { depth: 1, nodes: 1, weight: 8 + self.tags.len() + self.attributes.len().pow(2) };
-        for Attribute { value, .. } in &self.attributes {
+        for Attribute { value, .. } in self.attributes.iter().filter(|attribute| attribute.value.lanes().is_none()) {
+            scanned += value.as_elements().len();
             extent.weight = extent.weight.saturating_add(value.weight());
             value.as_elements().iter().filter_map(Element::node).for_each(|node| extent.include(node));
         }
         self.children.iter().for_each(|child| extent.include(child));
         self.extent = extent;
+        scanned
+    }
+
+    /// Measures this node, counts its memory, and refuses a tree that would take too long to walk, however much of it is shared.
+    #[inline]
+    fn admit(&mut self, budget: &mut Budget) -> Fallible<()> {
+        let lists = size_of_val(&*self.attributes) + size_of_val(&*self.children) + size_of_val(&*self.tags);
+        budget.allocate(size_of::<Self>() + ALLOCATION_OVERHEAD + lists)?;
+        budget.visit(self.measure())?;
+        if self.extent.depth as usize > MAX_TREE_DEPTH {
+            return Err(exceeded("this tree of nodes is deeper", MAX_TREE_DEPTH, "levels"));
+        }
+        check_count(self.extent.nodes as usize)
     }
 
     fn set(&mut self, attribute: Attribute) {
@@ -98,6 +117,49 @@ impl NodeData {
             None if attribute.value.is_empty() => {}
             None => self.attributes.push(attribute),
         }
+    }
+}
+
+#[inline]
+fn check_count(nodes: usize) -> Fallible<()> {
+    if nodes > MAX_TREE_NODES { Err(exceeded("this tree is larger", MAX_TREE_NODES, "nodes")) } else { Ok(()) }
+}
+
+/// A node that is being written over an old one.
+pub(crate) struct Draft<'a> {
+    data: &'a mut NodeData,
+    attributes: usize,
+}
+
+impl Draft<'_> {
+    /// Adds an attribute that has not been set yet, unless `write` leaves it null.
+    #[inline(always)]
+    pub fn set(&mut self, site: &Arc<Site>, write: impl FnOnce(&mut Vector) -> Fallible<()>) -> Fallible<()> {
+        let attributes = &mut self.data.attributes;
+        if self.attributes == attributes.len() {
+            attributes.push(Attribute::new(site, Vector::NULL));
+        }
+        let attribute = &mut attributes[self.attributes];
+        if !Arc::ptr_eq(&attribute.site, site) {
+            attribute.site = Arc::clone(site);
+        }
+        write(&mut attribute.value)?;
+        self.attributes += usize::from(!attribute.value.is_empty());
+        Ok(())
+    }
+
+    /// The old node's children, to be written over in their turn.
+    #[inline]
+    pub fn children(&mut self) -> &mut Vec<Node> {
+        &mut self.data.children
+    }
+
+    #[inline]
+    pub fn finish(self, budget: &mut Budget) -> Fallible<()> {
+        if self.data.attributes.len() > self.attributes {
+            self.data.attributes.truncate(self.attributes);
+        }
+        self.data.admit(budget)
     }
 }
 
@@ -115,12 +177,14 @@ impl Drop for NodeData {
 
 impl Node {
     pub fn new(kind: &str) -> Self {
-        Self::from_parts(&Site::nowhere(kind), &[], Vec::new(), Vec::new())
+        Self::bare(&Site::nowhere(kind), 0)
     }
 
     /// Sets an attribute, or removes it if the value is null.
     pub fn with(mut self, name: &str, value: impl Into<Vector>) -> Self {
-        self.decorate(&[], &[Attribute::new(&Site::nowhere(name), value.into())], &[]);
+        let data = Arc::make_mut(&mut self.0);
+        data.set(Attribute::new(&Site::nowhere(name), value.into()));
+        data.measure();
         self
     }
 
@@ -131,21 +195,40 @@ impl Node {
         self
     }
 
-    /// The tags must be sorted and distinct, and the attributes distinct and not null.
-    #[inline]
-    pub(crate) fn from_parts(
-        kind: &Arc<Site>,
-        tags: &[Arc<str>],
-        attributes: Vec<Attribute>,
-        children: Vec<Node>,
-    ) -> Self {
-        let mut data =
-            NodeData { site: Arc::clone(kind), tags: tags.to_vec(), attributes, children, extent: Extent::default() };
-        data.measure();
-        Self(Arc::new(data))
+    /// A node with nothing but room for attributes.
+    pub(crate) fn bare(kind: &Arc<Site>, room: usize) -> Self {
+        let (site, attributes, extent) =
+            (Arc::clone(kind), Vec::with_capacity(room), Extent { depth: 1, nodes: 1, weight: 8 });
+        Self(Arc::new(NodeData { site, tags: Vec::new(), attributes, children: Vec::new(), extent }))
     }
 
-    pub(crate) fn decorate(&mut self, tags: &[Arc<str>], attributes: &[Attribute], children: &[Node]) {
+    #[inline]
+    pub(crate) fn is_unshared(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    /// Starts to write another node over this one, keeping its allocations. The tags must be sorted and distinct.
+    #[inline]
+    pub(crate) fn rewrite(&mut self, kind: &Arc<Site>, tags: &[Arc<str>]) -> Draft<'_> {
+        let data = Arc::make_mut(&mut self.0);
+        if !Arc::ptr_eq(&data.site, kind) {
+            data.site = Arc::clone(kind);
+        }
+        if !(tags.is_empty() && data.tags.is_empty()) && data.tags != tags {
+            tags.clone_into(&mut data.tags);
+        }
+        // Until it is measured, it may be of any depth when it is dropped.
+        data.extent.depth = u32::MAX;
+        Draft { data, attributes: 0 }
+    }
+
+    pub(crate) fn decorate(
+        &mut self,
+        tags: &[Arc<str>],
+        attributes: &[Attribute],
+        children: &[Node],
+        budget: &mut Budget,
+    ) -> Fallible<()> {
         let data = Arc::make_mut(&mut self.0);
         if !tags.is_empty() {
             data.tags.extend_from_slice(tags);
@@ -154,31 +237,11 @@ impl Node {
         }
         attributes.iter().for_each(|attribute| data.set(attribute.clone()));
         data.children.extend_from_slice(children);
-        data.measure();
+        data.admit(budget)
     }
 
-    /// The memory that this node takes, without its children's.
-    #[inline]
-    pub(crate) fn bytes(&self) -> usize {
-        let lists = size_of_val(self.attributes()) + size_of_val(self.children()) + size_of_val(&*self.0.tags);
-        size_of::<NodeData>() + 48 + lists
-    }
-
-    /// Refuses a tree that would take too long to walk, however little memory its shared parts take.
-    #[inline]
-    pub(crate) fn check_extent(&self) -> Fallible<()> {
-        if self.0.extent.depth as usize > MAX_TREE_DEPTH {
-            return Err(exceeded("this tree of nodes is deeper", MAX_TREE_DEPTH, "levels"));
-        }
-        Self::check_count(std::slice::from_ref(self))
-    }
-
-    #[inline]
     pub(crate) fn check_count(trees: &[Node]) -> Fallible<()> {
-        if trees.iter().map(|tree| u64::from(tree.0.extent.nodes)).sum::<u64>() > MAX_TREE_NODES as u64 {
-            return Err(exceeded("this tree is larger", MAX_TREE_NODES, "nodes"));
-        }
-        Ok(())
+        check_count(trees.iter().map(|tree| tree.0.extent.nodes as usize).fold(0, usize::saturating_add))
     }
 
     /// See [`Element::weight`].

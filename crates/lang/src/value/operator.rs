@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Element, Vector};
+use super::{Element, LANES, Lanes, Vector};
 use crate::budget::{Budget, Fallible};
 use crate::number::floor;
 
@@ -27,17 +27,32 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    /// A short cut for the commonest case: plain arithmetic on short vectors.
     #[inline(always)]
+    pub fn apply_to_lanes(self, left: &Vector, right: &Vector) -> Option<Lanes> {
+        let (left, right) = (left.lanes()?, right.lanes()?);
+        match self {
+            Self::Add => left.combine(right, |a, b| a + b),
+            Self::Subtract => left.combine(right, |a, b| a - b),
+            Self::Multiply => left.combine(right, |a, b| a * b),
+            Self::Divide => left.combine(right, |a, b| a / b),
+            Self::Less => Some(Lanes::one((left.number()? < right.number()?).into())),
+            Self::Greater => Some(Lanes::one(compare_numbers(left.number()?, right.number()?).is_gt().into())),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
     pub fn apply(self, left: &Vector, right: &Vector, budget: &mut Budget) -> Fallible {
         let ordered = |test: fn(Ordering) -> bool| left.compare(right).map_or(Vector::NULL, |order| test(order).into());
         if self.compares() {
             budget.visit(left.weight().min(right.weight()))?;
         }
         let result = match self {
-            Self::Add => left.combine_lanes(right, |a, b| a + b),
-            Self::Subtract => left.combine_lanes(right, |a, b| a - b),
-            Self::Multiply => left.combine_lanes(right, |a, b| a * b),
-            Self::Divide => left.combine_lanes(right, |a, b| a / b),
+            Self::Add => left.combine(right, |a, b| a + b),
+            Self::Subtract => left.combine(right, |a, b| a - b),
+            Self::Multiply => left.combine(right, |a, b| a * b),
+            Self::Divide => left.combine(right, |a, b| a / b),
             Self::FloorDivide => left.combine(right, |a, b| floor(a / b)),
             Self::Modulo => left.combine(right, |a, b| a - floor(a / b) * b),
             Self::Power => left.combine(right, |a, b| if b == 2.0 { a * a } else { a.powf(b) }),
@@ -139,7 +154,12 @@ impl Vector {
     /// What the name at `index` gets from `let a;b;c=self`.
     #[inline]
     pub(crate) fn unpack(&self, index: usize) -> Self {
-        self.select(&(index as f64).into())
+        match self.stream() {
+            Some(stream) => stream.number(index as u64).into(),
+            None if self.is_empty() => Self::NULL,
+            None if index < self.len() => self.element(index).into(),
+            None => self.element(index % self.len()).into(),
+        }
     }
 
     /// `self[indices]`.
@@ -162,9 +182,15 @@ impl Vector {
 #[inline(never)]
 fn combine_many(a: &[f64], b: &[f64], operation: impl Fn(f64, f64) -> f64) -> Vector {
     match (a, b) {
-        (_, &[b]) => Vector::from_fn(a.len(), |index| operation(a[index], b)),
-        (&[a], _) => Vector::from_fn(b.len(), |index| operation(a, b[index])),
-        _ if a.len() == b.len() => Vector::from_fn(a.len(), |index| operation(a[index], b[index])),
-        _ => Vector::from_fn(a.len().max(b.len()), |index| operation(a[index % a.len()], b[index % b.len()])),
+        (_, &[b]) if a.len() > LANES => Vector::long(a.iter().map(|&a| operation(a, b))),
+        (&[a], _) if b.len() > LANES => Vector::long(b.iter().map(|&b| operation(a, b))),
+        _ if a.len() == b.len() && a.len() > LANES => Vector::long(a.iter().zip(b).map(|(&a, &b)| operation(a, b))),
+        _ => Vector::from_fn(a.len().max(b.len()), |index| operation(repeating(a, index), repeating(b, index))),
     }
+}
+
+/// The number at `index` when `numbers` repeat without end.
+#[inline]
+pub(crate) fn repeating(numbers: &[f64], index: usize) -> f64 {
+    numbers.get(index).copied().unwrap_or_else(|| numbers[index % numbers.len()])
 }

@@ -25,13 +25,13 @@ impl Vector {
     }
 
     pub(super) fn hash_with(&self, canonical: impl Fn(f64) -> f64) -> u64 {
-        let numbers = self.as_numbers().iter().map(|&number| canonical(number).to_bits());
+        let hash = self.as_numbers().iter().fold(START, |hash, &number| mix(hash, canonical(number).to_bits()));
         let others = self.as_elements().iter().map(|element| match element {
             Element::Number(number) => canonical(*number).to_bits(),
             Element::Text(text) => hash_text(text.as_str()),
             Element::Node(node) => hash_text(node.kind()),
             Element::Function(function) => hash_text(function.name()),
         });
-        numbers.chain(others).fold(START, mix)
+        others.fold(hash, mix)
     }
 }

@@ -5,21 +5,17 @@ use std::sync::Arc;
 
 use fragloom_base::Location;
 
+use super::lanes::{LANES, Lanes};
 use super::{Element, Item, Node, Stream, Text, same_number, symbol};
 use crate::number::{parse_number, parse_time};
 
-/// How many numbers fit without an allocation.
-const INLINE: usize = 4;
-
 /// A value. Cloning it is cheap, and the default is null.
-#[derive(Clone)]
 pub struct Vector(Storage);
 
 /// Each vector has one form: the first of these that can hold it.
 #[derive(Clone)]
 enum Storage {
-    /// The numbers repeat to fill every lane, so that arithmetic need not look at lengths.
-    Short(u32, [f64; INLINE]),
+    Short(Lanes),
     Long(Arc<[f64]>),
     Single(Element),
     Mixed(Arc<[Element]>),
@@ -28,7 +24,7 @@ enum Storage {
 }
 
 impl Vector {
-    pub const NULL: Self = Self(Storage::Short(0, [0.0; INLINE]));
+    pub const NULL: Self = Self(Storage::Short(Lanes::EMPTY));
 
     /// The symbol `:name`.
     pub fn symbol(name: &str) -> Self {
@@ -56,7 +52,7 @@ impl Vector {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        matches!(self.0, Storage::Stream(_)) || self.lanes().is_some_and(|lanes| lanes.as_slice().is_empty())
     }
 
     /// The elements, if there are some and all are numbers or symbols.
@@ -73,9 +69,8 @@ impl Vector {
     /// The characters of a single string, or the name of a single symbol.
     pub fn as_str(&self) -> Option<&str> {
         match &self.0 {
-            Storage::Short(1, [number, ..]) => symbol::name_of(*number),
             Storage::Single(Element::Text(text)) => Some(text.as_str()),
-            _ => None,
+            _ => symbol::name_of(self.number()?),
         }
     }
 
@@ -101,7 +96,7 @@ impl Vector {
     #[inline]
     pub(crate) fn as_numbers(&self) -> &[f64] {
         match &self.0 {
-            Storage::Short(length, numbers) => &numbers[..INLINE.min(*length as usize)],
+            Storage::Short(lanes) => lanes.as_slice(),
             Storage::Long(numbers) => numbers,
             _ => &[],
         }
@@ -123,40 +118,31 @@ impl Vector {
 
     /// A vector of `length` numbers, each computed from its index.
     #[inline]
-    pub(crate) fn from_fn(length: usize, mut number: impl FnMut(usize) -> f64) -> Self {
-        if length > INLINE {
-            return Self(Storage::Long((0..length).map(number).collect()));
-        }
-        let mut lanes = [0.0; INLINE];
-        for (index, lane) in lanes.iter_mut().enumerate().take(length) {
-            *lane = number(index);
-        }
-        let [a, b, c, _] = lanes;
-        let repeated = match length {
-            1 => [a; INLINE],
-            2 => [a, b, a, b],
-            3 => [a, b, c, a],
-            _ => lanes,
-        };
-        Self(Storage::Short(length as u32, repeated))
+    pub(crate) fn from_fn(length: usize, number: impl FnMut(usize) -> f64) -> Self {
+        if length > LANES { Self::long((0..length).map(number)) } else { Lanes::from_fn(length, number).into() }
     }
 
-    /// Like [`Self::combine`], for an operation so cheap that doing it in unused lanes costs nothing.
+    /// There must be more numbers than lanes.
+    #[inline]
+    pub(super) fn long(numbers: impl Iterator<Item = f64>) -> Self {
+        Self(Storage::Long(numbers.collect()))
+    }
+
+    /// Assignment, without the call that dropping the old value would take.
     #[inline(always)]
-    pub(super) fn combine_lanes(&self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> Self {
-        match (&self.0, &other.0) {
-            // Only two against three would leave a last lane that does not repeat the first.
-            (Storage::Short(m, a), Storage::Short(n, b)) if !matches!(m * n, 0 | 6) => {
-                Self(Storage::Short(*m.max(n), std::array::from_fn(|lane| operation(a[lane], b[lane]))))
-            }
-            _ => self.combine(other, operation),
-        }
+    pub(crate) fn set_lanes(&mut self, lanes: Lanes) {
+        if let Storage::Short(old) = &mut self.0 { *old = lanes } else { *self = lanes.into() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes(&self) -> Option<&Lanes> {
+        if let Storage::Short(lanes) = &self.0 { Some(lanes) } else { None }
     }
 
     /// The only element, if it is a number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&self) -> Option<f64> {
-        if let Storage::Short(1, [number, ..]) = self.0 { Some(number) } else { None }
+        self.lanes()?.number()
     }
 
     #[inline]
@@ -199,6 +185,29 @@ impl Vector {
     }
 }
 
+impl Clone for Vector {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        #[inline(never)]
+        fn share(storage: &Storage) -> Vector {
+            Vector(storage.clone())
+        }
+        if let Storage::Short(lanes) = &self.0 { (*lanes).into() } else { share(&self.0) }
+    }
+
+    #[inline(always)]
+    fn clone_from(&mut self, source: &Self) {
+        if let Some(lanes) = source.lanes() { self.set_lanes(*lanes) } else { *self = source.clone() }
+    }
+}
+
+impl From<Lanes> for Vector {
+    #[inline(always)]
+    fn from(lanes: Lanes) -> Self {
+        Self(Storage::Short(lanes))
+    }
+}
+
 impl Default for Vector {
     fn default() -> Self {
         Self::NULL
@@ -228,11 +237,12 @@ impl Hash for Vector {
 impl From<f64> for Vector {
     #[inline]
     fn from(number: f64) -> Self {
-        Self(Storage::Short(1, [number; INLINE]))
+        Lanes::one(number).into()
     }
 }
 
 impl From<bool> for Vector {
+    #[inline]
     fn from(truth: bool) -> Self {
         f64::from(truth).into()
     }
@@ -241,7 +251,11 @@ impl From<bool> for Vector {
 impl From<&[f64]> for Vector {
     #[inline]
     fn from(numbers: &[f64]) -> Self {
-        Self::from_fn(numbers.len(), |index| numbers[index])
+        if numbers.len() > LANES {
+            Self(Storage::Long(numbers.into()))
+        } else {
+            Lanes::from_fn(numbers.len(), |index| numbers[index]).into()
+        }
     }
 }
 
@@ -271,6 +285,7 @@ impl From<String> for Vector {
 }
 
 impl From<Node> for Vector {
+    #[inline]
     fn from(node: Node) -> Self {
         Element::Node(node).into()
     }
@@ -284,6 +299,7 @@ impl From<Location> for Vector {
 }
 
 impl From<Stream> for Vector {
+    #[inline]
     fn from(stream: Stream) -> Self {
         Self(Storage::Stream(stream))
     }

@@ -1,0 +1,87 @@
+//! What is kept from frame to frame, and what is not.
+
+use super::{Run, show};
+
+#[test]
+fn unchanging_subtrees_are_shared_even_inside_loops_and_functions() {
+    let scene = "
+func shape(i, t)
+    !path t=t
+        !fill color=hsv(uniform(:hue)[i];1;1)
+func tree(depth, t)
+    shape(depth, t)
+    if depth
+        tree(depth-1, t)
+for i in ..2
+    shape(i, beat)
+tree(1, beat)";
+    let mut run = Run::new(scene);
+    let (first, second) = (run.nodes(0.0).unwrap(), run.nodes(1.0).unwrap());
+    assert_eq!(first.len(), 4);
+    for (before, after) in first.iter().zip(&second) {
+        assert!(before != after && before.children()[0].ptr_eq(&after.children()[0]));
+    }
+}
+
+#[test]
+fn a_frame_that_is_held_is_never_written_over() {
+    let mut run = Run::new("!a\n    for i in ..beat%3\n        !b i=i b=(beat if beat%2)\n            !c b=beat");
+    let mut held = Vec::new();
+    for beat in 0..12 {
+        let nodes = run.nodes(beat.into()).unwrap();
+        let part = if beat % 4 == 0 { nodes } else { nodes[0].children().iter().skip(1).cloned().collect() };
+        held.push((show(&part), part));
+    }
+    assert!(held.iter().all(|(text, nodes)| *text == show(nodes)));
+    assert_eq!(run.tree(14.0), "!a\n !b i=0\n  !c b=14\n !b i=1\n  !c b=14");
+}
+
+#[test]
+fn a_stable_value_keeps_what_depends_on_it_until_it_changes() {
+    let mut run = Run::new("let stable n=beat//2\nfor i in ..n+1\n    !a b=beat\n        !b v=n*10+i");
+    let [first, second] = [0.0, 1.0].map(|beat| run.nodes(beat).unwrap());
+    assert!(first[0].children()[0].ptr_eq(&second[0].children()[0]));
+    assert_eq!(run.tree(2.0), "!a b=2\n !b v=10\n!a b=2\n !b v=11");
+}
+
+#[test]
+fn a_stable_function_still_follows_the_clock() {
+    let mut run = Run::new("let stable f=func() beat\n!a v=f()");
+    assert_eq!([1.0, 2.0].map(|beat| run.tree(beat)), ["!a v=1", "!a v=2"]);
+}
+
+#[test]
+fn a_line_is_printed_unless_it_was_on_the_frame_before() {
+    let mut run = Run::new("debug(1);debug(1)\nif beat != 2\n    debug('on')");
+    (0..4).for_each(|beat| drop(run.tree(beat.into())));
+    assert_eq!(run.host.lines, ["1", "'on'", "'on'"]);
+}
+
+#[test]
+fn state_is_read_on_every_frame_and_text_is_measured_once() {
+    let mut run = Run::new("!a k=$:knob w=measure_text('hi', size=9)");
+    assert_eq!(run.tree(0.0), "!a k=0 w='hi [(\"size\", 9)]'");
+    run.host.knob = 2.0;
+    assert!(run.tree(0.0).starts_with("!a k=2"));
+    assert_eq!(run.host.measurements, 1);
+}
+
+#[test]
+fn a_scene_knows_what_it_depends_on() {
+    let traits = |text| {
+        let scene = Run::new(text).scene;
+        [scene.is_static(), scene.reads_state(), scene.samples()]
+    };
+    assert_eq!(traits("!a x=read('f') y=(beat if false)"), [true, false, false]);
+    assert_eq!(traits("!a x=time"), [false, false, false]);
+    assert_eq!(traits("func f()\n    $:k\n!a x=f()"), [false, true, false]);
+    assert_eq!(traits("let s=sample\n!a x=s(:id, 0;0)"), [false, false, true]);
+}
+
+#[test]
+fn constant_code_fails_only_when_it_is_reached() {
+    let mut run = Run::new("if beat > 1\n    chr(-1)\n!a");
+    assert_eq!(run.tree(0.0), "!a");
+    assert_eq!(run.nodes(2.0).unwrap_err().message, "`chr` knows no character -1");
+    assert_eq!(run.tree(0.0), "!a");
+}

@@ -1,0 +1,70 @@
+//! Vectors of up to four numbers, which most are. They need no allocation.
+
+pub(crate) const LANES: usize = 4;
+
+/// A word whose unused values tell the other forms of a vector apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(usize)]
+enum Length {
+    Zero,
+    One,
+    Two,
+    Three,
+    Four,
+}
+
+/// The numbers repeat to fill every lane, so that arithmetic need not look at lengths.
+///
+/// They come first, so that a copy reads them in the pieces in which they were written; otherwise the CPU stalls.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Lanes {
+    numbers: [f64; LANES],
+    length: Length,
+}
+
+impl Lanes {
+    pub const EMPTY: Self = Self { numbers: [0.0; LANES], length: Length::Zero };
+
+    #[inline(always)]
+    pub fn one(number: f64) -> Self {
+        Self { numbers: [number; LANES], length: Length::One }
+    }
+
+    /// `length` is at most [`LANES`].
+    #[inline(always)]
+    pub fn from_fn(length: usize, mut number: impl FnMut(usize) -> f64) -> Self {
+        if length == 0 {
+            return Self::EMPTY;
+        }
+        let a = number(0);
+        if length == 1 {
+            return Self::one(a);
+        }
+        let b = number(1);
+        if length == 2 {
+            return Self { numbers: [a, b, a, b], length: Length::Two };
+        }
+        let c = number(2);
+        let (d, length) = if length == 3 { (a, Length::Three) } else { (number(3), Length::Four) };
+        Self { numbers: [a, b, c, d], length }
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[f64] {
+        &self.numbers[..self.length as usize]
+    }
+
+    #[inline(always)]
+    pub fn number(&self) -> Option<f64> {
+        (self.length == Length::One).then_some(self.numbers[0])
+    }
+
+    /// Applies `operation` in every lane, unless a side is null or the last lane would not repeat the first.
+    #[inline(always)]
+    pub fn combine(&self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> Option<Self> {
+        let numbers = std::array::from_fn(|lane| operation(self.numbers[lane], other.numbers[lane]));
+        let fits = !matches!(self.length as usize * other.length as usize, 0 | 6);
+        fits.then(|| Self { numbers, length: self.length.max(other.length) })
+    }
+}

@@ -1,5 +1,7 @@
 //! The quantities that the engine knows, and that dialects give their own names to.
 
+use crate::shadertoy::Keyboard;
+
 /// Everything known about one draw.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
@@ -26,6 +28,7 @@ pub struct Facts {
     pub mouse: [f64; 4],
     /// Where the pointer is, pressed or not, in the target's pixels from the bottom left.
     pub pointer: [f64; 2],
+    pub keyboard: Keyboard,
     pub pass: u32,
     pub passes: u32,
     pub downsample: u32,

@@ -1,6 +1,7 @@
 //! Time, for a run that steps from frame to frame.
 
 use fragloom_dialects::Facts;
+use fragloom_dialects::shadertoy::Keyboard;
 use fragloom_lang::Globals;
 use jiff::{SignedDuration, Zoned};
 
@@ -24,6 +25,8 @@ pub struct Moment {
     pub mouse: [f64; 4],
     /// Where the pointer is, pressed or not, in the same pixels.
     pub pointer: [f64; 2],
+    /// What a Shadertoy project's keyboard channel reads.
+    pub keyboard: Keyboard,
 }
 
 /// Gives each frame its time from its number alone, so that a run is repeatable.
@@ -54,6 +57,7 @@ impl Clock {
             date: self.start.saturating_add(SignedDuration::try_from_secs_f64(time).unwrap_or(SignedDuration::MAX)),
             mouse: [0.0; 4],
             pointer: [0.0; 2],
+            keyboard: Keyboard::default(),
         }
     }
 
@@ -89,6 +93,7 @@ impl Moment {
             date,
             mouse,
             pointer,
+            keyboard: self.keyboard.clone(),
             ..Facts::default()
         }
     }

@@ -36,6 +36,8 @@ pub struct Options {
     pub class: Option<String>,
     /// The Trial pass that adds its fragments to a lone shader or class.
     pub pass: Option<String>,
+    /// The folder of the user's copies of Shadertoy's media.
+    pub media: Option<PathBuf>,
     /// Keeps the alpha that a lone shader's own program would drop.
     pub alpha: bool,
     /// Values of the names by which a scene learns how it is run, such as `realtime` and `run_time`.
@@ -57,6 +59,7 @@ pub struct Document {
     pub(crate) classes: Arc<Classes>,
     /// Where relative file names start from.
     pub(crate) folder: PathBuf,
+    pub(crate) media: Option<PathBuf>,
     pub(crate) size: Option<UVec2>,
 }
 
@@ -98,6 +101,7 @@ impl Document {
             files: options.files.clone(),
             classes: Arc::new(options.classes.clone()),
             folder: PathBuf::new(),
+            media: options.media.clone(),
             size,
         }
     }

@@ -28,6 +28,8 @@ pub use document::{Document, Options};
 pub use engine::{Engine, EngineOptions, Explanation, Message, Surface};
 pub use fragloom_base::{Diagnostic, Files, Location, Result, Severity};
 pub use fragloom_dialects::Dialect;
+pub use fragloom_dialects::project::{Overwrite, Project};
+pub use fragloom_dialects::shadertoy::Keyboard;
 pub use fragloom_gl::{Device, devices};
 pub use fragloom_graph::{Depth, Encoding};
 pub use fragloom_lang::{Node, Vector, parse_time};

@@ -81,7 +81,7 @@ impl Gpu {
     pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
         self.use_program(&draw.program, &draw.uniforms, &draw.textures)?;
         let gl = &*self.gl;
-        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl)?;
+        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl, draw.face)?;
         let program = prepared(&mut self.programs, &draw.program);
 
         let draw_part = |part: Rect| unsafe {

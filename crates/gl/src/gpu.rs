@@ -93,6 +93,14 @@ impl Gpu {
                 Step::Provide(storage) => self.stores.provide(&self.gl, storage)?,
                 Step::Mesh(mesh) => self.draw_mesh(mesh)?,
                 Step::Free(key) => self.stores.free(&self.gl, *key),
+                Step::Clear(id) => self.textures.get_mut(id).expect("a plan creates its targets").clear(&self.gl)?,
+                Step::Copy { from, to } => {
+                    let [from, to] = self
+                        .textures
+                        .get_disjoint_mut([from, to])
+                        .map(|texture| texture.expect("a plan creates its textures"));
+                    from.copy_to(&self.gl, to)?;
+                }
                 Step::Mipmaps(id) => self.textures[id].make_mipmaps(&self.gl),
                 Step::Delete(id) => self.textures.remove(id).into_iter().for_each(|texture| texture.delete(&self.gl)),
                 Step::Forget(id) => self.programs.remove(id).into_iter().flatten().for_each(|old| old.delete(&self.gl)),

@@ -39,7 +39,7 @@ impl Gpu {
             attach_texture(gl, None);
             return drawn;
         }
-        self.textures.get_mut(&step.target).expect("a plan creates its targets").bind_as_target(gl)?;
+        self.textures.get_mut(&step.target).expect("a plan creates its targets").bind_as_target(gl, 0)?;
         let [width, height] = size.as_ivec2().to_array();
         unsafe {
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.stores.framebuffer(step.surface)));

@@ -93,21 +93,43 @@ impl Texture {
         }
     }
 
-    /// Makes the whole of it the place that is drawn to.
-    pub fn bind_as_target(&mut self, gl: &glow::Context) -> Result<()> {
+    pub fn clear(&mut self, gl: &glow::Context) -> Result<()> {
+        let [width, height, _] = self.extent();
+        for face in 0..self.shape.depth {
+            self.bind_as_target(gl, face)?;
+            unsafe {
+                gl.scissor(0, 0, width, height);
+                gl.clear(glow::COLOR_BUFFER_BIT);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn copy_to(&mut self, gl: &glow::Context, other: &Self) -> Result<()> {
+        let [width, height, _] = self.extent();
+        other.bind(gl, 0);
+        for (face, target) in (0..).zip(other.image_targets()) {
+            self.bind_as_target(gl, face)?;
+            unsafe { gl.copy_tex_sub_image_2d(target, 0, 0, 0, 0, 0, width, height) };
+        }
+        Ok(())
+    }
+
+    /// Makes the whole of it, or of one face of a cube, the place that is drawn to.
+    pub fn bind_as_target(&mut self, gl: &glow::Context, face: u32) -> Result<()> {
         let [width, height, _] = self.extent();
         unsafe {
             gl.viewport(0, 0, width, height);
-            if self.framebuffer.is_some() {
-                gl.bind_framebuffer(glow::FRAMEBUFFER, self.framebuffer);
+            let is_attached = self.framebuffer.is_some() && self.shape.kind == TextureKind::Flat;
+            self.framebuffer = Some(self.framebuffer.map_or_else(|| gl.create_framebuffer(), Ok).map_err(refused)?);
+            gl.bind_framebuffer(glow::FRAMEBUFFER, self.framebuffer);
+            if is_attached {
                 return Ok(());
             }
-            self.framebuffer = Some(gl.create_framebuffer().map_err(refused)?);
-            gl.bind_framebuffer(glow::FRAMEBUFFER, self.framebuffer);
             gl.framebuffer_texture_2d(
                 glow::FRAMEBUFFER,
                 glow::COLOR_ATTACHMENT0,
-                glow::TEXTURE_2D,
+                self.image_targets().start + face,
                 Some(self.handle),
                 0,
             );

@@ -22,6 +22,8 @@ pub struct Settings<'a> {
     pub classes: &'a Classes,
     /// Where relative file names start from.
     pub folder: &'a Path,
+    /// The folder of the user's copies of Shadertoy's media.
+    pub media: Option<&'a Path>,
     /// The clock and the pointer. Nodes fill in the rest.
     pub facts: &'a Facts,
     /// Overrules the size of each `!window`.

@@ -188,6 +188,13 @@ impl Usage {
         usage
     }
 
+    pub fn of_faces(calls: &[ShaderCall], under: Option<&Image>) -> Self {
+        let mut usage = Self::default();
+        calls.iter().for_each(|call| usage.add_call(call));
+        under.into_iter().for_each(|under| usage.add_read(under, Access::Texture));
+        usage
+    }
+
     fn add(&mut self, expr: &Expr, size: UVec2) {
         match expr {
             Expr::Coord | Expr::Position | Expr::Literal(_) => {}

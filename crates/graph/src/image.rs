@@ -36,12 +36,20 @@ pub(crate) enum Recipe {
     /// A user's program with its own vertex stage, which needs a pass to itself.
     Program(Rc<ShaderCall>),
     Mesh(Rc<MeshPass>),
+    Faces(Rc<Faces>),
     Data(Loader),
     /// A texture that an earlier plan drew. The planner leaves it alone while `_pin` lives.
     Held {
         content: u64,
         _pin: Rc<()>,
     },
+}
+
+/// A user's program for each face of a cube, or one for a flat texture. With none, every texel is zero.
+pub(crate) struct Faces {
+    pub calls: Vec<ShaderCall>,
+    /// What shows where a program discards.
+    pub under: Option<Image>,
 }
 
 #[derive(Clone)]
@@ -81,6 +89,22 @@ impl Image {
         Self::new(label, TextureShape::flat(size, format), key_of(&pass), Recipe::Mesh(Rc::new(pass)), usage)
     }
 
+    pub(crate) fn faces(
+        label: &'static str,
+        shape: TextureShape,
+        calls: Vec<ShaderCall>,
+        under: Option<Image>,
+    ) -> Self {
+        let (usage, content) = (Usage::of_faces(&calls, under.as_ref()), key_of((&calls, &under)));
+        Self::new(label, shape, content, Recipe::Faces(Rc::new(Faces { calls, under })), usage)
+    }
+
+    /// Texels as they are stored, bottom row first.
+    pub fn bytes(label: &'static str, shape: TextureShape, bytes: Vec<u8>) -> Self {
+        let bytes = Arc::new(bytes);
+        Self::data(label, shape, key_of(&bytes), Rc::new(move || Ok(Arc::clone(&bytes))))
+    }
+
     /// Pixels from memory. `content` must differ whenever they do.
     pub fn data(label: &'static str, shape: TextureShape, content: impl Hash, load: Loader) -> Self {
         Self::new(label, shape, content, Recipe::Data(load), Usage::default())
@@ -101,6 +125,12 @@ impl Image {
 
     pub fn transparent(size: UVec2) -> Self {
         Self::formula("transparent", size, Format::Rgba16F, Expr::Literal("vec4(0.0)".into()))
+    }
+
+    /// Gives it another name in plans and messages.
+    pub fn labelled(mut self, label: &'static str) -> Self {
+        Rc::make_mut(&mut self.0).label = label;
+        self
     }
 
     /// Promises that alpha is 1 everywhere, which lets conversions be left out.

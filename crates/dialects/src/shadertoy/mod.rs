@@ -1,6 +1,8 @@
 //! Shadertoy's dialect.
 
+mod keyboard;
 mod pass;
 
+pub use keyboard::Keyboard;
 pub use pass::{PassKind, PassRequest, SAMPLE_RATE, compile};
 pub(crate) use pass::{compile_lone, meanings};

@@ -131,13 +131,24 @@ impl Engine {
     /// Evaluates the document and builds its tree, with any errors in nodes left in the frame.
     fn build_all(&mut self, document: &mut Document, moment: &Moment) -> Result<Frame> {
         let (files, folder, size) = (document.files.clone(), document.folder.clone(), document.size);
+        let media = document.media.clone();
         let classes = &*std::sync::Arc::clone(&document.classes);
         let keep_named = document.scene().is_some_and(|scene| scene.samples());
         let nodes = document.nodes(moment, &mut SceneHost::new(self))?;
         let (facts, optimise) = (&moment.facts(), self.optimise);
-        let mut frame = self
-            .builder
-            .build(&nodes, &Settings { files: &files, classes, folder: &folder, facts, size, optimise, keep_named });
+        let mut frame = self.builder.build(
+            &nodes,
+            &Settings {
+                files: &files,
+                classes,
+                folder: &folder,
+                media: media.as_deref(),
+                facts,
+                size,
+                optimise,
+                keep_named,
+            },
+        );
         for warning in frame.diagnostics.extract_if(.., |diagnostic| diagnostic.severity == Severity::Warning) {
             (self.listener)(Message::Warning(&warning));
         }

@@ -21,6 +21,11 @@ fn language() {
 }
 
 #[test]
+fn shadertoy() {
+    check_group("shadertoy/");
+}
+
+#[test]
 fn love() {
     check_group("love/");
 }

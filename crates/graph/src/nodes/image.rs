@@ -71,12 +71,16 @@ pub fn from_picture(picture: Rc<Picture>, flip: [bool; 2]) -> Image {
     }
 }
 
-fn bottom_up_bytes(picture: &Picture, [flip_x, flip_y]: [bool; 2]) -> Vec<u8> {
-    let bytes: &[u8] = match &picture.pixels {
+pub fn stored_bytes(pixels: &Pixels) -> &[u8] {
+    match pixels {
         Pixels::U8(samples) => samples,
         Pixels::U16(samples) => bytemuck::cast_slice(samples),
         Pixels::F32(samples) => bytemuck::cast_slice(samples),
-    };
+    }
+}
+
+pub fn bottom_up_bytes(picture: &Picture, [flip_x, flip_y]: [bool; 2]) -> Vec<u8> {
+    let bytes = stored_bytes(&picture.pixels);
     let row_bytes = bytes.len() / picture.height as usize;
     let mut rows: Vec<&[u8]> = bytes.chunks(row_bytes).collect();
     if !flip_y {

@@ -104,6 +104,8 @@ pub struct Draw {
     pub labels: Vec<&'static str>,
     pub program: Arc<ProgramText>,
     pub target: TextureId,
+    /// Which face, if the target is a cube.
+    pub face: u32,
     /// The part of the target that anything reads.
     pub region: Rect,
     /// Whether pixels may be left undrawn, and so must be made transparent first.
@@ -128,6 +130,13 @@ pub enum Step {
     Mesh(MeshStep),
     /// Frees the storage with this [`Storage::key`].
     Free(u64),
+    /// Sets every texel to zero.
+    Clear(TextureId),
+    /// The two have the same shape.
+    Copy {
+        from: TextureId,
+        to: TextureId,
+    },
     Mipmaps(TextureId),
     Delete(TextureId),
     /// Frees the program with this [`ProgramText::id`].

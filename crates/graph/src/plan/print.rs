@@ -63,6 +63,8 @@ impl Display for Plan {
             Step::Provide(storage) => writeln!(f, "{storage}"),
             Step::Mesh(mesh) => writeln!(f, "{mesh}"),
             Step::Free(_) => writeln!(f, "free a buffer or surface"),
+            Step::Clear(id) => writeln!(f, "clear {id}"),
+            Step::Copy { from, to } => writeln!(f, "copy {from} to {to}"),
             Step::Mipmaps(id) => writeln!(f, "mipmaps {id}"),
             Step::Delete(id) => writeln!(f, "delete {id}"),
             Step::Forget(_) => writeln!(f, "forget a program"),

@@ -29,25 +29,30 @@ pub struct Pass {
 
 pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, programs: &mut Programs) -> Pass {
     let item = &merged.items[index];
+    if let Recipe::Program(call) = item.image.recipe() {
+        return whole(merged, item.image.label(), call, programs);
+    }
     let mut writer = Writer::new(merged, capabilities.flat_values);
-    let program = if let Recipe::Program(call) = item.image.recipe() {
-        writer.labels.push(item.image.label());
-        writer.bind(call, "");
-        programs.get(call.shader.id, || call.shader.whole())
-    } else {
-        let root = writer.function(&item.image);
-        let offset = item.tile.map(|tile| format!(" + {}", writer.value(&tile.origin.as_vec2().to_array())));
-        let offset = offset.unwrap_or_default();
-        writer.code += &format!("\nvoid main() {{\n    pixel = {root}(gl_FragCoord.xy{offset});\n}}\n");
-        if !writer.values.is_empty() {
-            let numbers = writer.values.iter().flat_map(|(slot, _)| slot.map(f64::from)).collect();
-            let ty = UniformType::Numbers { scalar: Scalar::Float, columns: 1, rows: 4 };
-            writer.uniforms.push(UniformValue { name: "values".into(), ty, numbers });
-        }
-        let shaders: Vec<_> = writer.shaders.iter().map(|shader| shader.id).collect();
-        programs.get(key_of((&writer.code, shaders)), || writer.print())
-    };
+    let root = writer.function(&item.image);
+    let offset = item.tile.map(|tile| format!(" + {}", writer.value(&tile.origin.as_vec2().to_array())));
+    let offset = offset.unwrap_or_default();
+    writer.code += &format!("\nvoid main() {{\n    pixel = {root}(gl_FragCoord.xy{offset});\n}}\n");
+    if !writer.values.is_empty() {
+        let numbers = writer.values.iter().flat_map(|(slot, _)| slot.map(f64::from)).collect();
+        let ty = UniformType::Numbers { scalar: Scalar::Float, columns: 1, rows: 4 };
+        writer.uniforms.push(UniformValue { name: "values".into(), ty, numbers });
+    }
+    let shaders: Vec<_> = writer.shaders.iter().map(|shader| shader.id).collect();
+    let program = programs.get(key_of((&writer.code, shaders)), || writer.print());
     Pass { labels: writer.labels, program, uniforms: writer.uniforms, inputs: writer.inputs }
+}
+
+/// A pass that is a user's program and nothing else.
+pub fn whole(merged: &Merged, label: &'static str, call: &ShaderCall, programs: &mut Programs) -> Pass {
+    let mut writer = Writer::new(merged, 0);
+    writer.bind(call, "");
+    let program = programs.get(call.shader.id, || call.shader.whole());
+    Pass { labels: vec![label], program, uniforms: writer.uniforms, inputs: writer.inputs }
 }
 
 struct Writer<'a> {

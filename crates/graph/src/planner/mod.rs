@@ -1,6 +1,7 @@
 //! Turns the images that a frame wants into the least work that gives them.
 
 mod codegen;
+mod faces;
 mod merge;
 mod mesh;
 mod programs;
@@ -110,6 +111,7 @@ impl Planner {
                     plan.steps.push(Step::Upload { label: item.image.label(), texture: target, bytes: load()? });
                 }
                 Recipe::Mesh(pass) => self.draw_mesh(&merged, (&item.image, pass), target, &mut plan.steps)?,
+                Recipe::Faces(faces) => self.draw_faces(&merged, index, faces, target, &mut plan.steps),
                 _ => self.draw(&merged, index, target, &mut plan.steps),
             }
             for input in merged.textures_read_by(index) {
@@ -139,7 +141,7 @@ impl Planner {
         let mut retained: Vec<bool> = merged.items.iter().map(|item| item.requested || !self.optimise).collect();
         let mut to_make = Vec::new();
         for (index, item) in merged.items.iter().enumerate().rev() {
-            let is_drawn = matches!(item.image.recipe(), Recipe::Formula(_) | Recipe::Program(_) | Recipe::Mesh(_));
+            let is_drawn = !matches!(item.image.recipe(), Recipe::Data(_) | Recipe::Held { .. });
             let is_needed = item.requested || readers[index] > 0;
             // Uploads stay while anything might read them, as making one again would stall a frame.
             let may_be_held = !is_drawn || is_needed && self.optimise && !item.afresh;
@@ -160,24 +162,38 @@ impl Planner {
     }
 
     fn draw(&mut self, merged: &Merged, index: usize, target: TextureId, steps: &mut Vec<Step>) {
-        let item = &merged.items[index];
         let pass = codegen::generate(merged, index, self.capabilities, &mut self.programs);
+        let draw = self.bind(merged, index, pass, target, steps);
+        steps.push(Step::Draw(draw));
+    }
+
+    /// Gives a pass its textures, and adds the steps that make them ready.
+    fn bind(
+        &mut self,
+        merged: &Merged,
+        index: usize,
+        pass: codegen::Pass,
+        target: TextureId,
+        steps: &mut Vec<Step>,
+    ) -> Draw {
+        let item = &merged.items[index];
         let bind = |(name, input, sampling): codegen::Input| {
             let texture = self.textures.read(merged.item_of(&input).content, sampling.filter == Filter::Mipmap, steps);
             TextureBinding { name, texture, sampling }
         };
         let textures = pass.inputs.into_iter().map(bind).collect();
         let whole = Rect { origin: UVec2::ZERO, size: item.tile.map_or(item.image.size(), |tile| tile.size) };
-        steps.push(Step::Draw(Draw {
+        Draw {
             labels: pass.labels,
             program: pass.program,
             target,
+            face: 0,
             region: item.region.unwrap_or(whole),
             clear: item.image.usage().discards || matches!(item.image.recipe(), Recipe::Program(_)),
             heavy: item.cost > HEAVY_COST,
             uniforms: pass.uniforms,
             textures,
-        }));
+        }
     }
 
     fn check_size(&self, image: &Image, size: UVec2) -> Result<()> {

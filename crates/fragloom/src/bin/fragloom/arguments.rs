@@ -40,6 +40,9 @@ pub struct DocumentArguments {
     /// Read more Trial classes and assets from a .lisp file
     #[arg(long = "classes", value_name = "FILE")]
     class_files: Vec<PathBuf>,
+    /// A folder with your copies of Shadertoy's textures, cubemaps and volumes
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    media: Option<PathBuf>,
     /// Keep transparency
     #[arg(long)]
     pub alpha: bool,
@@ -71,6 +74,7 @@ impl DocumentArguments {
             class_files: self.class_files.clone(),
             class: self.class.clone(),
             pass: self.pass.clone(),
+            media: self.media.clone(),
             alpha: self.alpha,
             ..Options::default()
         }
@@ -93,6 +97,10 @@ fn define(text: &str) -> Result<(String, Vector), &'static str> {
 
 fn pool(text: &str) -> Result<(String, PathBuf), &'static str> {
     text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or("expected NAME=DIR")
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -7,6 +7,7 @@ mod explain;
 mod render;
 mod report;
 mod run;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,10 @@ enum Command {
     Check(check::Check),
     /// Print the dialect, the uniforms, the plan and the final GLSL
     Explain(explain::Explain),
+    /// Turn a Shadertoy project's JSON into a GLSL file for each tab, and a manifest
+    Import(transfer::Import),
+    /// Turn a project's manifest and GLSL files back into Shadertoy's JSON
+    Export(transfer::Export),
     /// List the renderers on this machine
     Devices,
 }
@@ -48,6 +53,8 @@ fn main() -> ExitCode {
         Command::Render(render) => render.execute(),
         Command::Check(check) => check.execute(),
         Command::Explain(explain) => explain.execute(),
+        Command::Import(import) => import.execute(),
+        Command::Export(export) => export.execute(),
         Command::Devices => devices::list(),
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {

@@ -1,10 +1,12 @@
 //! A user's shader in any dialect, over its children.
 
 mod compile;
+mod project;
 mod slots;
 mod uniforms;
 
 use fragloom_base::Result;
+use fragloom_dialects::project::Project;
 use fragloom_dialects::{Colour, Conventions, Meaning, Origin, Output};
 
 use super::common::{COMPOSITING, DOWNSAMPLE, PICTURE};
@@ -19,7 +21,8 @@ use uniforms::Pass;
 
 pub const FRAGMENT: Attribute = Attribute::new("fragment", Kind::Text, "The shader's text, usually from `read()`");
 pub const VERTEX: Attribute = Attribute::new("vertex", Kind::Text, "A vertex shader's text");
-pub const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "A shader file, in place of `fragment`");
+pub const FILENAME: Attribute =
+    Attribute::new("filename", Kind::Text, "A shader file or a Shadertoy project, in place of `fragment`");
 pub const DIALECT: Attribute = Attribute::new(
     "dialect",
     Kind::Choice(&["detect", "flitter", "shadertoy", "love", "webgl", "trial"]),
@@ -72,13 +75,17 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
         cx.size = pass_sizes(cx).last().copied().unwrap_or(cx.size);
         return Ok(cx.filter(sampling, |cx, input| input.colour(cx.size, sampling)));
     }
+    let file = cx.text(&FILENAME).filter(|_| names_file(cx)).map(|name| cx.path(&name));
+    if let Some(path) = file.filter(|path| Project::is_at(path)) {
+        return project::run(cx, &path);
+    }
     let mut children = cx.children();
     if !has_fragment(cx) {
         children = cx.merge(&children, cx.sampling(BORDERED)).into_iter().collect();
     }
     let shader = compile::shader(cx, children.len())?;
     cx.frame.shaders.push(shader.clone());
-    uniforms::check_defines(cx, &shader)?;
+    uniforms::check_defines(cx, &shader, &[])?;
 
     let conventions = shader.program.conventions;
     let inputs: Vec<_> = children.iter().map(|child| as_input(child, conventions)).collect();

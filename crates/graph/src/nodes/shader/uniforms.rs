@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_dialects::{Colour, Dialect, Fact, Facts, Meaning, Scalar, TextureKind, Uniform, UniformType};
+use fragloom_dialects::{Colour, Dialect, Fact, Facts, Meaning, Sampling, Scalar, TextureKind, Uniform, UniformType};
 use fragloom_lang::Vector;
 use glam::UVec2;
+use rustc_hash::FxHashSet;
 
 use super::{FILENAME, as_input};
 use crate::attribute::plain_numbers;
@@ -37,9 +38,29 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
         downsample: if pass.size == cx.size { 1 } else { cx.downsample() },
         ..cx.settings.facts.clone()
     };
+    let sampling = cx.sampling(shader.program.conventions.sampling);
+    bind_with(cx, shader, &facts, |meaning| {
+        let image = match meaning {
+            Meaning::Input(index) => pass.inputs.get(*index),
+            Meaning::First => pass.first,
+            Meaning::Last => pass.last,
+            _ => None,
+        };
+        Some((image?.clone(), sampling))
+    })
+}
+
+/// `texture` gives what a sampler reads unless the node sets it.
+pub fn bind_with(
+    cx: &mut Context<'_>,
+    shader: &Arc<Shader>,
+    facts: &Facts,
+    texture: impl Fn(&Meaning) -> Option<(Image, Sampling)>,
+) -> Result<ShaderCall> {
     let conventions = shader.program.conventions;
+    let usual = cx.sampling(conventions.sampling);
     let mut call = ShaderCall { shader: Arc::clone(shader), values: Vec::new(), samplers: Vec::new() };
-    let updated = shader.program.updates.run(&shader.program.uniforms, &facts)?;
+    let updated = shader.program.updates.run(&shader.program.uniforms, facts)?;
     for (position, uniform) in shader.program.uniforms.iter().enumerate().filter(|(_, uniform)| uniform.used) {
         let name = uniform.glsl_name.as_str().into();
         let UniformType::Sampler(kind) = uniform.ty else {
@@ -52,26 +73,27 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
             }
             let numbers = match updated.get(position).filter(|_| setting(cx, uniform).is_none()) {
                 Some(numbers) => numbers.to_vec(),
-                None => numbers(cx, uniform, &facts)?,
+                None => numbers(cx, uniform, facts)?,
             };
             call.values.push(UniformValue { name, ty: uniform.ty, numbers });
             continue;
         };
-        let image = match (&uniform.meaning, setting(cx, uniform)) {
-            (_, Some(value)) => picture(cx, uniform, &value.to_text())?.map(|image| as_input(&image, conventions)),
-            (Meaning::Input(index), _) => pass.inputs.get(*index).cloned(),
-            (Meaning::First, _) => pass.first.cloned(),
-            (Meaning::Last, _) => pass.last.cloned(),
-            _ => None,
+        let found = match setting(cx, uniform) {
+            Some(value) => picture(cx, uniform, &value.to_text())?.map(|image| (as_input(&image, conventions), usual)),
+            None => texture(&uniform.meaning),
         };
-        let image = image.filter(|image| image.shape().kind == kind).unwrap_or_else(|| unbound(shader, kind));
-        call.samplers.push(BoundSampler { name, image, sampling: cx.sampling(conventions.sampling) });
+        let found = found.filter(|(image, _)| image.shape().kind == kind);
+        let (image, sampling) = found.unwrap_or_else(|| (unbound(shader, kind), usual));
+        call.samplers.push(BoundSampler { name, image, sampling });
     }
     Ok(call)
 }
 
-pub fn check_defines(cx: &mut Context<'_>, shader: &Shader) -> Result<()> {
-    let uniforms = &shader.program.uniforms;
+/// `others` are the earlier passes of a project.
+pub fn check_defines(cx: &mut Context<'_>, shader: &Shader, others: &[&Shader]) -> Result<()> {
+    let mut seen = FxHashSet::default();
+    let uniforms = others.iter().copied().chain([shader]).flat_map(|shader| &shader.program.uniforms);
+    let uniforms: Vec<_> = uniforms.filter(|uniform| seen.insert(&uniform.name)).collect();
     for given in cx.node.attributes() {
         let Some(name) = given.name().strip_prefix(DEFINE) else { continue };
         let error = match uniforms.iter().find(|uniform| uniform.name == name) {

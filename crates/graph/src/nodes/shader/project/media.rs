@@ -1,0 +1,118 @@
+//! A channel's media as a texture: from the user's copy, or else from a stand-in. Values get no colour conversion.
+
+use std::path::{Path, PathBuf};
+
+use fragloom_base::{Diagnostic, Files, Result};
+use fragloom_dialects::TextureKind;
+use fragloom_dialects::project::{Media, MediaKind, Project};
+use fragloom_media::{Picture, Pixels, Volume, read_picture_raw, read_volume, stand_in};
+use glam::UVec2;
+
+use crate::context::Context;
+use crate::image::Image;
+use crate::nodes::image::{bottom_up_bytes, stored_bytes};
+use crate::plan::{Format, TextureShape};
+
+const SOUND: TextureShape =
+    TextureShape { kind: TextureKind::Flat, size: UVec2::new(512, 2), depth: 1, format: Format::R8 };
+/// Where +Y and -Y stand among a cube's faces.
+const POLES: [usize; 2] = [2, 3];
+
+#[derive(Clone)]
+pub struct Loaded {
+    pub image: Image,
+    /// The position in seconds of a video or a sound.
+    pub time: f64,
+    pub is_stand_in: bool,
+}
+
+/// `path` is the project's, and tells apart files of the same name in different projects.
+pub fn load(cx: &mut Context<'_>, project: &Project, path: &Path, media: &Media, vflip: bool) -> Result<Loaded> {
+    let (files, library, time) = (cx.settings.files, cx.settings.media, cx.settings.facts.time);
+    let name = media.file_name();
+    let mut still = |make: &dyn Fn(Option<&[PathBuf]>) -> Result<Image>| {
+        let loaded = cx.memory().remember((path, media, vflip), || {
+            let copy = project.find_media(files, media, library)?;
+            Ok(Loaded { image: make(copy.as_deref())?, time: 0.0, is_stand_in: copy.is_none() })
+        });
+        loaded.map(|loaded| Loaded::clone(&loaded))
+    };
+    match media.kind {
+        MediaKind::Texture => still(&|copy| match copy {
+            Some(copy) => read_texture(files, &copy[0], name).map(|picture| flat(&picture, vflip)),
+            None => Ok(flat(&stand_in::texture(name), vflip)),
+        }),
+        MediaKind::Cubemap => still(&|copy| {
+            let faces = copy.map_or_else(|| Ok(stand_in::cubemap(name)), |copy| read_faces(files, copy))?;
+            Ok(cube(faces, vflip))
+        }),
+        MediaKind::Volume => still(&|copy| {
+            copy.map_or_else(|| Ok(stand_in::volume(name)), |copy| read_volume(files, &copy[0]))
+                .map(|read| volume(&read))
+        }),
+        MediaKind::Video | MediaKind::Webcam => {
+            let image = still(&|_| Ok(flat(&stand_in::video(name), vflip)))?.image;
+            Ok(Loaded { image, time: if media.kind.is_device() { 0.0 } else { time }, is_stand_in: true })
+        }
+        MediaKind::Music | MediaKind::MusicStream | MediaKind::Microphone => {
+            let image = Image::bytes("sound", SOUND, stand_in::sound(time)).varying_if(true);
+            Ok(Loaded { image, time, is_stand_in: true })
+        }
+    }
+}
+
+fn read_texture(files: &Files, path: &Path, name: &str) -> Result<Picture> {
+    let mut picture = read_picture_raw(files, path)?;
+    if stand_in::is_red_only(name) {
+        picture.pixels = Pixels::U8(picture.to_u8().chunks(4).flat_map(|pixel| [pixel[0], 0, 0, u8::MAX]).collect());
+    }
+    Ok(picture)
+}
+
+fn read_faces(files: &Files, paths: &[PathBuf]) -> Result<Vec<Picture>> {
+    let faces = paths.iter().map(|path| read_picture_raw(files, path)).collect::<Result<Vec<_>>>()?;
+    let side = faces[0].width;
+    if let Some((path, face)) = paths.iter().zip(&faces).find(|(_, face)| [face.width, face.height] != [side; 2]) {
+        let (path, Picture { width, height, .. }) = (path.display(), face);
+        return Err(Diagnostic::error(format!(
+            "{path} is {width}x{height}, and this cubemap's faces must be {side}x{side}"
+        )));
+    }
+    if faces.iter().all(|face| format_of(&face.pixels) == format_of(&faces[0].pixels)) {
+        return Ok(faces);
+    }
+    Ok(faces.iter().map(|face| Picture { pixels: Pixels::U8(face.to_u8()), ..*face }).collect())
+}
+
+fn format_of(pixels: &Pixels) -> Format {
+    match pixels {
+        Pixels::U8(_) => Format::Rgba8,
+        Pixels::U16(_) => Format::Rgba16,
+        Pixels::F32(_) => Format::Rgba32F,
+    }
+}
+
+fn shape_of(picture: &Picture) -> TextureShape {
+    TextureShape::flat(UVec2::new(picture.width, picture.height), format_of(&picture.pixels))
+}
+
+fn flat(picture: &Picture, vflip: bool) -> Image {
+    Image::bytes("texture", shape_of(picture), bottom_up_bytes(picture, [false, !vflip]))
+}
+
+fn cube(mut faces: Vec<Picture>, vflip: bool) -> Image {
+    if vflip {
+        faces.swap(POLES[0], POLES[1]);
+    }
+    let bytes = Vec::from_iter(faces.iter().map(|face| bottom_up_bytes(face, [false, !vflip]))).concat();
+    Image::bytes("cubemap", TextureShape { kind: TextureKind::Cube, depth: 6, ..shape_of(&faces[0]) }, bytes)
+}
+
+fn volume(Volume { size: [width, height, depth], texels }: &Volume) -> Image {
+    let flat = TextureShape::flat(UVec2::new(*width, *height), format_of(texels));
+    Image::bytes(
+        "volume",
+        TextureShape { kind: TextureKind::Volume, depth: *depth, ..flat },
+        stored_bytes(texels).to_vec(),
+    )
+}

@@ -39,22 +39,19 @@ use crate::Options;
 const OTHER_FILES: [&str; 3] = ["fl", "json", "toml"];
 
 /// The effective shaders of a file: of the class that `options` pick, or else of each class of a `.lisp` file that no
-/// other extends, or else of a Trial shader itself. There are none for a scene, a template or another dialect.
+/// other extends, or else of a Trial shader itself. There are none for any other file, or for a template.
 pub fn effective_shaders(path: &Path, options: &Options) -> Result<Vec<Effective>> {
-    if !options.files.exists(path)
-        || path.extension().is_some_and(|own| OTHER_FILES.iter().any(|other| own.eq_ignore_ascii_case(other)))
-        || path.is_dir()
-    {
-        return Ok(Vec::new());
-    }
-    let (classes, text) = (options.loaded_classes()?, options.files.source(path)?.whole());
+    let is_other = path.extension().is_some_and(|own| OTHER_FILES.iter().any(|other| own.eq_ignore_ascii_case(other)));
+    let Some(Ok(source)) = (!is_other).then(|| options.files.source(path)) else { return Ok(Vec::new()) };
+    let (classes, text) = (options.loaded_classes()?, source.whole());
     let settings =
         |name: &str| options.defines.iter().rfind(|(own, _)| own == name).map(|(_, value)| slot_setting(value));
     let (class, pass) = (options.class.as_deref(), options.pass.as_deref());
     let composition = Composition { classes: Some(&classes), class, pass, settings: Some(&settings) };
     let request = Request { dialect: options.dialect, composition, ..Request::new(text.clone(), &options.files) };
-    let is_template = !is_lisp(&text) && !Template::parse(&text, &options.files)?.is_plain();
-    if is_template || request.dialect()? != Dialect::Trial {
+    let is_template =
+        !is_lisp(&text) && !Template::parse(&text, &options.files).is_ok_and(|template| template.is_plain());
+    if is_template || request.dialect().ok() != Some(Dialect::Trial) {
         return Ok(Vec::new());
     }
     if class.is_some() || !is_lisp(&text) {

@@ -1,5 +1,7 @@
 //! Runs a compute stage on data in the caller's memory.
 
+use std::ffi::c_void;
+
 use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::trial::{Kernel, Resource, ResourceKind, Uniforms, Value};
 use fragloom_dialects::{Facts, Meaning, TextureKind};
@@ -7,7 +9,7 @@ use fragloom_graph::plan::{Format, ProgramText, TextureShape, UniformValue};
 use glow::HasContext;
 
 use crate::Gpu;
-use crate::gpu::{check, refused};
+use crate::gpu::{Loader, check, refused};
 use crate::program::Program;
 use crate::texture::Texture;
 
@@ -30,6 +32,26 @@ struct Bound<'a> {
 enum Held {
     Buffer(glow::Buffer),
     Picture(Texture),
+}
+
+/// `glGetProgramResourceiv`, for which `glow`'s wrapper gives no results on Mesa. Null before OpenGL 4.3.
+pub(crate) struct BlockSizes(*const c_void);
+
+impl BlockSizes {
+    pub fn load(loader: Loader<'_>) -> Self {
+        Self(loader(c"glGetProgramResourceiv"))
+    }
+
+    /// The fewest bytes that a `buffer` block can be given.
+    fn of(&self, program: &Program, block: u32) -> i32 {
+        type Query = unsafe extern "system" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32);
+        let (handle, mut size) = (program.handle.0.get(), 0);
+        if let Some(query) = unsafe { std::mem::transmute::<*const c_void, Option<Query>>(self.0) } {
+            let property = &glow::BUFFER_DATA_SIZE;
+            unsafe { query(handle, glow::SHADER_STORAGE_BLOCK, block, 1, property, 1, std::ptr::null_mut(), &mut size) }
+        }
+        size
+    }
 }
 
 impl<'a> Dispatch<'a> {
@@ -79,7 +101,7 @@ impl Gpu {
         program.bind(gl);
         values.iter().for_each(|value| program.set(gl, &self.doubles, value));
         let mut held = Vec::new();
-        let outcome = bind_all(gl, program, &job, &mut held).and_then(|()| {
+        let outcome = bind_all(gl, program, &self.block_sizes, &job, &mut held).and_then(|()| {
             unsafe {
                 gl.dispatch_compute(job.groups[0], job.groups[1], job.groups[2]);
                 gl.memory_barrier(glow::ALL_BARRIER_BITS);
@@ -107,7 +129,13 @@ impl Gpu {
 }
 
 /// Gives the kernel each resource that the driver has kept, and notes which of the job's slices it is.
-fn bind_all(gl: &glow::Context, program: &mut Program, job: &Dispatch, held: &mut Vec<(usize, Held)>) -> Result<()> {
+fn bind_all(
+    gl: &glow::Context,
+    program: &mut Program,
+    sizes: &BlockSizes,
+    job: &Dispatch,
+    held: &mut Vec<(usize, Held)>,
+) -> Result<()> {
     for resource in &job.kernel.resources {
         let block = unsafe { gl.get_shader_storage_block_index(program.handle, &resource.glsl_name) };
         let uniform = unsafe { gl.get_uniform_location(program.handle, &resource.glsl_name) };
@@ -123,7 +151,7 @@ fn bind_all(gl: &glow::Context, program: &mut Program, job: &Dispatch, held: &mu
         let uploaded = match size {
             Some(size) => bind_picture(gl, resource, *size, bytes, unit)
                 .inspect(|_| unsafe { gl.uniform_1_i32(uniform.as_ref(), unit as i32) }),
-            None => bind_buffer(gl, program, resource, block.unwrap_or(0), bytes, unit),
+            None => bind_buffer(gl, (program, sizes), resource, block.unwrap_or(0), bytes, unit),
         };
         held.push((position, uploaded?));
     }
@@ -140,15 +168,13 @@ fn misfit(resource: &Resource, fault: &str) -> Diagnostic {
 
 fn bind_buffer(
     gl: &glow::Context,
-    program: &Program,
+    (program, sizes): (&Program, &BlockSizes),
     resource: &Resource,
     block: u32,
     bytes: &[u8],
     unit: u32,
 ) -> Result<Held> {
-    let least = unsafe {
-        gl.get_program_resource_i32(program.handle, glow::SHADER_STORAGE_BLOCK, block, &[glow::BUFFER_DATA_SIZE])
-    }[0];
+    let least = sizes.of(program, block);
     // Drivers report a block's size rounded up to that of a `vec4`.
     let padded = bytes.len().next_multiple_of(16);
     if padded < least as usize || i32::try_from(padded).is_err() {

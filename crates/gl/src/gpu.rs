@@ -10,6 +10,7 @@ use fragloom_graph::plan::{Plan, ProgramText, Step, TextureId};
 use glow::HasContext;
 use rustc_hash::FxHashMap;
 
+use crate::compute::BlockSizes;
 use crate::draw::Quad;
 use crate::program::Program;
 use crate::sampler::Samplers;
@@ -28,6 +29,7 @@ pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 pub struct Gpu {
     pub(crate) gl: Arc<glow::Context>,
     pub(crate) doubles: Doubles,
+    pub(crate) block_sizes: BlockSizes,
     /// Failures too, so that a broken shader is compiled once.
     pub(crate) programs: FxHashMap<u64, Result<Program>>,
     pub(crate) textures: FxHashMap<TextureId, Texture>,
@@ -46,6 +48,7 @@ impl Gpu {
         Ok(Self {
             quad: Quad::new(&gl)?,
             doubles: Doubles::load(loader),
+            block_sizes: BlockSizes::load(loader),
             gl,
             programs: FxHashMap::default(),
             textures: FxHashMap::default(),

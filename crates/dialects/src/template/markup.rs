@@ -99,22 +99,23 @@ impl Markup {
     /// Consumes comment lines and escaped `%`s, and gives what follows the `%` of a control line.
     fn control_line(&mut self, body: &mut Vec<Statement>) -> Result<Option<Location>> {
         while self.rest.range.start == self.start || self.rest.source.text[..self.rest.range.start].ends_with('\n') {
-            let line = self.rest.text()[..self.line_length()].trim_start_matches(BLANKS);
-            let margin = self.line_length() - line.len();
-            if line.starts_with("##") && self.rest.range.start < self.take_line().range.end {
+            let margin = self.rest.text().len() - self.rest.text().trim_start_matches(BLANKS).len();
+            let line = &self.rest.text()[margin..];
+            if line.starts_with("##") {
+                self.take_line();
                 continue;
             }
-            let line = &self.rest.text()[margin..self.line_length()];
             if line.starts_with("%%") {
                 body.push(Statement::Text(self.take(margin + 1)));
                 self.take(1);
             } else if let Some(control) = line.strip_prefix('%') {
                 let word = first_word(control);
                 if CONTROLS.contains(&word) {
-                    self.take(self.line_length() - control.trim_start_matches(BLANKS).len());
+                    self.take(self.rest.text().len() - control.trim_start_matches(BLANKS).len());
                     return Ok(Some(self.take_line()));
                 }
                 // Any other line is GLSL that starts with the remainder operator.
+                let control = control.lines().next().unwrap_or_default();
                 if control.trim_end().ends_with(':') || (word.starts_with("end") && control.trim() == word) {
                     let error = Diagnostic::error(format!("`% {word}` is not a control line")).suggest(word, CONTROLS);
                     return Err(error.at(self.take_line()));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use fragloom_base::{Diagnostic, Files, Location, Result, Source};
-use fragloom_glsl::ast::{Item, Unit, Version};
+use fragloom_glsl::ast::{Function, Item, Unit, Version};
 use fragloom_glsl::{Printed, generated_items, print_stage};
 
 use super::class::{Datum, Role, Slot, c_name};
@@ -44,8 +44,9 @@ fn version(stage: Stage, unit: &Unit) -> u32 {
     unit.header.version.filter(|own| !own.es).map_or(0, |own| own.number).max(least_version(stage))
 }
 
-fn has_main(unit: &Unit) -> bool {
-    unit.items.iter().filter_map(Item::function).any(|function| function.name.is("main") && function.body.is_some())
+pub(super) fn has_main(unit: &Unit) -> bool {
+    let is_primary = |function: &&Function| function.body.is_some() && function.method.is_none();
+    unit.items.iter().filter_map(Item::function).filter(is_primary).any(|function| function.name.is("main"))
 }
 
 impl Effective {

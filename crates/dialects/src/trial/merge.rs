@@ -77,7 +77,8 @@ impl<'a> Merger<'a> {
         let tokens = self.preprocess(&texts, Some(stage))?;
         let (mut unit, outline) = (tokens.parse()?, tokens.outline());
         let extent = if self.lineages.len() > 1 { Extent::WithPass } else { Extent::Whole };
-        combine::combine(&mut unit.items, if outline.defines("main") { extent } else { Extent::Piece }, &fragments)?;
+        let extent = if effective::has_main(&unit) { extent } else { Extent::Piece };
+        combine::combine(&mut unit.items, extent, &fragments)?;
         if stage == Stage::Fragment {
             check_outputs(&unit)?;
         }

@@ -130,6 +130,7 @@ fn runaway_templates_stop_at_a_limit() {
         let error = expand(&text).unwrap_err();
         assert!(error.message.contains("limit") && error.location().is_some(), "{text:.60}: {}", error.message);
     }
+    assert_eq!(expand(&format!("${{0}}{}", "\\\n".repeat(100_000))).unwrap().source.text, "0");
     assert_eq!(expand(&format!("${{0{}}}", "+1".repeat(20000))).unwrap().source.text, "20000");
 }
 

@@ -23,7 +23,8 @@ impl Source {
 
     /// The contents of a file, without a byte order mark and with `\n` for every line ending.
     pub fn from_file(path: &Path, bytes: &[u8]) -> Arc<Self> {
-        let text = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text =
+            String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Arc::new(Self { name: path.display().to_string(), path: Some(path.to_owned()), text })
     }
 

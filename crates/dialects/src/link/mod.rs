@@ -68,7 +68,9 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
                 linked.coordinates = interface::take_coordinates(items, &usage)?;
             }
         }
-        linked.embeddable &= globals::add_run(items)? && stage == Stage::Fragment && embed::allows(items, &usage);
+        // `barrier()` may stand nowhere but in a tessellation control stage's `main` itself.
+        let is_repeatable = stage != Stage::TessControl && globals::add_run(items)?;
+        linked.embeddable &= is_repeatable && stage == Stage::Fragment && embed::allows(items, &usage);
         linked.version = linked.version.max(version::settle_version(&mut unit, &usage));
         if stage == Stage::Fragment {
             linked.fragment = unit;
@@ -108,8 +110,9 @@ impl Linked {
             unit.items.extend(generated_items(main));
             unit
         };
+        let main = |stage| if stage == Stage::TessControl { "" } else { "void main() { fl_run(); }" };
         let mut stages: Vec<_> =
-            self.earlier.iter().map(|(stage, unit)| (*stage, with_main(unit, "void main() { fl_run(); }"))).collect();
+            self.earlier.iter().map(|(stage, unit)| (*stage, with_main(unit, main(*stage)))).collect();
         if let [(Stage::Compute, _)] = stages[..] {
             return stages;
         }

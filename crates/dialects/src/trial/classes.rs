@@ -11,11 +11,13 @@ use rustc_hash::FxHashMap;
 use super::class::{Class, Code, Name, Origin};
 use super::lisp::canonical;
 
+pub(super) const ENVIRONMENT: &str = include_str!("environment.glsl");
+
 static BUILT_IN: LazyLock<Classes> = LazyLock::new(|| {
     let mut classes = Classes::default();
     let source = Source::new("<built-in classes>", include_str!("built_in.lisp"));
     classes.read_lisp(&source.whole()).expect("the built-in classes are well formed");
-    classes.asset("trial", "standard-environment-information", include_str!("environment.glsl"));
+    classes.asset("trial", "standard-environment-information", ENVIRONMENT);
     classes
 });
 

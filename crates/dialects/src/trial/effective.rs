@@ -10,7 +10,7 @@ use super::class::{Datum, Role, Slot, c_name};
 use super::{Classes, Instance, Merger, Updates, stage_keyword, uniforms};
 use crate::link::{Draft, link};
 use crate::rewrite::{modernise, numbered, provide, supply_attributes};
-use crate::{Dialect, Fact, Meaning, Program, Stage};
+use crate::{Dialect, Meaning, Program, Stage};
 
 /// Every stage of a class, merged. It need not be a whole program.
 pub struct Effective {
@@ -132,12 +132,13 @@ impl Effective {
             .iter()
             .filter_map(|slot| if let Some(Role::Input(name)) = &slot.role { Some(name) } else { None })
             .collect();
-        let meanings = if ports.is_empty() { meanings_with_inputs } else { meanings };
+        let meanings = if ports.is_empty() { conventional_input } else { |_: &str| Vec::new() };
         let spare_inputs = if ports.is_empty() { inputs } else { 0 };
         let mut program = link(Draft { dialect: Dialect::Trial, text: &self.text, stages, meanings, spare_inputs })?;
         if !ports.is_empty() {
             uniforms::bind_ports(&mut program.uniforms, &ports, inputs);
         }
+        program.uniforms.iter_mut().for_each(uniforms::supply_environment);
         for slot in &self.slots {
             let (Some(Role::Uniform(name)), Some(initial)) = (&slot.role, &slot.initial) else { continue };
             let set = match &initial.value {
@@ -179,21 +180,7 @@ pub(super) fn nowhere(class: &str) -> Location {
     Source::new(class, "").whole()
 }
 
-fn meanings_with_inputs(name: &str) -> Vec<Meaning> {
+fn conventional_input(name: &str) -> Vec<Meaning> {
     let input = if name == "previous_pass" { Some(0) } else { numbered(name, "texture", "") };
-    input.map(Meaning::Input).into_iter().chain(meanings(name)).collect()
-}
-
-fn meanings(name: &str) -> Vec<Meaning> {
-    vec![match name.strip_prefix("inv_").unwrap_or(name) {
-        "model_matrix" | "view_matrix" | "projection_matrix" => {
-            Meaning::Custom { initial: Some((0..16).map(|at| f64::from(at % 5 == 0)).collect()) }
-        }
-        _ => match name {
-            "view_size" => Meaning::Fact(Fact::Size),
-            "tt" => Meaning::Fact(Fact::Time),
-            "dt" | "fdt" => Meaning::Fact(Fact::TimeDelta),
-            _ => return Vec::new(),
-        },
-    }]
+    input.map(Meaning::Input).into_iter().collect()
 }

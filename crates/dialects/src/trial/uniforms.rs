@@ -6,7 +6,8 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Result};
 
 use super::Value;
-use crate::{Facts, Meaning, Uniform, UniformType};
+use super::classes::ENVIRONMENT;
+use crate::{Fact, Facts, Meaning, Scalar, Uniform, UniformType};
 
 pub(super) type Update = Arc<dyn Fn(&mut Uniforms) -> Result<()> + Send + Sync>;
 
@@ -96,6 +97,13 @@ pub(super) fn wrong_type(uniform: &Uniform, given: &str) -> Diagnostic {
 pub(super) fn set_initial(uniforms: &mut [Uniform], name: &str, value: &Value) -> Result<()> {
     let Some((position, first)) = find(uniforms, name) else { return Ok(()) };
     let uniform = &mut uniforms[position];
+    // In OpenGL a sampler is set to the number of a texture unit.
+    if let (UniformType::Sampler(_), None, Scalar::Int, &[unit @ 0.0..=f64::MAX]) =
+        (uniform.ty, uniform.length, value.scalar, value.numbers())
+    {
+        uniform.meaning = Meaning::Input(unit as usize);
+        return Ok(());
+    }
     uniform.meaning = Meaning::Custom { initial: Some(overwritten(uniform, initial(uniform), first, value)?) };
     Ok(())
 }
@@ -108,4 +116,21 @@ pub(super) fn bind_ports(uniforms: &mut [Uniform], ports: &[&String], inputs: us
             sampler.meaning = Meaning::Input(input);
         }
     }
+}
+
+/// Gives what Trial's renderer would to a uniform that has no initialiser.
+pub(super) fn supply_environment(uniform: &mut Uniform) {
+    let is_in_environment = || uniform.location.as_ref().is_some_and(|at| at.source.text == ENVIRONMENT);
+    let meaning = match (uniform.name.trim_start_matches("inv_"), uniform.name.as_str(), uniform.count()) {
+        _ if initial(uniform).is_some() => return,
+        ("model_matrix" | "view_matrix" | "projection_matrix", _, 16) => {
+            Meaning::Custom { initial: Some((0..16).map(|at| f64::from(at % 5 == 0)).collect()) }
+        }
+        (_, "view_size", 2) => Meaning::Fact(Fact::Size),
+        (_, "tt", 1) => Meaning::Fact(Fact::Time),
+        (_, "dt" | "fdt", 1) => Meaning::Fact(Fact::TimeDelta),
+        (_, "gamma", 1) if is_in_environment() => Meaning::Custom { initial: Some(vec![2.2]) },
+        _ => return,
+    };
+    uniform.meaning = meaning;
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fragloom_base::{Files, Result};
 use fragloom_dialects::trial::{self, Class, Classes, Code, Composition, Effective, Instance, Setting, Slot};
-use fragloom_dialects::{Facts, Meaning, Program, Request, Stage};
+use fragloom_dialects::{Fact, Facts, Meaning, Program, Request, Stage};
 
 const CLASSES: &str = include_str!("classes.lisp");
 const SECTIONED: &str = "const float HALF = 0.5;
@@ -235,4 +235,14 @@ fn damaged_lisp_never_panics() {
             }
         }
     });
+}
+
+#[test]
+fn the_environment_fills_only_what_has_no_initialiser_and_a_sampler_takes_a_unit() {
+    let lisp = r#"(define-shader-entity a () ((mask :initform 3 :uniform T)))
+        (define-class-shader (a :fragment-shader) "uniform float dt = 0.25, tt, gamma; uniform sampler2D mask;")"#;
+    let program = compose(lisp, class("a")).unwrap().full_screen(0).unwrap();
+    let meanings: Vec<Meaning> = program.uniforms.into_iter().map(|uniform| uniform.meaning).collect();
+    let custom = |initial| Meaning::Custom { initial };
+    assert_eq!(meanings, [custom(Some(vec![0.25])), Meaning::Fact(Fact::Time), custom(None), Meaning::Input(3)]);
 }

@@ -85,6 +85,11 @@ fn a_nodes_attributes_are_its_instances_slots() {
     folder.write("two.fl", scene);
     assert_eq!(colour(&folder, "two.fl --frame 0"), [255, 0, 255, 255]);
     assert_eq!(colour(&folder, "two.fl --frame 1"), [0, 0, 255, 255]);
+    folder.write(
+        "read.fl",
+        "!window size=2;2\n  !shader fragment=read('game.lisp') class='green' pass_class=:inverting\n",
+    );
+    assert_eq!(colour(&folder, "read.fl"), [255, 0, 255, 255]);
     folder.write("wrong.fl", format!("!window size=2;2\n  {node} haze=1;2\n"));
     assert!(folder.error("render wrong.fl --pool art=art -o a.png").contains("wrong.fl:2:"));
 }
@@ -128,6 +133,29 @@ fn the_drivers_errors_point_inside_a_lisp_string_in_any_stage() {
         assert!(error.contains("a.lisp:5:"), "{error}");
     }
     project().run("check game.lisp --pool art=art");
+}
+
+#[test]
+fn the_driver_takes_every_drawing_stage() {
+    let stages = "#section VERTEX_SHADER
+        void main() { gl_Position = vec4(0.); }
+        #section TESS_CONTROL_SHADER
+        layout(vertices = 3) out;
+        void main() { gl_out[gl_InvocationID].gl_Position = gl_in[0].gl_Position; barrier(); gl_TessLevelInner[0] = 2.; }
+        #section TESS_EVALUATION_SHADER
+        layout(triangles) in;
+        void main() { gl_Position = gl_TessCoord.xyzz; }
+        #section GEOMETRY_SHADER
+        layout(triangles) in; layout(points, max_vertices = 1) out;
+        void main() { gl_Position = gl_in[0].gl_Position; }
+        void main@after() { EmitVertex(); }
+        #section FRAGMENT_SHADER
+        out vec4 color; void main() { color = vec4(1.); }";
+    let folder =
+        Folder::with(&[("all.glsl", stages), ("bad.glsl", &stages.replace("gl_TessCoord.xyzz", "gl_TessCoord"))]);
+    folder.run("check all.glsl");
+    assert!(folder.error("check bad.glsl").contains("bad.glsl:8:"));
+    assert!(folder.error("render all.glsl -o a.png").contains("can only be drawn on a mesh"));
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The one door through which scenes and shaders reach the file system.
 
+use std::any::Any;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::{Diagnostic, Result, Source};
+use crate::{Diagnostic, Result, Seen, Source};
 
 /// The largest text file that is read.
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
@@ -26,7 +27,10 @@ pub struct Files {
 #[derive(Default)]
 struct Memory {
     sources: FxHashMap<PathBuf, Arc<Source>>,
-    touched: FxHashSet<PathBuf>,
+    seen: Vec<Seen>,
+    /// Each path's place in `seen`.
+    places: FxHashMap<PathBuf, usize>,
+    decoded: FxHashMap<PathBuf, Box<dyn Any + Send>>,
 }
 
 impl Files {
@@ -58,7 +62,7 @@ impl Files {
 
     /// The absolute path of an existing file that another program, such as ffmpeg, is to read.
     pub fn locate(&self, path: &Path) -> Result<PathBuf> {
-        self.memory().touched.insert(path.to_owned());
+        self.stamp(path);
         self.permitted(path)
     }
 
@@ -71,12 +75,50 @@ impl Files {
         let whole = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
         let matches = glob::glob(&whole.to_string_lossy())
             .map_err(|cause| Diagnostic::error(format!("`{pattern}` is not a file pattern: {}", cause.msg)))?;
-        Ok(matches.flatten().filter(|path| self.permitted(path).is_ok()).collect())
+        let matches: Vec<_> = matches.flatten().collect();
+        self.note(&whole, || Seen::pattern(&whole, &matches));
+        Ok(matches.into_iter().filter(|path| self.permitted(path).is_ok()).collect())
     }
 
-    /// Every path that has been asked for, missing ones too.
-    pub fn touched(&self) -> Vec<PathBuf> {
-        self.memory().touched.iter().cloned().collect()
+    /// Everything that has been asked for, missing files too, in that order.
+    pub fn seen(&self) -> Vec<Seen> {
+        self.seen_after(0)
+    }
+
+    /// The same without the first `count`.
+    pub fn seen_after(&self, count: usize) -> Vec<Seen> {
+        self.memory().seen.iter().skip(count).cloned().collect()
+    }
+
+    /// A file's [`Seen::stamp`] when it was first asked for. With the path, it is a key for what is decoded from it.
+    pub fn stamp(&self, path: &Path) -> Option<u64> {
+        self.note(path, || Seen::file(path))
+    }
+
+    /// Every text file that has been read.
+    pub fn sources(&self) -> Vec<Arc<Source>> {
+        self.memory().sources.values().cloned().collect()
+    }
+
+    /// Leaves what another thread has decoded from a file, so that the thread that draws need not.
+    pub fn leave_decoded(&self, path: &Path, decoded: impl Any + Send) {
+        self.memory().decoded.insert(path.to_owned(), Box::new(decoded));
+    }
+
+    /// What was left for this path, or failing that, the result of `decode`.
+    pub fn take_decoded<T: Any>(&self, path: &Path, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+        let left = self.memory().decoded.remove(path);
+        left.and_then(|left| left.downcast().ok()).map_or_else(decode, |left| Ok(*left))
+    }
+
+    fn note(&self, path: &Path, look: impl FnOnce() -> Seen) -> Option<u64> {
+        let Memory { seen, places, .. } = &mut *self.memory();
+        if let Some(&place) = places.get(path) {
+            return seen[place].stamp;
+        }
+        places.insert(path.to_owned(), seen.len());
+        seen.push(look());
+        seen[seen.len() - 1].stamp
     }
 
     fn permitted(&self, path: &Path) -> Result<PathBuf> {
@@ -126,7 +168,7 @@ mod tests {
         let files = Files::default();
         let error = files.source(Path::new("missing.fl")).unwrap_err();
         assert!(error.message.starts_with("cannot read missing.fl"));
-        assert_eq!(files.touched(), [Path::new("missing.fl")]);
+        assert_eq!(files.seen(), [Seen { path: "missing.fl".into(), is_pattern: false, stamp: None }]);
     }
 
     #[test]

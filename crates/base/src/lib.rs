@@ -2,10 +2,12 @@
 
 mod diagnostic;
 mod files;
+mod seen;
 mod source;
 mod stack;
 
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
 pub use files::Files;
+pub use seen::Seen;
 pub use source::{Location, Source};
 pub use stack::deeper;

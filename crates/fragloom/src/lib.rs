@@ -20,13 +20,14 @@
 mod clock;
 mod document;
 mod engine;
+pub mod live;
 mod lone;
 pub mod trial;
 
 pub use clock::{Clock, Moment};
 pub use document::{Document, Options};
 pub use engine::{Engine, EngineOptions, Explanation, Message, Surface};
-pub use fragloom_base::{Diagnostic, Files, Location, Result, Severity};
+pub use fragloom_base::{Diagnostic, Files, Location, Result, Seen, Severity};
 pub use fragloom_dialects::Dialect;
 pub use fragloom_dialects::project::{Overwrite, Project};
 pub use fragloom_dialects::shadertoy::Keyboard;

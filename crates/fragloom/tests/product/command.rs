@@ -57,3 +57,11 @@ fn check_reports_every_error_and_draws_nothing() {
     );
     assert!(!folder.path("out.png").exists());
 }
+
+#[test]
+fn flitters_flags_that_mean_nothing_here_are_accepted() {
+    let flags = "--nosimplify --simplifystate 0:10 --modelcache 300 --opengles --profile --vmstats --trace";
+    let folder = Folder::with(&[("a.fl", "let a = debug(frame)\n!window size=8;4 a=a\n")]);
+    let line = "a.fl --offscreen --lockstep --fps 2 --runtime 1";
+    assert_eq!(folder.run(&format!("{line} {flags}")), folder.run(line));
+}

@@ -29,10 +29,32 @@ pub struct Run {
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
+    /// Print the frame rate every few seconds
+    #[arg(long, aliases = ["debug", "trace"], conflicts_with = "quiet")]
+    verbose: bool,
     #[command(flatten)]
     document: DocumentArguments,
     #[command(flatten)]
     engine: EngineArguments,
+    #[command(flatten)]
+    _ignored: Ignored,
+}
+
+/// Flitter's flags for parts that fragloom does not have.
+#[derive(Args)]
+struct Ignored {
+    #[arg(long, hide = true)]
+    nosimplify: bool,
+    #[arg(long, hide = true, value_parser = arguments::seconds)]
+    simplifystate: Option<f64>,
+    #[arg(long, hide = true, value_parser = arguments::seconds)]
+    modelcache: Option<f64>,
+    #[arg(long, hide = true)]
+    opengles: bool,
+    #[arg(long, hide = true)]
+    profile: bool,
+    #[arg(long, hide = true)]
+    vmstats: bool,
 }
 
 impl Run {

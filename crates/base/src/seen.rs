@@ -1,0 +1,50 @@
+//! Files as they were when they were read, so that a change can be noticed.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+/// A file or a pattern that was asked for, and what was there at the time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seen {
+    pub path: PathBuf,
+    /// Whether `path` is a shell pattern, which stands for the list of its matches.
+    pub is_pattern: bool,
+    /// It differs whenever the contents do. `None` for a file that is missing or empty, as in the middle of a save.
+    pub stamp: Option<u64>,
+}
+
+impl Seen {
+    pub fn file(path: &Path) -> Self {
+        let stamp = std::fs::metadata(path).ok().filter(|metadata| metadata.len() > 0).map(|metadata| {
+            // A file that is renamed over another, or copied with its date, can have the same length and time.
+            #[cfg(unix)]
+            let identity = {
+                use std::os::unix::fs::MetadataExt;
+                (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+            };
+            #[cfg(not(unix))]
+            let identity = metadata.created().ok();
+            hash((metadata.len(), metadata.modified().ok(), identity))
+        });
+        Self { path: path.to_owned(), is_pattern: false, stamp }
+    }
+
+    pub(crate) fn pattern(pattern: &Path, matches: &[PathBuf]) -> Self {
+        Self { path: pattern.to_owned(), is_pattern: true, stamp: Some(hash(matches)) }
+    }
+
+    /// What is there now.
+    pub fn again(&self) -> Self {
+        if !self.is_pattern {
+            return Self::file(&self.path);
+        }
+        let matches = glob::glob(&self.path.to_string_lossy()).into_iter().flatten().flatten();
+        Self::pattern(&self.path, &matches.collect::<Vec<_>>())
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

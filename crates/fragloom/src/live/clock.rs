@@ -1,0 +1,175 @@
+//! Time, for a run that follows the wall clock.
+
+use std::time::{Duration, Instant};
+
+use jiff::Zoned;
+
+use crate::{Clock, Moment};
+
+/// Puts every frame on an even grid of ticks, and leaves out the ticks that a slow frame has missed.
+///
+/// Time is counted in whole ticks from the last change of rate or tempo, so nothing is summed and nothing drifts.
+pub struct LiveClock {
+    rate: Clock,
+    /// The time and the beat of tick 0.
+    origin: [f64; 2],
+    /// When tick 0 was due.
+    anchor: Instant,
+    /// The tick and the number of the next frame, if it is on time.
+    tick: u64,
+    frame: u64,
+    performance: f64,
+    paused: bool,
+    last: Moment,
+}
+
+impl LiveClock {
+    /// A clock with the rate, tempo and quantum of `rate`, whose first frame is due at `now`.
+    pub fn new(rate: Clock, now: Instant) -> Self {
+        let last = rate.at(0);
+        Self { rate, origin: [0.0; 2], anchor: now, tick: 0, frame: 0, performance: 1.0, paused: false, last }
+    }
+
+    /// Changes the rate, tempo and quantum from the latest frame on, without a jump in time or beat.
+    pub fn retune(&mut self, rate: Clock) {
+        if (rate.fps, rate.tempo) != (self.rate.fps, self.rate.tempo) && self.tick > 0 {
+            self.anchor += self.since_anchor(self.tick - 1);
+            (self.origin, self.tick) = ([self.last.time, self.last.beat], 1);
+        }
+        self.rate = rate;
+    }
+
+    /// Makes the next frame this one, due at `now`.
+    pub fn seek(&mut self, time: f64, beat: f64, frame: u64, now: Instant) {
+        (self.origin, self.anchor, self.tick, self.frame) = ([time, beat], now, 0, frame);
+        self.last = Moment { time, beat, frame, ..self.rate.at(0) };
+    }
+
+    pub fn restart(&mut self, now: Instant) {
+        self.seek(0.0, 0.0, 0, now);
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn set_paused(&mut self, paused: bool, now: Instant) {
+        if self.paused && !paused {
+            self.origin = self.at(self.tick);
+            (self.anchor, self.tick) = (now, 0);
+        }
+        self.paused = paused;
+    }
+
+    /// The time between frames.
+    pub fn period(&self) -> Duration {
+        self.since_anchor(1)
+    }
+
+    /// When the next frame should be drawn; never, while paused.
+    pub fn due(&self) -> Option<Instant> {
+        (!self.paused).then(|| self.anchor + self.since_anchor(self.tick))
+    }
+
+    /// The latest frame's moment.
+    pub fn moment(&self) -> &Moment {
+        &self.last
+    }
+
+    /// Moves on to the frame for `now`. While paused, that is one step. Its input is left for the caller to fill in.
+    pub fn advance(&mut self, now: Instant) -> Moment {
+        let reached = (now.saturating_duration_since(self.anchor).as_secs_f64() * self.rate.fps) as u64;
+        // The first frame is the one that was asked for, however long it was in coming.
+        let (is_first, slow_frame) = (self.tick == 0, self.tick > 0 && !self.paused && reached > self.tick);
+        if is_first {
+            self.anchor = now;
+        }
+        let missed = if slow_frame { reached - self.tick } else { 0 };
+        self.performance = (self.performance + if slow_frame { -0.01 } else { 0.001 }).clamp(0.5, 2.0);
+        let [time, beat] = self.at(self.tick + missed);
+        self.last = Moment {
+            frame: self.frame,
+            time,
+            time_delta: (missed + 1) as f64 / self.rate.fps,
+            beat,
+            beat_delta: beat - self.last.beat,
+            performance: self.performance,
+            slow_frame,
+            date: Zoned::now(),
+            ..self.rate.at(0)
+        };
+        (self.tick, self.frame) = (self.tick + missed + 1, self.frame + 1);
+        self.last.clone()
+    }
+
+    /// Lets the ticks before `now` go by without frames, and without counting the next frame as slow.
+    pub fn idle_until(&mut self, now: Instant) {
+        if !self.paused && self.tick > 0 {
+            let reached = now.saturating_duration_since(self.anchor).as_secs_f64() * self.rate.fps;
+            self.tick = self.tick.max(reached as u64);
+        }
+    }
+
+    fn at(&self, tick: u64) -> [f64; 2] {
+        let seconds = tick as f64 / self.rate.fps;
+        [self.origin[0] + seconds, self.origin[1] + seconds * self.rate.tempo / 60.0]
+    }
+
+    fn since_anchor(&self, tick: u64) -> Duration {
+        const CENTURY: f64 = 3e9;
+        Duration::from_secs_f64((tick as f64 / self.rate.fps).min(CENTURY))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rate(fps: f64, tempo: f64) -> Clock {
+        Clock { fps, tempo, ..crate::Document::from_nodes(Vec::new(), &Default::default()).clock(None) }
+    }
+
+    fn started(fps: f64) -> (LiveClock, impl Fn(f64) -> Instant) {
+        let start = Instant::now();
+        let mut clock = LiveClock::new(rate(fps, 120.0), start);
+        clock.advance(start);
+        (clock, move |seconds| start + Duration::from_secs_f64(seconds))
+    }
+
+    #[test]
+    fn jitter_does_not_show_and_a_slow_frame_skips_whole_ticks() {
+        let (mut clock, at) = started(8.0);
+        let moments = [0.13, 0.36, 0.76].map(|now| clock.advance(at(now)));
+        let seen = moments.each_ref().map(|moment| (moment.frame, moment.time, moment.time_delta, moment.slow_frame));
+        assert_eq!(seen, [(1, 0.125, 0.125, false), (2, 0.25, 0.125, false), (3, 0.75, 0.5, true)]);
+        assert!(moments[0].performance < moments[1].performance && moments[2].performance < 1.0);
+        assert_eq!(clock.due(), Some(at(0.875)));
+    }
+
+    #[test]
+    fn after_a_day_time_is_exact() {
+        let (mut clock, at) = started(60.0);
+        clock.advance(at(86399.99));
+        let moment = clock.advance(at(86400.001));
+        assert_eq!((moment.time, moment.time_delta, moment.beat), (86400.0, 1.0 / 60.0, 172_800.0));
+    }
+
+    #[test]
+    fn a_pause_holds_time_and_a_step_is_one_frame() {
+        let (mut clock, at) = started(8.0);
+        clock.set_paused(true, at(0.1));
+        assert_eq!((clock.due(), clock.advance(at(5.0)).time), (None, 0.125));
+        clock.set_paused(false, at(9.0));
+        assert_eq!([9.0, 9.13].map(|now| clock.advance(at(now)).time), [0.25, 0.375]);
+    }
+
+    #[test]
+    fn a_new_tempo_does_not_move_the_beat() {
+        let (mut clock, at) = started(8.0);
+        assert_eq!(clock.advance(at(2.0)).beat, 4.0);
+        clock.retune(rate(4.0, 60.0));
+        assert_eq!(clock.due(), Some(at(2.25)));
+        let moment = clock.advance(at(2.25));
+        assert_eq!((moment.time, moment.beat, moment.beat_delta), (2.25, 4.25, 0.25));
+    }
+}

@@ -34,11 +34,11 @@ impl Dialect {
     }
 
     /// What a sampler reads when no picture is bound to it.
-    pub fn unbound_colour(self) -> [f32; 4] {
+    pub fn unbound_colour(self) -> [u8; 4] {
         match self {
-            Self::Flitter => [0.0; 4],
-            Self::Love => [1.0; 4],
-            Self::Shadertoy | Self::WebGl | Self::Trial => [0.0, 0.0, 0.0, 1.0],
+            Self::Flitter => [0; 4],
+            Self::Love => [255; 4],
+            Self::Shadertoy | Self::WebGl | Self::Trial => [0, 0, 0, 255],
         }
     }
 }

@@ -11,6 +11,7 @@ mod love;
 mod program;
 pub mod project;
 mod rewrite;
+mod sampler;
 pub mod shadertoy;
 pub mod template;
 pub mod trial;
@@ -26,4 +27,5 @@ pub use program::{
     UniformType, Wrap,
 };
 pub use rewrite::authors_words;
+pub use sampler::SamplerSetting;
 pub use webgl::CORNERS;

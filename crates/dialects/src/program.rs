@@ -111,6 +111,14 @@ impl Uniform {
     }
 }
 
+/// As it would be declared: `vec3 tints[2]`.
+impl fmt::Display for Uniform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.ty, self.name)?;
+        self.length.map_or(Ok(()), |length| write!(f, "[{length}]"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UniformType {
     /// A scalar, a vector (one column) or a matrix.

@@ -38,6 +38,8 @@ pub struct Clock {
     pub quantum: f64,
     /// The date and time of frame 0.
     pub start: Zoned,
+    /// Where the pointer is pressed at frame 0 and then held, in pixels from the bottom left.
+    pub held_pointer: Option<[f64; 2]>,
 }
 
 impl Clock {
@@ -55,8 +57,8 @@ impl Clock {
             performance: 2.0,
             slow_frame: false,
             date: self.start.saturating_add(SignedDuration::try_from_secs_f64(time).unwrap_or(SignedDuration::MAX)),
-            mouse: [0.0; 4],
-            pointer: [0.0; 2],
+            mouse: self.held_pointer.map_or([0.0; 4], |[x, y]| [x, y, x, if frame == 0 { y } else { -y }]),
+            pointer: self.held_pointer.unwrap_or_default(),
             keyboard: Keyboard::default(),
         }
     }
@@ -105,7 +107,8 @@ mod tests {
 
     #[test]
     fn a_day_of_frames_does_not_drift() {
-        let moment = Clock { fps: 60.0, tempo: 120.0, quantum: 4.0, start: Zoned::default() }.at(5_184_000);
+        let moment =
+            Clock { fps: 60.0, tempo: 120.0, quantum: 4.0, start: Zoned::default(), held_pointer: None }.at(5_184_000);
         assert_eq!((moment.time, moment.time_delta), (86400.0, 1.0 / 60.0));
         assert_eq!(moment.facts().date, [1970.0, 0.0, 2.0, 0.0]);
     }

@@ -24,6 +24,12 @@ pub struct Options {
     pub size: Option<[u32; 2]>,
     /// A lone shader's inputs, in order.
     pub inputs: Vec<PathBuf>,
+    /// Changes to a lone shader's samplers, such as `0=nearest,clamp,noflip`.
+    pub samplers: Vec<String>,
+    /// A lone LÖVE shader's draw colour.
+    pub draw_colour: Option<[f64; 4]>,
+    /// Where the document's clock holds the pointer down, in pixels from the bottom left.
+    pub held_pointer: Option<[f64; 2]>,
     /// Overrules the detection of a lone shader's dialect.
     pub dialect: Option<Dialect>,
     /// Picks one of several shaders in a file, by name or by number from 1.
@@ -61,6 +67,7 @@ pub struct Document {
     pub(crate) folder: PathBuf,
     pub(crate) media: Option<PathBuf>,
     pub(crate) size: Option<UVec2>,
+    held_pointer: Option<[f64; 2]>,
 }
 
 enum Tree {
@@ -79,6 +86,17 @@ impl Document {
             let error =
                 Diagnostic::error(format!("{} is a scene, and only a lone shader takes inputs", path.display()));
             return Err(error.hint("give the scene a name with `-D NAME=FILE`, and use that as a `filename`"));
+        }
+        let for_lone_shaders = [
+            ("--sampler", !options.samplers.is_empty()),
+            ("--color", options.draw_colour.is_some()),
+            ("--dialect", options.dialect.is_some()),
+            ("--shader", options.shader.is_some()),
+        ];
+        if let Some((option, _)) = for_lone_shaders.iter().find(|(_, given)| *given) {
+            let error =
+                Diagnostic::error(format!("{} is a scene, and only a lone shader takes `{option}`", path.display()));
+            return Err(error.hint("a `!shader` has an attribute for this"));
         }
         let flags = ["realtime", "screen", "fullscreen", "vsync", "offscreen", "opengl_es"];
         let defaults =
@@ -103,6 +121,7 @@ impl Document {
             folder: PathBuf::new(),
             media: options.media.clone(),
             size,
+            held_pointer: options.held_pointer,
         }
     }
 
@@ -118,6 +137,7 @@ impl Document {
             fps: fps.or(pragmas.fps).unwrap_or(DEFAULT_FPS),
             tempo: pragmas.tempo.unwrap_or(120.0),
             quantum: pragmas.quantum.unwrap_or(4.0),
+            held_pointer: self.held_pointer,
             start: jiff::Zoned::now(),
         }
     }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use fragloom_base::Result;
-use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SHADER};
+use fragloom_dialects::DRAW_COLOUR;
+use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SAMPLERS, SHADER};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::read_picture;
 
@@ -19,6 +20,11 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
         .with(CLASS.name, options.class.as_deref().map(Vector::from).unwrap_or_default())
         .with(PASS_CLASS.name, options.pass.as_deref().map(Vector::from).unwrap_or_default())
         .with(SHADER.name, options.shader.as_deref().map(Vector::from).unwrap_or_default());
+    let samplers = options.samplers.iter().fold(Vector::default(), |all, one| all.concat(&one.as_str().into()));
+    shader = shader.with(SAMPLERS.name, samplers);
+    if let Some(colour) = options.draw_colour {
+        shader = shader.with(&format!("{DEFINE}{DRAW_COLOUR}"), colour);
+    }
     for (name, value) in &options.defines {
         shader = shader.with(&format!("{DEFINE}{name}"), value.clone());
     }

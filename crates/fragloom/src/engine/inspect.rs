@@ -7,6 +7,7 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::{Meaning, Uniform};
 use fragloom_graph::plan::Plan;
 use fragloom_graph::{Encoding, Request, Shader};
+use fragloom_lang::Vector;
 use rustc_hash::FxHashSet;
 
 use super::{Engine, main_image};
@@ -72,14 +73,13 @@ impl Display for Explanation {
 
 fn describe(uniform: &Uniform) -> String {
     let source = match &uniform.meaning {
-        Meaning::Custom { .. } => "set by you".to_owned(),
+        Meaning::Custom { .. } if uniform.count() == 0 => "a picture, set by you".to_owned(),
+        Meaning::Custom { initial: None } => "set by you, else 0".to_owned(),
+        Meaning::Custom { initial: Some(numbers) } => format!("set by you, else {}", Vector::from(&numbers[..])),
         Meaning::Input(index) => format!("input {index}"),
-        _ => "set by the engine".to_owned(),
+        Meaning::Last => "the previous pass or frame".to_owned(),
+        Meaning::First => "the first pass".to_owned(),
+        Meaning::Fact(_) => "set by the engine".to_owned(),
     };
-    format!(
-        "uniform {}: {} numbers, {source}{}",
-        uniform.name,
-        uniform.count(),
-        if uniform.used { "" } else { ", unused" }
-    )
+    format!("uniform {uniform}: {source}{}", if uniform.used { "" } else { ", unused" })
 }

@@ -1,6 +1,9 @@
 //! The product as its users meet it: through the command and the library. One module for each topic.
 
+mod browser;
 mod classes;
 mod clos;
 mod command;
+mod lone;
 mod support;
+mod tutorials;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use fragloom::trial::Classes;
-use fragloom::{Dialect, Engine, EngineOptions, Options, Result, Vector};
+use fragloom::{Dialect, Engine, EngineOptions, Options, Result, SamplerSetting, Vector};
 
 use crate::report;
 
@@ -22,6 +22,15 @@ pub struct DocumentArguments {
     /// Bind a lone shader's next input
     #[arg(short, long = "input", value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
+    /// Change how a lone shader samples an input or a named sampler, as in 0=nearest,clamp,noflip
+    #[arg(long = "sampler", value_name = "N=WAYS", value_parser = sampler)]
+    samplers: Vec<String>,
+    /// A lone LÖVE shader's draw colour, from 0 to 1
+    #[arg(long, value_name = "R,G,B[,A]", value_parser = colour)]
+    color: Option<[f64; 4]>,
+    /// Hold the pointer down at a place, in pixels from the bottom left
+    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true)]
+    mouse: Option<[f64; 2]>,
     /// Overrule the detection of a lone shader's dialect: flitter, shadertoy, love, webgl or trial
     #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Dialect>().map_err(|error| error.to_string()))]
     dialect: Option<Dialect>,
@@ -68,6 +77,9 @@ impl DocumentArguments {
             defines: self.defines.clone(),
             size: self.size,
             inputs: self.inputs.clone(),
+            samplers: self.samplers.clone(),
+            draw_colour: self.color,
+            held_pointer: self.mouse,
             dialect: self.dialect,
             shader: self.shader.clone(),
             classes,
@@ -93,6 +105,27 @@ impl EngineArguments {
 fn define(text: &str) -> Result<(String, Vector), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), Vector::from_define(value)))
+}
+
+fn sampler(text: &str) -> Result<String, String> {
+    text.parse::<SamplerSetting>().map(|_| text.to_owned()).map_err(|error| error.message)
+}
+
+/// Finite numbers with commas or semicolons between them.
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    text.split([',', ';']).map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect()
+}
+
+fn colour(text: &str) -> Result<[f64; 4], &'static str> {
+    match numbers(text).filter(|parts| parts.iter().all(|part| (0.0..=1.0).contains(part))).as_deref() {
+        Some(&[red, green, blue]) => Ok([red, green, blue, 1.0]),
+        Some(&[red, green, blue, alpha]) => Ok([red, green, blue, alpha]),
+        _ => Err("expected three or four numbers from 0 to 1, such as 1,0.5,0"),
+    }
+}
+
+fn place(text: &str) -> Result<[f64; 2], &'static str> {
+    numbers(text).and_then(|parts| parts.try_into().ok()).ok_or("expected two numbers, such as 640,360")
 }
 
 fn pool(text: &str) -> Result<(String, PathBuf), &'static str> {

@@ -11,6 +11,7 @@ use fragloom_dialects::{Program, Request, TextureKind};
 use fragloom_lang::{Item, Vector};
 
 use super::slots::{self, Asked};
+use super::uniforms::define;
 use super::{CLASS, DIALECT, FILENAME, FRAGMENT, PASS_CLASS, PASSES, SHADER, VERTEX, class, names_file};
 use crate::attribute::Attribute;
 use crate::context::Context;
@@ -57,6 +58,13 @@ pub fn shader(cx: &mut Context<'_>, inputs: usize) -> Result<Arc<Shader>> {
     let shader = Arc::clone(&built.shader);
     cx.memory().store(identity, Compiled { choosers, inputs, read, built });
     Ok(shader)
+}
+
+/// Whether the templates of the node's shader, which has been compiled, use a name.
+pub fn template_reads(cx: &mut Context<'_>, name: &str) -> bool {
+    let identity = (cx.identity, cx.settings.classes);
+    let compiled = cx.memory().recall::<Compiled>(identity);
+    compiled.is_some_and(|compiled| compiled.read.iter().any(|(read, _)| read == name))
 }
 
 fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<Value>)>) -> Result<Rc<Built>> {
@@ -135,7 +143,7 @@ fn text_of(cx: &Context<'_>, attribute: &Attribute) -> Option<Location> {
 
 fn template_value(cx: &Context<'_>, inputs: usize, name: &str) -> Option<Value> {
     let facts = cx.settings.facts;
-    Some(match (name, cx.node.get(name)) {
+    Some(match (name, define(cx, name).or(cx.node.get(name))) {
         ("HEADER", _) => Value::text("#version 330\n"),
         ("child_textures", _) => {
             Value::list((0..inputs).map(|index| Value::text(&format!("texture{index}"))).collect())

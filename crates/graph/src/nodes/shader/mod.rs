@@ -1,7 +1,9 @@
 //! A user's shader in any dialect, over its children.
 
 mod compile;
+mod defines;
 mod project;
+mod samplers;
 mod slots;
 mod uniforms;
 
@@ -34,11 +36,16 @@ pub const CLASS: Attribute =
 pub const PASS_CLASS: Attribute =
     Attribute::new("pass_class", Kind::Text, "A Trial pass, which adds its fragments to the class");
 pub const OPAQUE: Attribute = Attribute::flag("opaque", "Treat alpha as the dialect's own program does on screen");
+pub const SAMPLERS: Attribute =
+    Attribute::new("samplers", Kind::Any, "Changes to single samplers, such as `'0=nearest,clamp';'mask=repeat'`");
 const PASSES: Attribute = Attribute::integers("passes", &[1.0], "How many times it runs; `last` is the pass before")
     .usually(1.0, 8.0)
     .at_most(4096.0);
 const DOWNSAMPLE_PASSES: Attribute =
     Attribute::new("downsample_passes", Kind::List, "The passes that are drawn small, from 0");
+
+/// Beside a `filename`, these set no uniforms.
+const ABOUT_FILE: [&Attribute; 7] = [&FILENAME, &DIALECT, &SHADER, &CLASS, &PASS_CLASS, &OPAQUE, &SAMPLERS];
 
 /// What every node that can run a program takes.
 pub const PROGRAM: &[Attribute] = &[FRAGMENT, VERTEX, DIALECT, PASSES, DOWNSAMPLE_PASSES, DOWNSAMPLE];
@@ -47,7 +54,7 @@ pub static NODE: NodeKind = NodeKind {
     name: "shader",
     summary: "Runs a shader: its children are the inputs, and other attributes the uniforms. With none, it composites.",
     place: Place::Child,
-    groups: &[&[FILENAME, SHADER, CLASS, PASS_CLASS, OPAQUE], PROGRAM, PICTURE, COMPOSITING],
+    groups: &[&[FILENAME, SHADER, CLASS, PASS_CLASS, OPAQUE, SAMPLERS], PROGRAM, PICTURE, COMPOSITING],
     extra: Extra::Uniform,
     build: |cx| run_or_composite(cx).map(Some),
 };
@@ -85,7 +92,7 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     }
     let shader = compile::shader(cx, children.len())?;
     cx.frame.shaders.push(shader.clone());
-    uniforms::check_defines(cx, &shader, &[])?;
+    defines::check(cx, &shader.program, &[])?;
 
     let conventions = shader.program.conventions;
     let inputs: Vec<_> = children.iter().map(|child| as_input(child, conventions)).collect();

@@ -3,18 +3,16 @@
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_dialects::{Colour, Dialect, Fact, Facts, Meaning, Sampling, Scalar, TextureKind, Uniform, UniformType};
+use fragloom_dialects::{DRAW_COLOUR, Dialect, Fact, Facts, Meaning, Sampling, Scalar, Uniform, UniformType};
 use fragloom_lang::Vector;
 use glam::UVec2;
-use rustc_hash::FxHashSet;
 
-use super::{FILENAME, as_input};
+use super::{ABOUT_FILE, names_file, samplers};
 use crate::attribute::plain_numbers;
 use crate::context::Context;
 use crate::image::Image;
-use crate::nodes::image;
 use crate::plan::UniformValue;
-use crate::shader::{BoundSampler, Shader, ShaderCall};
+use crate::shader::{Shader, ShaderCall};
 
 /// Starts the name of an attribute that must set a uniform, as `-D` does: a name or a shape that does not fit is an
 /// error. Scenes cannot write such a name, and it cannot clash with the node's own attributes.
@@ -57,12 +55,9 @@ pub fn bind_with(
     facts: &Facts,
     texture: impl Fn(&Meaning) -> Option<(Image, Sampling)>,
 ) -> Result<ShaderCall> {
-    let conventions = shader.program.conventions;
-    let usual = cx.sampling(conventions.sampling);
     let mut call = ShaderCall { shader: Arc::clone(shader), values: Vec::new(), samplers: Vec::new() };
     let updated = shader.program.updates.run(&shader.program.uniforms, facts)?;
     for (position, uniform) in shader.program.uniforms.iter().enumerate().filter(|(_, uniform)| uniform.used) {
-        let name = uniform.glsl_name.as_str().into();
         let UniformType::Sampler(kind) = uniform.ty else {
             if let Some(value) = setting(cx, uniform).filter(|_| shader.program.dialect == Dialect::Trial) {
                 check_type(uniform, value).map_err(|error| {
@@ -75,61 +70,34 @@ pub fn bind_with(
                 Some(numbers) => numbers.to_vec(),
                 None => numbers(cx, uniform, facts)?,
             };
-            call.values.push(UniformValue { name, ty: uniform.ty, numbers });
+            call.values.push(UniformValue { name: uniform.glsl_name.as_str().into(), ty: uniform.ty, numbers });
             continue;
         };
-        let found = match setting(cx, uniform) {
-            Some(value) => picture(cx, uniform, &value.to_text())?.map(|image| (as_input(&image, conventions), usual)),
-            None => texture(&uniform.meaning),
-        };
-        let found = found.filter(|(image, _)| image.shape().kind == kind);
-        let (image, sampling) = found.unwrap_or_else(|| (unbound(shader, kind), usual));
-        call.samplers.push(BoundSampler { name, image, sampling });
+        call.samplers.push(samplers::bind(cx, &shader.program, uniform, kind, texture(&uniform.meaning))?);
     }
     Ok(call)
 }
 
-/// `others` are the earlier passes of a project.
-pub fn check_defines(cx: &mut Context<'_>, shader: &Shader, others: &[&Shader]) -> Result<()> {
-    let mut seen = FxHashSet::default();
-    let uniforms = others.iter().copied().chain([shader]).flat_map(|shader| &shader.program.uniforms);
-    let uniforms: Vec<_> = uniforms.filter(|uniform| seen.insert(&uniform.name)).collect();
-    for given in cx.node.attributes() {
-        let Some(name) = given.name().strip_prefix(DEFINE) else { continue };
-        let error = match uniforms.iter().find(|uniform| uniform.name == name) {
-            Some(uniform) if uniform.count() == 0 || fit(uniform, given.value()).is_some() => continue,
-            None if shader.program.constants.iter().any(|constant| constant == name) => continue,
-            None if shader.program.dialect == Dialect::Trial => {
-                let known = uniforms
-                    .iter()
-                    .map(|uniform| &*uniform.name)
-                    .chain(shader.program.constants.iter().map(|name| &**name));
-                let message = format!("the shader has no uniform or constant `{name}`, so it is ignored");
-                cx.warn(name, || Diagnostic::warning(message).suggest(name, known));
-                continue;
-            }
-            Some(uniform) => Diagnostic::error(wrong_shape(uniform, given.value())).at(uniform.location.clone()),
-            None => Diagnostic::error(format!("the shader has no uniform `{name}`"))
-                .suggest(name, uniforms.iter().map(|uniform| uniform.name.as_str())),
-        };
-        let names: Vec<_> = uniforms.iter().map(|uniform| format!("`{}`", uniform.name)).collect();
-        return Err(error.hint(match names.is_empty() {
-            true => "it has no uniforms".to_owned(),
-            false => format!("its uniforms are {}", names.join(", ")),
-        }));
-    }
-    Ok(())
+/// The value that `-D` gives a name.
+pub fn define<'a>(cx: &Context<'a>, name: &str) -> Option<&'a Vector> {
+    cx.node.get(&format!("{DEFINE}{name}"))
 }
 
 /// The value that the node gives a uniform, if any.
-fn setting<'a>(cx: &Context<'a>, uniform: &Uniform) -> Option<&'a Vector> {
+pub fn setting<'a>(cx: &Context<'a>, uniform: &Uniform) -> Option<&'a Vector> {
+    let name = uniform.name.as_str();
     // These attributes mean something else than the uniforms of the same names.
     let is_per_pass =
         matches!(uniform.meaning, Meaning::Fact(Fact::Size | Fact::Pass | Fact::Passes | Fact::Downsample));
-    let plain = cx.node.get(&uniform.name).filter(|_| !is_per_pass && uniform.name != FILENAME.name);
-    // An attribute's name has no dots or brackets: `lights_1_colour` sets `lights[1].colour`.
-    let field = || cx.node.get(&uniform.name.replace("].", "_").replace(['.', '['], "_"));
-    cx.node.get(&format!("{DEFINE}{}", uniform.name)).or(plain).or_else(|| uniform.name.contains('.').then(field)?)
+    let is_about_file = || names_file(cx) && ABOUT_FILE.iter().any(|attribute| attribute.name == name);
+    let plain = || cx.node.get(name).filter(|_| !is_per_pass && !is_about_file());
+    let other_name = || match name {
+        DRAW_COLOUR => cx.node.get("color"),
+        // An attribute's name has no dots or brackets: `lights_1_colour` sets `lights[1].colour`.
+        _ if name.contains('.') => cx.node.get(&name.replace("].", "_").replace(['.', '['], "_")),
+        _ => None,
+    };
+    define(cx, name).or_else(|| cx.node.get(&format!("uniform_{name}"))).or_else(plain).or_else(other_name)
 }
 
 /// Trial converts nothing: no number is spread over a vector, or rounded to an integer.
@@ -168,34 +136,21 @@ fn numbers(cx: &mut Context<'_>, uniform: &Uniform, facts: &Facts) -> Result<Vec
 }
 
 /// A value fits if it has a number for each of the uniform's, or one element of its array, or a single number.
-fn fit(uniform: &Uniform, value: &Vector) -> Option<Vec<f64>> {
+pub fn fit(uniform: &Uniform, value: &Vector) -> Option<Vec<f64>> {
     let count = uniform.count();
-    let numbers =
-        plain_numbers(value).filter(|given| [1, count / uniform.length.unwrap_or(1), count].contains(&given.len()))?;
+    let numbers = match (plain_numbers(value), value.as_str()) {
+        (Some(&[red, green, blue]), _) if uniform.name == DRAW_COLOUR => &[red, green, blue, 1.0],
+        (Some(given), _) if [1, count / uniform.length.unwrap_or(1).max(1), count].contains(&given.len()) => given,
+        // `-D` has no words for these.
+        (_, Some(truth @ ("true" | "false"))) => &[f64::from(truth == "true")],
+        _ => return None,
+    };
     let is_whole = matches!(uniform.ty, UniformType::Numbers { scalar: Scalar::Int | Scalar::Uint, .. });
     Some(numbers.iter().cycle().take(count).map(|&number| if is_whole { number.floor() } else { number }).collect())
 }
 
-fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
+pub fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
     let given = plain_numbers(value).map_or_else(|| value.to_string(), |numbers| numbers.len().to_string());
     let plural = if uniform.count() == 1 { "" } else { "s" };
     format!("`{}` takes {} number{plural}, and was given {given}", uniform.name, uniform.count())
-}
-
-/// What a sampler is set to: a picture's file, or failing an extension, a node's `id`.
-fn picture(cx: &mut Context<'_>, uniform: &Uniform, name: &str) -> Result<Option<Image>> {
-    let path = cx.path(name);
-    if path.extension().is_none() {
-        return Ok(cx.reference(name));
-    }
-    image::load(cx, &path, None, [false; 2]).map(Some).map_err(|error| error.at(cx.location(&uniform.name)))
-}
-
-fn unbound(shader: &Shader, kind: TextureKind) -> Image {
-    let colour = match (shader.program.dialect, shader.program.conventions.colour) {
-        (Dialect::Love, _) => [255; 4],
-        (_, Colour::Encoded) => [0, 0, 0, 255],
-        (_, Colour::Linear) => [0; 4],
-    };
-    Image::texel(kind, colour)
 }

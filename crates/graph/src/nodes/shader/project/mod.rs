@@ -11,7 +11,7 @@ use fragloom_dialects::project::{CHANNELS, TabKind};
 use fragloom_dialects::{Facts, Meaning, Sampling, TextureKind};
 use glam::{DVec2, UVec2};
 
-use super::{SHADER, as_input, as_output, uniforms};
+use super::{SHADER, as_input, as_output, defines, uniforms};
 use crate::colour::{affine, clamped};
 use crate::context::Context;
 use crate::expr::Expr;
@@ -35,7 +35,7 @@ pub fn run(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
         shader.program.warnings.iter().for_each(|warning| cx.warn(warning, || warning.clone()));
     }
     let (image, earlier) = compiled.passes.split_last().expect("a project has an Image tab");
-    uniforms::check_defines(cx, &image.shader, &Vec::from_iter(earlier.iter().map(|pass| &*pass.shader)))?;
+    defines::check(cx, &image.shader.program, &Vec::from_iter(earlier.iter().map(|pass| &pass.shader.program)))?;
 
     let conventions = image.shader.program.conventions;
     let children = children.iter().map(|child| as_input(child, conventions)).collect();

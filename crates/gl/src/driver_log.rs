@@ -18,7 +18,7 @@ pub fn compile_error(log: &str, stage: &StageText) -> Diagnostic {
     let mut located: Vec<(Location, String)> = Vec::new();
     for entry in log.lines().filter_map(parse) {
         let message = fragloom_dialects::authors_words(&stage.without_prefixes(entry.message));
-        let place = stage.locate(entry.line, entry.column).map(|place| (place, message));
+        let place = stage.locate(entry.line, true_column(&entry, stage)).map(|place| (place, message));
         let is_new_line = |(place, _): &(Location, String)| {
             let line = |place: &Location| (place.source.name.clone(), place.line_and_column().0);
             located.iter().all(|(earlier, _)| line(earlier) != line(place))
@@ -37,6 +37,12 @@ pub fn compile_error(log: &str, stage: &StageText) -> Diagnostic {
     };
     let first = with_hint(Diagnostic::error(message).at(place.clone()), &place);
     located.fold(first, |error, (place, message)| error.label(place, message))
+}
+
+/// Mesa, the one driver that gives columns, counts a line's indentation as one space.
+fn true_column(entry: &Entry, stage: &StageText) -> Option<usize> {
+    let line = stage.text.lines().nth(entry.line.checked_sub(1)?)?;
+    Some(entry.column? + (line.len() - line.trim_start().len()).saturating_sub(1))
 }
 
 pub fn link_error(log: &str, program: &ProgramText) -> Diagnostic {

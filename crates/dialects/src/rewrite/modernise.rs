@@ -83,6 +83,10 @@ impl Visitor for Modernise {
     fn function(&mut self, function: &mut Function) {
         walk_function(self, function);
         if let Some(body) = &mut function.body {
+            // Browsers let a parameter go without a name.
+            for (index, parameter) in function.parameters.iter_mut().enumerate() {
+                parameter.name.get_or_insert_with(|| Ident::new(format!("fl_unnamed{index}")));
+            }
             let parameters = function.parameters.iter().flat_map(|parameter| &parameter.name);
             allow_hiding(parameters, body);
         }

@@ -73,7 +73,17 @@ pub fn field(heap: &Heap, value: &Object, conversion: Option<char>, spec: &str) 
         Some(_) => heap.text(&str(heap, value)?)?,
         None => value.clone(),
     };
-    if spec.is_empty() { str(heap, &converted) } else { Spec::parse(spec)?.apply(heap, &converted) }
+    if spec.is_empty() {
+        return str(heap, &converted);
+    }
+    match Spec::parse(spec)? {
+        Spec { precision: Some(_), kind: None | Some('b' | 'd' | 'o' | 'x' | 'X'), .. }
+            if converted.as_int().is_some() =>
+        {
+            fail("a whole number's format cannot have a precision")
+        }
+        spec => spec.apply(heap, &converted),
+    }
 }
 
 /// `pattern.format(...)`.
@@ -236,16 +246,24 @@ impl Spec {
         let sign = if text.starts_with('-') { Some('-') } else { self.sign.filter(|sign| *sign != '-') };
         let base = self.kind.filter(|kind| self.alternate && "boxX".contains(*kind)).map(|kind| format!("0{kind}"));
         let prefix = String::from_iter(sign) + &base.unwrap_or_default();
-        self.pad(heap, &prefix, &self.grouped(text.trim_start_matches('-')), if self.zeros { '=' } else { '>' })
+        heap.spend_on_text(self.width)?;
+        let digits = self.grouped(text.trim_start_matches('-'), self.width.saturating_sub(prefix.len()));
+        self.pad(heap, &prefix, &digits, if self.zeros { '=' } else { '>' })
     }
 
-    fn grouped(&self, digits: &str) -> String {
-        let mut text = digits.to_owned();
-        if let Some(separator) = self.grouping {
-            let whole = digits.bytes().take_while(u8::is_ascii_digit).count();
-            (1..whole).rev().filter(|at| (whole - at) % 3 == 0).for_each(|at| text.insert(at, separator));
+    /// Zeros that fill `width` are grouped too.
+    fn grouped(&self, digits: &str, width: usize) -> String {
+        let Some(separator) = self.grouping else { return digits.to_owned() };
+        let (size, radix) = if self.kind.is_some_and(|kind| "boxX".contains(kind)) { (4, 16) } else { (3, 10) };
+        let (whole, rest) = digits.split_at(digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len()));
+        let fills =
+            self.fill.map_or(self.zeros, |fill| fill == '0') && self.align.map_or(self.zeros, |align| align == '=');
+        let (mut given, mut backwards) = (whole.chars().rev().peekable(), Vec::new());
+        while given.peek().is_some() || (fills && backwards.len() + rest.len() < width) {
+            backwards.extend((backwards.len() % (size + 1) == size).then_some(separator));
+            backwards.push(given.next().unwrap_or('0'));
         }
-        text
+        backwards.into_iter().rev().chain(rest.chars()).collect()
     }
 
     fn pad(&self, heap: &Heap, prefix: &str, body: &str, usual_alignment: char) -> Result<String> {
@@ -277,9 +295,9 @@ impl Spec {
         if precision > MAX_PRECISION {
             return fail(format!("this precision is past the limit of {MAX_PRECISION} digits"));
         }
-        let text = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
+        let mut text = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
             _ if !number.is_finite() => number.to_string().to_lowercase(),
-            Some('f') => format!("{number:.precision$}{}", if self.alternate && precision == 0 { "." } else { "" }),
+            Some('f') => format!("{number:.precision$}"),
             Some('%') => format!("{:.precision$}%", number * 100.0),
             Some('e') => with_exponent(split_exponent(&format!("{number:.precision$e}"))),
             None if self.precision.is_none() => match split_exponent(&format!("{number:e}")) {
@@ -288,6 +306,9 @@ impl Spec {
             },
             _ => self.general(number, precision.max(1)),
         };
+        if self.alternate && number.is_finite() && !text.contains('.') {
+            text.insert(text.find(['e', '%']).unwrap_or(text.len()), '.');
+        }
         Ok(if self.kind.is_some_and(|kind| kind.is_ascii_uppercase()) { text.to_uppercase() } else { text })
     }
 

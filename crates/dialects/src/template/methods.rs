@@ -138,16 +138,16 @@ fn text_method(heap: &Heap, text: &str, name: &str, given: &[Object]) -> Result<
         }
         ("ljust" | "rjust" | "center" | "zfill", [width] | [width, _]) => {
             let fill = given.get(1).map_or(Ok(if name == "zfill" { "0" } else { " " }), Object::str)?;
-            let (sign, body) = text.split_at(usize::from(name == "zfill" && text.starts_with(['+', '-'])));
-            let align = if name == "ljust" {
-                '<'
-            } else if name == "center" {
-                '^'
-            } else {
-                '>'
+            let width = usize::try_from(width.int()?.max(0)).unwrap_or(usize::MAX);
+            let missing = width.saturating_sub(text.chars().count());
+            heap.spend_on_text(missing.saturating_mul(fill.len()))?;
+            let before = match name {
+                "ljust" => 0,
+                "center" => missing / 2 + (missing & width & 1),
+                _ => missing,
             };
-            let spec = format!("{fill}{align}{}", width.int()?.max(1) - sign.len() as i128);
-            heap.text(&(sign.to_owned() + &format::field(heap, &heap.text(body)?, None, &spec)?))
+            let (sign, body) = text.split_at(usize::from(name == "zfill" && text.starts_with(['+', '-'])));
+            heap.text(&[sign, &fill.repeat(before), body, &fill.repeat(missing - before)].concat())
         }
         _ => wrong_arguments(name),
     }

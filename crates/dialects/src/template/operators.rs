@@ -104,7 +104,7 @@ fn floats(operator: &str, x: f64, y: f64) -> Option<f64> {
         "-" => x - y,
         "*" => x * y,
         "/" => x / y,
-        "//" => ((x - remainder()) / y).round(),
+        "//" => ((x - remainder()) / y).round().copysign(x / y),
         "%" => remainder(),
         "**" => x.powf(y),
         _ => return None,

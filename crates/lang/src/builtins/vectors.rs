@@ -29,14 +29,12 @@ pub(super) fn sum(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     fold(machine, arguments, 0.0, |a, b| a + b)
 }
 
+/// The mean of nothing is zero. Flitter's manual says `inf`, but scenes that average state before it is set need zero.
 pub(super) fn mean(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     let (sums, length) = (sum(machine, arguments)?, arguments[0].len());
     let sums = sums.as_numbers();
     let members = |column: usize| length.saturating_sub(column).div_ceil(sums.len()).max(1);
-    Ok(Vector::from_fn(
-        sums.len(),
-        |column| if length == 0 { f64::INFINITY } else { sums[column] / members(column) as f64 },
-    ))
+    Ok(Vector::from_fn(sums.len(), |column| sums[column] / members(column) as f64))
 }
 
 pub(super) fn accumulate(arguments: &[Vector]) -> Option<Vector> {

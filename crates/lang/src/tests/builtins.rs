@@ -12,6 +12,7 @@ fn vector_functions() {
         max(3;9;2);max(1;2, 1;3);maxindex("a";"c";"b") => 9;1;3;1
         min(3;9;2);minindex(2, 1, 1);min(1, "a") => 2;1
         mean(..10, 3);product(1..6, 2);sum(..7, 3);sum(null) => 4.5;4;5;15;8;9;5;7;0
+        mean(null, 2) => 0;0
         sort(3;1;2);sort("b";"a") => 1;2;3;'a';'b'
         zip(..3, null, 7;8);zip("a", 1;2) => 0;7;1;8;2;7;'a';1;'a';2
         "#,

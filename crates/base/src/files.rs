@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Diagnostic, Result, Seen, Source};
 
@@ -31,6 +31,8 @@ struct Memory {
     /// Each path's place in `seen`.
     places: FxHashMap<PathBuf, usize>,
     decoded: FxHashMap<PathBuf, Box<dyn Any + Send>>,
+    /// The real paths of those that were found.
+    found: FxHashSet<PathBuf>,
 }
 
 impl Files {
@@ -63,7 +65,19 @@ impl Files {
     /// The absolute path of an existing file that another program, such as ffmpeg, is to read.
     pub fn locate(&self, path: &Path) -> Result<PathBuf> {
         self.stamp(path);
-        self.permitted(path)
+        let real = self.permitted(path)?;
+        self.memory().found.insert(real.clone());
+        Ok(real)
+    }
+
+    /// Whether the file at `path` has been asked for, under any name.
+    pub fn has_read(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|real| self.memory().found.contains(&real))
+    }
+
+    /// The real path of every file that has been asked for and exists.
+    pub fn found(&self) -> Vec<PathBuf> {
+        self.memory().found.iter().cloned().collect()
     }
 
     pub fn exists(&self, path: &Path) -> bool {

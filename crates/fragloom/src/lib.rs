@@ -20,6 +20,7 @@
 mod clock;
 mod document;
 mod engine;
+mod export;
 pub mod live;
 mod lone;
 pub mod trial;
@@ -27,6 +28,9 @@ pub mod trial;
 pub use clock::{Clock, Moment};
 pub use document::{Document, Options};
 pub use engine::{Engine, EngineOptions, Explanation, Message, Surface};
+pub use export::{
+    Difference, Export, Exported, MAX_SUPERSAMPLE, Progress, Schedule, Sound, Span, Stage, Take, Watcher,
+};
 pub use fragloom_base::{Diagnostic, Files, Location, Result, Seen, Severity};
 pub use fragloom_dialects::project::{Overwrite, Project};
 pub use fragloom_dialects::shadertoy::Keyboard;
@@ -34,4 +38,6 @@ pub use fragloom_dialects::{Dialect, SamplerSetting};
 pub use fragloom_gl::{Device, devices};
 pub use fragloom_graph::{Depth, Encoding};
 pub use fragloom_lang::{Node, Vector, parse_time};
-pub use fragloom_media::{Picture, PictureFormat, PictureOptions, Pixels, write_picture};
+pub use fragloom_media::{
+    PendingFile, Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture,
+};

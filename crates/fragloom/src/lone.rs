@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use fragloom_base::Result;
+use fragloom_base::{Files, Result};
 use fragloom_dialects::DRAW_COLOUR;
 use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SAMPLERS, SHADER};
 use fragloom_lang::{Node, Vector};
-use fragloom_media::read_picture;
+use fragloom_media::{Clip, is_clip, read_picture};
 
 use crate::Options;
 
@@ -29,14 +29,22 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
         shader = shader.with(&format!("{DEFINE}{name}"), value.clone());
     }
     for input in &options.inputs {
-        shader = shader.with_child(Node::new("image").with("filename", text(input)));
+        shader = shader.with_child(Node::new("media").with("filename", text(input)));
     }
-    let size = match (options.size, options.inputs.first()) {
-        (Some(size), _) => size,
-        (None, Some(input)) => read_picture(&options.files, input).map(|picture| [picture.width, picture.height])?,
-        (None, None) => DEFAULT_SIZE,
-    };
+    let mut sizes = options.inputs.iter().filter_map(|input| size_of(&options.files, input).transpose());
+    let size = options.size.map(Ok).or_else(|| sizes.next()).unwrap_or(Ok(DEFAULT_SIZE))?;
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))
+}
+
+/// None for a sound.
+fn size_of(files: &Files, input: &Path) -> Result<Option<[u32; 2]>> {
+    if is_clip(files, input) {
+        let clip = Clip::open(files, input)?;
+        let size = clip.video().map(|video| [video.width, video.height]);
+        files.leave_decoded(input, clip);
+        return Ok(size);
+    }
+    read_picture(files, input).map(|picture| Some([picture.width, picture.height]))
 }
 
 fn text(path: &Path) -> Vector {

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::compute::BlockSizes;
 use crate::draw::Quad;
 use crate::program::Program;
+use crate::readback::PixelBuffers;
 use crate::sampler::Samplers;
 use crate::storage::Stores;
 use crate::texture::Texture;
@@ -35,6 +36,7 @@ pub struct Gpu {
     pub(crate) textures: FxHashMap<TextureId, Texture>,
     pub(crate) samplers: Samplers,
     pub(crate) stores: Stores,
+    pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
     fences: VecDeque<glow::Fence>,
 }
@@ -54,6 +56,7 @@ impl Gpu {
             textures: FxHashMap::default(),
             samplers: Samplers::default(),
             stores: Stores::default(),
+            pixel_buffers: PixelBuffers::default(),
             fences: VecDeque::new(),
         })
     }
@@ -133,6 +136,7 @@ impl Gpu {
         self.fences.drain(..).for_each(|fence| unsafe { gl.delete_sync(fence) });
         self.samplers.delete(gl);
         self.stores.delete(gl);
+        self.pixel_buffers.delete(gl);
         self.quad.delete(gl);
     }
 

@@ -71,14 +71,19 @@ impl Texture {
     pub fn read<T: bytemuck::Pod>(&self, gl: &glow::Context) -> Vec<T> {
         let mut samples = vec![T::zeroed(); (self.shape.bytes() as usize).div_ceil(size_of::<T>())];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut samples);
-        let (_, channels, kind) = layout(self.shape.format);
-        self.bind(gl, 0);
-        unsafe { gl.get_tex_image(glow::TEXTURE_2D, 0, channels, kind, PixelPackData::Slice(Some(bytes))) };
+        self.read_into(gl, PixelPackData::Slice(Some(bytes)));
         let mut rows = bytes.chunks_exact_mut(self.shape.size.x as usize * self.shape.format.bytes_per_texel());
         while let (Some(low), Some(high)) = (rows.next(), rows.next_back()) {
             low.swap_with_slice(high);
         }
         samples
+    }
+
+    /// Copies a flat texture, bottom row first, to a place that has room for it.
+    pub fn read_into(&self, gl: &glow::Context, place: PixelPackData) {
+        let (_, channels, kind) = layout(self.shape.format);
+        self.bind(gl, 0);
+        unsafe { gl.get_tex_image(glow::TEXTURE_2D, 0, channels, kind, place) };
     }
 
     pub fn make_mipmaps(&self, gl: &glow::Context) {

@@ -7,12 +7,14 @@ use fragloom_base::{Diagnostic, Files};
 use fragloom_dialects::Facts;
 use fragloom_dialects::trial::Classes;
 use fragloom_lang::Node;
+use fragloom_media::{Clip, VideoOptions};
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
 use crate::image::{Image, key_of};
 use crate::memory::Memory;
+use crate::output::SoundShader;
 use crate::shader::Shader;
 
 /// What a tree is built under.
@@ -32,6 +34,15 @@ pub struct Settings<'a> {
     pub optimise: bool,
     /// Keep every node that has an `id`, because the scene may `sample()` it.
     pub keep_named: bool,
+    pub export: ExportSettings,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ExportSettings {
+    /// Above 1, each user's shader is run this many times across and down each pixel.
+    pub supersample: u32,
+    /// Whether [`Frame::sound`] is wanted.
+    pub listening: bool,
 }
 
 /// A `!window` or an `!offscreen`.
@@ -46,13 +57,28 @@ pub struct Record {
     pub path: PathBuf,
     pub image: Image,
     pub alpha: bool,
-    pub quality: Option<u8>,
+    pub kind: RecordKind,
+}
+
+pub enum RecordKind {
+    Picture {
+        quality: Option<u8>,
+    },
+    /// With the most seconds that it may last.
+    Video {
+        options: VideoOptions,
+        limit: Option<f64>,
+    },
 }
 
 #[derive(Default)]
 pub struct Frame {
     pub windows: Vec<Window>,
     pub records: Vec<Record>,
+    /// The videos and sounds that play with the clock.
+    pub clips: Vec<Arc<Clip>>,
+    /// The first `mainSound` in the tree.
+    pub sound: Option<SoundShader>,
     /// Every user's shader in the tree, drawn or not.
     pub shaders: Vec<Arc<Shader>>,
     /// Errors, and the warnings that no earlier frame gave.

@@ -67,6 +67,8 @@ pub enum Expr {
     },
     Sampler(Image, Sampling),
     Shader(Rc<ShaderCall>),
+    /// A user's shader, run this far from the pixel's centre.
+    Shifted(Rc<ShaderCall>, [f32; 2]),
 }
 
 impl Expr {
@@ -131,6 +133,7 @@ impl Hash for Expr {
                 hash_sampling(sampling, state);
             }
             Self::Shader(call) => call.hash(state),
+            Self::Shifted(call, shift) => (call, shift.map(f32::to_bits)).hash(state),
         }
     }
 }
@@ -211,7 +214,7 @@ impl Usage {
                 self.add_read(image, Access::Sample { filter: sampling.filter, density, reach: *reach });
             }
             Expr::Sampler(image, sampling) => self.add_sampler(image, sampling),
-            Expr::Shader(call) => self.add_call(call),
+            Expr::Shader(call) | Expr::Shifted(call, _) => self.add_call(call),
         }
     }
 

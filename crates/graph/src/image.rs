@@ -64,12 +64,24 @@ struct Inner {
     usage: Usage,
     opaque: bool,
     encoded: Option<Image>,
+    written: Option<Image>,
+    playhead: Option<f64>,
 }
 
 impl Image {
     fn new(label: &'static str, shape: TextureShape, content: impl Hash, recipe: Recipe, usage: Usage) -> Self {
         let key = key_of((shape, content));
-        Self(Rc::new(Inner { label, shape, key, recipe, usage, opaque: false, encoded: None }))
+        Self(Rc::new(Inner {
+            label,
+            shape,
+            key,
+            recipe,
+            usage,
+            opaque: false,
+            encoded: None,
+            written: None,
+            playhead: None,
+        }))
     }
 
     /// The image whose colour at each pixel is `colour`. `label` names it in plans and messages.
@@ -149,6 +161,26 @@ impl Image {
     pub fn with_encoded(mut self, encoded: Image) -> Self {
         Rc::make_mut(&mut self.0).encoded = Some(encoded);
         self
+    }
+
+    /// Records what the user's shader that it shows wrote, before any clamp or conversion.
+    pub(crate) fn with_written(mut self, written: Image) -> Self {
+        Rc::make_mut(&mut self.0).written = Some(written);
+        self
+    }
+
+    pub fn as_written(&self) -> &Image {
+        self.0.written.as_ref().unwrap_or(self)
+    }
+
+    /// Says that it shows a video or a sound at this many seconds.
+    pub(crate) fn playing_at(mut self, playhead: Option<f64>) -> Self {
+        Rc::make_mut(&mut self.0).playhead = playhead;
+        self
+    }
+
+    pub(crate) fn playhead(&self) -> Option<f64> {
+        self.0.playhead
     }
 
     pub fn label(&self) -> &'static str {

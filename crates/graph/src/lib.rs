@@ -12,13 +12,15 @@ mod image;
 mod memory;
 pub mod mesh;
 pub mod nodes;
+mod output;
 pub mod plan;
 mod planner;
 mod shader;
 
 pub use attribute::{Attribute, Kind};
-pub use builder::{Builder, Frame, Record, Settings, Window};
+pub use builder::{Builder, ExportSettings, Frame, Record, RecordKind, Settings, Window};
 pub use colour::{Depth, Encoding};
 pub use image::Image;
+pub use output::SoundShader;
 pub use planner::{Capabilities, Drawn, Planner, Request};
 pub use shader::{BoundSampler, Shader};

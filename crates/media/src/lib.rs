@@ -10,7 +10,7 @@ mod sound;
 pub mod stand_in;
 mod volume;
 
-pub use clip::{Clip, MediaKind, Moment, Playback, Video, VideoReader};
+pub use clip::{Clip, Moment, Playback, Video, VideoReader, is_clip};
 pub use encode::{Container, Soundtrack, VideoOptions, VideoWriter};
 pub use pending::{PendingFile, unwritable};
 pub use picture::{

@@ -51,6 +51,14 @@ impl PendingFile {
         &self.scratch
     }
 
+    /// Changes the name that it is to have, within its folder.
+    pub fn rename(&mut self, path: &Path) {
+        if path != self.name {
+            self.target.set_file_name(path.file_name().unwrap_or_default());
+            self.name = path.to_owned();
+        }
+    }
+
     pub fn finish(self) -> Result<()> {
         self.scratch.persist(&self.target).map_err(|cause| unwritable(&self.name, cause.error))
     }

@@ -4,5 +4,5 @@ mod keyboard;
 mod pass;
 
 pub use keyboard::Keyboard;
-pub use pass::{PassKind, PassRequest, SAMPLE_RATE, compile};
+pub use pass::{PassKind, PassRequest, SAMPLE_RATE, compile, has_sound};
 pub(crate) use pass::{compile_lone, meanings};

@@ -53,6 +53,16 @@ pub fn compile(request: &PassRequest) -> Result<Program> {
     compile_with(request, Options::new(request.files))
 }
 
+/// Whether a text, which may be of any dialect, defines `mainSound`.
+pub fn has_sound(code: &Location, files: &Files) -> bool {
+    let tokens = preprocess(std::slice::from_ref(code), &as_on_the_site(Options::new(files)));
+    tokens.is_ok_and(|tokens| tokens.outline().defines("mainSound"))
+}
+
+fn as_on_the_site(options: Options) -> Options {
+    Options { version: Version { number: 300, es: true }, defines: &["HW_PERFORMANCE 1"], ..options }
+}
+
 fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
     let mut unit = parse(request, options)?;
     // A wrapper for another player has no use here.
@@ -77,7 +87,7 @@ fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
 
 fn parse(request: &PassRequest, options: Options) -> Result<Unit> {
     let mut parts: Vec<Location> = request.common.iter().chain([&request.code]).cloned().collect();
-    let options = Options { version: Version { number: 300, es: true }, defines: &["HW_PERFORMANCE 1"], ..options };
+    let options = as_on_the_site(options);
     let tokens = preprocess(&parts, &options)?;
     if !tokens.has_macro("mainImage") || tokens.outline().defines("mainImage") {
         return tokens.parse();

@@ -23,15 +23,17 @@ impl Engine {
     /// Every error in a frame, with every shader compiled by the driver, hidden ones too. Nothing is drawn.
     pub fn check(&mut self, document: &mut Document, moment: &Moment) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
+        self.export.listening = true;
         let mut check = || -> Result<()> {
             let frame = self.build_all(document, moment)?;
             errors.extend(frame.diagnostics.iter().cloned());
-            errors.extend(self.records.due(&frame.records).err());
+            errors.extend(self.records.due(&frame.records, &document.files).err());
             let gpu = self.renderer.current()?;
             errors.extend(frame.shaders.iter().filter_map(|shader| gpu.compile(&shader.whole()).err()));
             Ok(())
         };
         let stopped = check().err();
+        self.export.listening = false;
         let mut seen = FxHashSet::default();
         errors.into_iter().chain(stopped).filter(|error| seen.insert(error.clone())).collect()
     }

@@ -3,12 +3,13 @@
 mod classes;
 mod host;
 mod inspect;
-mod records;
+pub(crate) mod records;
 mod renderer;
+pub(crate) mod stream;
 mod tiles;
 
 use fragloom_base::{Diagnostic, Result, Severity};
-use fragloom_graph::{Builder, Drawn, Encoding, Frame, Image, Request, Settings};
+use fragloom_graph::{Builder, Drawn, Encoding, ExportSettings, Frame, Image, Request, Settings};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::Picture;
 use rustc_hash::FxHashMap;
@@ -49,6 +50,7 @@ pub struct Engine {
     records: Records,
     state: FxHashMap<Vector, Vector>,
     optimise: bool,
+    pub(crate) export: ExportSettings,
     listener: Box<dyn FnMut(Message<'_>)>,
 }
 
@@ -61,6 +63,7 @@ impl Engine {
             records: Records::default(),
             state: FxHashMap::default(),
             optimise: !options.plain,
+            export: ExportSettings::default(),
             listener: Box::new(|_| {}),
         })
     }
@@ -95,37 +98,41 @@ impl Engine {
     pub fn play(&mut self, document: &mut Document, moment: &Moment) -> Result<Vec<Surface>> {
         let frame = self.build(document, moment)?;
         let windows: Vec<_> = frame.windows.iter().filter(|window| window.node.kind() == "window").collect();
-        let records = self.records.due(&frame.records)?;
+        let records = self.records.due(&frame.records, &document.files)?;
         let shown =
             windows.iter().map(|window| Request { afresh: true, ..window.image.finished(Encoding::default()).into() });
         let recorded = records.iter().map(|(record, encoding)| record.image.finished(*encoding).into());
 
         let mut drawn = self.submit(&frame, shown.chain(recorded).collect())?;
         for ((record, _), drawn) in records.iter().zip(drawn.split_off(windows.len())) {
-            self.records.write(record, &self.renderer.read(&drawn)?)?;
+            let arriving = self.renderer.start_reading(&drawn)?;
+            self.records.write(record, arriving, moment, &mut self.renderer)?;
         }
+        std::mem::take(&mut self.records.warnings).iter().for_each(|warning| self.warn(warning));
+        self.records.tidy(moment.time, &mut self.renderer)?;
         Ok(windows.iter().zip(drawn).map(|(window, drawn)| Surface { node: window.node.clone(), drawn }).collect())
     }
 
     /// The frame's picture: that of the first `!window`, or failing that, the first `!offscreen`.
     pub fn picture(&mut self, document: &mut Document, moment: &Moment, encoding: Encoding) -> Result<Picture> {
-        let frame = self.build(document, moment)?;
-        let image = main_image(&frame)?.finished(encoding);
-        if self.renderer.needs_tiles(&image) {
-            let picture = self.renderer.draw_in_tiles(&image)?;
-            return self.submit(&frame, Vec::new()).map(|_| picture);
-        }
-        let drawn = self.submit(&frame, vec![image.into()])?;
-        self.renderer.read(&drawn[0])
+        let arriving = self.send_for(document, moment, &|image| image.finished(encoding))?;
+        self.receive(arriving)
     }
 
     pub fn read(&mut self, surface: &Surface) -> Result<Picture> {
         self.renderer.read(&surface.drawn)
     }
 
-    /// Waits for the device, and reports any fault in what it was given.
+    /// Has `!record` drop the frames that its encoder has no time for, as a live run needs. By default it waits.
+    pub fn record_in_real_time(&mut self, real_time: bool) {
+        self.records.live = real_time;
+    }
+
+    /// Waits for the device, and reports any fault in what it was given. Ends the videos of `!record` nodes, which are
+    /// lost otherwise.
     pub fn finish(&mut self) -> Result<()> {
-        self.renderer.finish()
+        self.renderer.finish()?;
+        self.records.finish(&mut self.renderer)
     }
 
     /// Evaluates the document and builds its tree, with any errors in nodes left in the frame.
@@ -147,6 +154,7 @@ impl Engine {
                 size,
                 optimise,
                 keep_named,
+                export: self.export,
             },
         );
         for warning in frame.diagnostics.extract_if(.., |diagnostic| diagnostic.severity == Severity::Warning) {
@@ -162,7 +170,7 @@ impl Engine {
 
     /// Draws the requests along with what the next frame needs, and moves on to that frame.
     fn submit(&mut self, frame: &Frame, mut requests: Vec<Request>) -> Result<Vec<Drawn>> {
-        let wanted = requests.len();
+        let wanted = requests.iter().filter(|request| !request.unseen).count();
         requests.extend(frame.kept().cloned().map(Request::from));
         let mut drawn = self.renderer.draw(&requests)?;
         self.builder.commit(frame, drawn.drain(wanted..).map(|kept| kept.image));

@@ -26,6 +26,11 @@ fn shadertoy() {
 }
 
 #[test]
+fn video() {
+    check_group("video/");
+}
+
+#[test]
 fn love() {
     check_group("love/");
 }

@@ -24,10 +24,7 @@ impl<'a> Context<'a> {
                         let error = Diagnostic::error(format!("`!{}` does not support `{name}`", kind.name));
                         return Err(error.at(given.location()).hint("use a `!shader` for a program of your own"));
                     }
-                    Extra::Unknown | Extra::Uniform => self.warn(name, || {
-                        let warning = Diagnostic::warning(format!("`!{}` has no attribute `{name}`", kind.name));
-                        warning.at(given.location()).suggest(name, kind.attributes().map(|declared| declared.name))
-                    }),
+                    Extra::Unknown | Extra::Uniform => self.warn_of_unknown(given),
                 }
                 continue;
             };
@@ -51,6 +48,14 @@ impl<'a> Context<'a> {
             }
         }
         Ok(())
+    }
+
+    pub fn warn_of_unknown(&mut self, given: &fragloom_lang::Attribute) {
+        let (kind, name) = (self.kind, given.name());
+        self.warn(name, || {
+            let warning = Diagnostic::warning(format!("`!{}` has no attribute `{name}`", kind.name));
+            warning.at(given.location()).suggest(name, kind.attributes().map(|declared| declared.name))
+        });
     }
 
     pub fn value(&self, attribute: &Attribute) -> Option<&'a Vector> {

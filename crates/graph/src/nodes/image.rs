@@ -1,5 +1,6 @@
 //! Pictures from files.
 
+use std::hash::Hash;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,9 +13,9 @@ use glam::UVec2;
 use super::common::{HIDDEN, ID, SIZE};
 use super::{Extra, NodeKind, Place};
 use crate::attribute::{Attribute, Kind};
-use crate::colour::premultiply;
+use crate::colour::{Depth, premultiply};
 use crate::context::Context;
-use crate::image::Image;
+use crate::image::{Image, Loader};
 use crate::plan::{Format, TextureShape};
 
 const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "The picture to load");
@@ -52,35 +53,51 @@ pub fn load(cx: &mut Context<'_>, path: &Path, size: Option<UVec2>, flip: [bool;
 
 /// A picture in the graph's colour, mirrored along x and y as `flip` says.
 pub fn from_picture(picture: Rc<Picture>, flip: [bool; 2]) -> Image {
-    static PICTURES: AtomicU64 = AtomicU64::new(0);
-    let serial = PICTURES.fetch_add(1, Ordering::Relaxed);
-    let is_opaque = picture.is_opaque();
-    let data = |format| {
-        let shape = TextureShape::flat(UVec2::new(picture.width, picture.height), format);
-        let picture = Rc::clone(&picture);
-        let load = Rc::new(move || Ok(Arc::new(bottom_up_bytes(&picture, flip))));
-        Image::data("image", shape, serial, load).opaque_if(is_opaque)
+    let depth = match picture.pixels {
+        Pixels::U8(_) => Depth::U8,
+        Pixels::U16(_) => Depth::U16,
+        Pixels::F32(_) => Depth::F32,
     };
-    match picture.pixels {
-        // The sampler decodes these for nothing, but cannot premultiply.
-        Pixels::U8(_) if is_opaque => data(Format::Srgb8).with_encoded(data(Format::Rgba8)),
-        Pixels::U8(_) => data(Format::Rgba8).decoded(),
-        Pixels::U16(_) => data(Format::Rgba16).decoded(),
-        Pixels::F32(_) if is_opaque => data(Format::Rgba32F),
-        Pixels::F32(_) => data(Format::Rgba32F).map("premultiply", Format::Rgba32F, premultiply),
-    }
+    let (size, is_opaque) = (UVec2::new(picture.width, picture.height), picture.is_opaque());
+    let load = Rc::new(move || Ok(Arc::new(bottom_up_bytes(&picture, flip))));
+    Contents { label: "image", size, depth, is_opaque, varies: false }.image(serial(), load)
 }
 
-pub fn stored_bytes(pixels: &Pixels) -> &[u8] {
-    match pixels {
-        Pixels::U8(samples) => samples,
-        Pixels::U16(samples) => bytemuck::cast_slice(samples),
-        Pixels::F32(samples) => bytemuck::cast_slice(samples),
+/// A number that nothing else has been given.
+pub fn serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// What is known of a picture before its pixels are.
+pub struct Contents {
+    pub label: &'static str,
+    pub size: UVec2,
+    pub depth: Depth,
+    pub is_opaque: bool,
+    pub varies: bool,
+}
+
+impl Contents {
+    /// The picture in the graph's colour. `key` must differ whenever the pixels do.
+    pub fn image(&self, key: impl Hash, load: Loader) -> Image {
+        let data = |format| {
+            let image = Image::data(self.label, TextureShape::flat(self.size, format), &key, Rc::clone(&load));
+            image.opaque_if(self.is_opaque).varying_if(self.varies)
+        };
+        match self.depth {
+            // The sampler decodes these for nothing, but cannot premultiply.
+            Depth::U8 if self.is_opaque => data(Format::Srgb8).with_encoded(data(Format::Rgba8)),
+            Depth::U8 => data(Format::Rgba8).decoded(),
+            Depth::U16 => data(Format::Rgba16).decoded(),
+            Depth::F32 if self.is_opaque => data(Format::Rgba32F),
+            Depth::F32 => data(Format::Rgba32F).map("premultiply", Format::Rgba32F, premultiply),
+        }
     }
 }
 
 pub fn bottom_up_bytes(picture: &Picture, [flip_x, flip_y]: [bool; 2]) -> Vec<u8> {
-    let bytes = stored_bytes(&picture.pixels);
+    let bytes = picture.pixels.bytes();
     let row_bytes = bytes.len() / picture.height as usize;
     let mut rows: Vec<&[u8]> = bytes.chunks(row_bytes).collect();
     if !flip_y {

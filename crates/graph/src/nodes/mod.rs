@@ -11,11 +11,13 @@ mod flare;
 mod gaussian;
 mod image;
 mod kaleid;
+pub mod media;
 mod noise;
 mod record;
 mod reference;
 pub mod shader;
 mod transform;
+mod video;
 mod vignette;
 pub mod window;
 
@@ -32,6 +34,8 @@ pub static ALL: &[&NodeKind] = &[
     &window::POINTER,
     &shader::NODE,
     &image::NODE,
+    &video::NODE,
+    &media::NODE,
     &reference::NODE,
     &record::NODE,
     &adjust::NODE,
@@ -48,7 +52,7 @@ pub static ALL: &[&NodeKind] = &[
 ];
 
 /// Flitter's nodes that fragloom does not have.
-const LACKING: &[&str] = &["canvas", "canvas3d", "controller", "counter", "dmx", "laser", "osc", "physics", "video"];
+const LACKING: &[&str] = &["canvas", "canvas3d", "controller", "counter", "dmx", "laser", "osc", "physics"];
 
 pub struct NodeKind {
     pub name: &'static str,

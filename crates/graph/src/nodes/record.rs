@@ -1,11 +1,12 @@
-//! Writing a picture from the middle of a tree.
+//! Writing a picture or a video from the middle of a tree.
 
 use fragloom_base::Result;
+use fragloom_media::{Container, VideoOptions};
 
 use super::common::{COMPOSITING, PICTURE};
 use super::{Extra, NodeKind, Place, shader};
 use crate::attribute::{Attribute, Kind};
-use crate::builder::Record;
+use crate::builder::{Record, RecordKind};
 use crate::context::Context;
 use crate::image::Image;
 use crate::plan::Format;
@@ -14,13 +15,18 @@ const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "The file to 
 const KEEP_ALPHA: Attribute = Attribute::flag("keep_alpha", "Keep transparency, where the format can hold it");
 const QUALITY: Attribute =
     Attribute::new("quality", Kind::Integers(1), "JPEG quality").usually(1.0, 100.0).allowing(0.0, 100.0);
+const CODEC: Attribute =
+    Attribute::new("codec", Kind::Text, "ffmpeg's name of a video codec; by default, the usual one for the extension");
+const PIXFMT: Attribute = Attribute::new("pixfmt", Kind::Text, "ffmpeg's name of the video's pixel format");
+const LIMIT: Attribute = Attribute::new("limit", Kind::Numbers(1), "The most seconds of video").usually(1.0, 60.0);
 
 pub static NODE: NodeKind = NodeKind {
     name: "record",
-    summary: "Composites its children, writes them to a file, and passes them on as 8-bit sRGB.",
+    summary: "Composites its children, writes them to a file, and passes them on as 8-bit sRGB. \
+              For a video, other attributes are the encoder's options.",
     place: Place::Child,
-    groups: &[&[FILENAME, KEEP_ALPHA, QUALITY], PICTURE, COMPOSITING, shader::PROGRAM],
-    extra: Extra::Uniform,
+    groups: &[&[FILENAME, KEEP_ALPHA, QUALITY, CODEC, PIXFMT, LIMIT], PICTURE, COMPOSITING, shader::PROGRAM],
+    extra: Extra::Taken,
     build,
 };
 
@@ -28,14 +34,33 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     cx.format = cx.format.working();
     let image = shader::run_or_composite(cx)?;
     if let Some(name) = cx.text(&FILENAME) {
-        let record = Record {
-            node: cx.node.clone(),
-            path: cx.path(&name),
-            image: image.clone(),
-            alpha: cx.flag(&KEEP_ALPHA),
-            quality: cx.given(&QUALITY).map(|[quality]| quality as u8),
+        let (path, alpha) = (cx.path(&name), cx.flag(&KEEP_ALPHA));
+        let kind = match Container::of(&path) {
+            Some(Container::Gif | Container::WebP) if !cx.has(&CODEC) => picture(cx),
+            Some(_) => video(cx, alpha),
+            None => picture(cx),
         };
-        cx.frame.records.push(record);
+        cx.frame.records.push(Record { node: cx.node.clone(), path, image: image.clone(), alpha, kind });
     }
     Ok(Some(image.stored_as(Format::Srgb8)))
+}
+
+fn picture(cx: &mut Context<'_>) -> RecordKind {
+    if !shader::has_program(cx) {
+        cx.node.attributes().iter().filter(|given| is_extra(given.name())).for_each(|given| cx.warn_of_unknown(given));
+    }
+    RecordKind::Picture { quality: cx.given(&QUALITY).map(|[quality]| quality as u8) }
+}
+
+fn video(cx: &Context<'_>, alpha: bool) -> RecordKind {
+    let own_shader = cx.frame.shaders.last().filter(|_| shader::has_program(cx));
+    let is_uniform = |name: &str| own_shader.iter().flat_map(|own| &own.program.uniforms).any(|own| own.name == name);
+    let options = cx.node.attributes().iter().filter(|given| is_extra(given.name()) && !is_uniform(given.name()));
+    let encoder = options.map(|given| (given.name().replace("__", "-"), given.value().to_text())).collect();
+    let options = VideoOptions { alpha, codec: cx.text(&CODEC), pixel_format: cx.text(&PIXFMT), encoder };
+    RecordKind::Video { options, limit: cx.given(&LIMIT).map(|[seconds]| seconds) }
+}
+
+fn is_extra(name: &str) -> bool {
+    NODE.attributes().all(|declared| declared.name != name)
 }

@@ -128,11 +128,15 @@ impl<'a> Writer<'a> {
                 }
             }
             Expr::Sampler(image, sampling) => self.sampler(image, *sampling),
-            Expr::Shader(call) => {
+            Expr::Shader(call) | Expr::Shifted(call, _) => {
                 let prefix = prefix(self.shaders.len());
                 self.shaders.push(Arc::clone(&call.shader));
                 self.bind(call, &prefix);
-                format!("{prefix}main({}, position)", self.coord(size))
+                let position = match expr {
+                    Expr::Shifted(_, shift) => format!("(position + {})", self.value(shift)),
+                    _ => "position".to_owned(),
+                };
+                format!("{prefix}main({position} * {}, {position})", self.texel_size(size))
             }
         }
     }
@@ -175,11 +179,15 @@ impl<'a> Writer<'a> {
     }
 
     fn coord(&mut self, size: UVec2) -> String {
+        format!("position * {}", self.texel_size(size))
+    }
+
+    fn texel_size(&mut self, size: UVec2) -> String {
         if !self.texel_sizes.contains_key(&size) {
             let texel_size = self.value(&(Vec2::ONE / size.as_vec2()).to_array());
             self.texel_sizes.insert(size, texel_size);
         }
-        format!("position * {}", self.texel_sizes[&size])
+        self.texel_sizes[&size].clone()
     }
 
     fn value(&mut self, numbers: &[f32]) -> String {

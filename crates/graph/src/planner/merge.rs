@@ -35,6 +35,8 @@ pub struct Item {
     /// Whether it is computed inside the passes that read it.
     pub inlined: bool,
     pub requested: bool,
+    /// Whether a request for it is to be answered.
+    pub answered: bool,
     pub afresh: bool,
     pub tile: Option<Rect>,
     /// The part that is read, if not all of it.
@@ -61,6 +63,7 @@ impl Merged {
             let index = merged.visit(&request.image);
             let item = &mut merged.items[index];
             (item.requested, item.tile) = (true, request.tile);
+            item.answered |= !request.unseen;
             item.afresh |= request.afresh;
         }
         for index in 0..merged.items.len() {
@@ -153,6 +156,7 @@ impl Item {
             image,
             inlined: false,
             requested: false,
+            answered: false,
             afresh: false,
             tile: None,
             region: None,

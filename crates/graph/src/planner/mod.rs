@@ -45,11 +45,13 @@ pub struct Request {
     pub afresh: bool,
     /// Only this part, in a texture of the part's size.
     pub tile: Option<Rect>,
+    /// It is neither drawn nor answered, but the rest is planned as if it were.
+    pub unseen: bool,
 }
 
 impl From<Image> for Request {
     fn from(image: Image) -> Self {
-        Self { image, afresh: false, tile: None }
+        Self { image, afresh: false, tile: None, unseen: false }
     }
 }
 
@@ -122,7 +124,7 @@ impl Planner {
             }
         }
 
-        let answers = requests.iter().map(|request| {
+        let answers = requests.iter().filter(|request| !request.unseen).map(|request| {
             let content = merged.item_of(&request.image).content;
             let (texture, shape, pin) = self.textures.pin(content);
             Drawn { texture, shape, image: Image::held(&request.image, content, pin) }
@@ -142,7 +144,7 @@ impl Planner {
         let mut to_make = Vec::new();
         for (index, item) in merged.items.iter().enumerate().rev() {
             let is_drawn = !matches!(item.image.recipe(), Recipe::Data(_) | Recipe::Held { .. });
-            let is_needed = item.requested || readers[index] > 0;
+            let is_needed = item.answered || readers[index] > 0;
             // Uploads stay while anything might read them, as making one again would stall a frame.
             let may_be_held = !is_drawn || is_needed && self.optimise && !item.afresh;
             let is_held = may_be_held && self.textures.reserve(item.content);

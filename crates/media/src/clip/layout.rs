@@ -46,6 +46,10 @@ impl Layout {
         Self { form, matrix, full_range, tone_map, has_alpha }
     }
 
+    pub fn is_deep(&self) -> bool {
+        self.form == Form::Rgba16
+    }
+
     /// The filters that bring any frame of the stream to this layout and size.
     pub fn filters(&self, width: u32, height: u32) -> String {
         let scale = format!("scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int");

@@ -8,7 +8,12 @@ mod reader;
 mod timeline;
 mod tone_map;
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
+
+use fragloom_base::Files;
+use image::codecs::gif::GifDecoder;
+use image::{AnimationDecoder, ImageDecoder, Limits};
 
 pub use playback::{Moment, Playback};
 pub use reader::VideoReader;
@@ -17,26 +22,19 @@ use crate::Rate;
 use layout::Layout;
 use timeline::Timeline;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MediaKind {
-    Picture,
-    Video,
-    Sound,
-}
+const EXTENSIONS: &str = "3gp aac ac3 aif aiff amr ape au avi caf dv flac flv h264 hevc ivf m2ts m4a m4v mka mkv mov mp3 \
+                          mp4 mpeg mpg mts mxf nut oga ogg ogv opus qt ts w64 wav webm wma wmv wv y4m";
 
-impl MediaKind {
-    /// What a file is likely to hold, by its extension. A GIF counts as a picture.
-    pub fn of(path: &Path) -> Self {
-        const VIDEO: &str =
-            "3gp avi dv flv h264 hevc ivf m2ts m4v mkv mov mp4 mpeg mpg mts mxf nut ogv qt ts webm wmv y4m";
-        const SOUND: &str = "aac ac3 aif aiff amr ape au caf flac m4a mka mp3 oga ogg opus w64 wav wma wv";
-        let listed_in = |list: &str| list.split(' ').any(|known| has_extension(path, known));
-        match (listed_in(VIDEO), listed_in(SOUND)) {
-            (true, _) => Self::Video,
-            (_, true) => Self::Sound,
-            _ => Self::Picture,
-        }
-    }
+/// Whether a file is a video or a sound rather than a picture. A GIF is, if it has a second frame.
+pub fn is_clip(files: &Files, path: &Path) -> bool {
+    let second_frame = || {
+        GifDecoder::new(Cursor::new(files.bytes(path).ok()?)).ok().and_then(|mut gif| {
+            gif.set_limits(Limits::default()).ok()?;
+            gif.into_frames().nth(1)?.ok()
+        })
+    };
+    EXTENSIONS.split(' ').any(|known| has_extension(path, known))
+        || has_extension(path, "gif") && second_frame().is_some()
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -104,6 +102,11 @@ impl Clip {
 impl Video {
     pub fn frame_count(&self) -> usize {
         self.timeline.len()
+    }
+
+    /// Whether its frames have 16 bits a channel.
+    pub fn is_deep(&self) -> bool {
+        self.layout.is_deep()
     }
 
     pub fn has_alpha(&self) -> bool {

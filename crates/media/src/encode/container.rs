@@ -16,6 +16,9 @@ pub enum Container {
 }
 
 impl Container {
+    /// A GIF counts hundredths of a second, and browsers show a frame of one hundredth for ten.
+    pub const GIF_FPS: f64 = 50.0;
+
     /// The container that a file's extension names, in either case.
     pub fn of(path: &Path) -> Option<Self> {
         let known = [
@@ -50,7 +53,7 @@ impl Container {
         }
     }
 
-    pub(super) fn usual_codec(self, alpha: bool) -> &'static str {
+    pub fn usual_codec(self, alpha: bool) -> &'static str {
         match (self, alpha) {
             (Self::Mov, true) => "prores",
             (Self::WebM, _) | (Self::Matroska, true) => "vp9",

@@ -10,16 +10,17 @@ use crate::ffmpeg::Call;
 /// Options of the program itself that only set something in the encoder.
 const SHORTHANDS: [&str; 6] = ["aspect", "b", "profile", "q", "qscale", "tag"];
 
+/// Options that are known without asking, which saves starting ffmpeg once more.
+const USUAL: [&str; 2] = ["crf", "preset"];
+
 /// The arguments for `options`. An unknown one adds to `warnings` instead.
 pub(super) fn arguments(
     context: String,
     options: &[(String, String)],
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<String>> {
-    if options.is_empty() {
-        return Ok(Vec::new());
-    }
-    let known = encoder_options(context)?;
+    let are_usual = options.iter().all(|(name, _)| USUAL.contains(&name.as_str()));
+    let known = if are_usual { USUAL.map(str::to_owned).into() } else { encoder_options(context)? };
     let mut arguments = Vec::new();
     for (name, value) in options {
         if known.contains(name) {

@@ -8,16 +8,14 @@ use super::{Container, writing};
 use crate::ffmpeg::Call;
 use crate::{PendingFile, Rate};
 
-/// A GIF counts hundredths of a second, and browsers show a frame of one hundredth for ten.
-pub(super) const MAX_FPS: f64 = 50.0;
-
 /// Goes through `frames` twice, where a single pass would hold them all in memory.
 pub(super) fn convert(frames: &Path, rate: Rate, name: &Path) -> Result<PendingFile> {
     let (palette, gif) = (PendingFile::create(name)?, PendingFile::create(name)?);
     let palette_format = ["-f", "rawvideo", "-pix_fmt", "bgra"];
     let call = || Call::ffmpeg(writing(name)).input(frames);
     call().args(["-vf", "palettegen"]).args(palette_format).file(palette.scratch()).run()?;
-    let thin = if rate.fps() > MAX_FPS { format!("fps={MAX_FPS}:eof_action=pass") } else { "null".to_owned() };
+    let most = Container::GIF_FPS;
+    let thin = if rate.fps() > most { format!("fps={most}:eof_action=pass") } else { "null".to_owned() };
     // An ordered dither stays still where the picture does, so it neither crawls nor swells the file.
     let filters = format!("[0:v]{thin}[frames];[frames][1:v]paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle");
     call()

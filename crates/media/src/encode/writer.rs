@@ -36,7 +36,7 @@ pub struct VideoWriter {
 
 impl VideoWriter {
     pub fn create(path: &Path, width: u32, height: u32, rate: Rate, options: &VideoOptions) -> Result<Self> {
-        let container = Container::of(path).ok_or_else(|| unwritable(path, "its extension names no video format"))?;
+        let container = container_of(path)?;
         let settings = Settings::new(path, container, options)?;
         let packer = Packer::new(&settings, options.alpha, width, height);
         let size = format!("{}x{}", packer.width, packer.height);
@@ -45,8 +45,8 @@ impl VideoWriter {
         if (packer.width, packer.height) != (width, height) {
             warn(format!("is padded from {width}x{height} to {size}, as its pixel format needs an even size"));
         }
-        if container == Container::Gif && rate.fps() > gif::MAX_FPS {
-            warn(format!("is thinned to {} frames a second, the most that a GIF plays at", gif::MAX_FPS));
+        if container == Container::Gif && rate.fps() > Container::GIF_FPS {
+            warn(format!("is thinned to {} frames a second, the most that a GIF plays at", Container::GIF_FPS));
         }
         let extra = extra::arguments(writing(path), &options.encoder, &mut warnings)?;
         let pending = PendingFile::create(path)?;
@@ -65,9 +65,14 @@ impl VideoWriter {
     }
 
     /// Whether a video with these options keeps more than 8 bits, and so is best given deeper pictures.
-    pub fn is_deep(path: &Path, options: &VideoOptions) -> bool {
-        Container::of(path)
-            .is_some_and(|container| Settings::new(path, container, options).is_ok_and(|it| it.is_deep()))
+    pub fn is_deep(path: &Path, options: &VideoOptions) -> Result<bool> {
+        Ok(Settings::new(path, container_of(path)?, options)?.is_deep())
+    }
+
+    /// Changes the name that the video is to have, within its folder.
+    pub fn rename(&mut self, path: &Path) {
+        self.pending.rename(path);
+        self.name = path.to_owned();
     }
 
     /// What the user should be told about how the file differs from what was asked for.
@@ -131,6 +136,10 @@ impl VideoWriter {
         }
         pending.finish()
     }
+}
+
+fn container_of(path: &Path) -> Result<Container> {
+    Container::of(path).ok_or_else(|| unwritable(path, "its extension names no video format"))
 }
 
 /// Each frame comes with the number of frames that are missing before it.

@@ -28,6 +28,17 @@ pub enum Pixels {
     F32(Vec<f32>),
 }
 
+impl Pixels {
+    /// The values as they are in memory.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::U8(values) => values,
+            Self::U16(values) => bytemuck::cast_slice(values),
+            Self::F32(values) => bytemuck::cast_slice(values),
+        }
+    }
+}
+
 impl Picture {
     pub fn is_opaque(&self) -> bool {
         fn opaque<T: Sample>(values: &[T]) -> bool {

@@ -37,8 +37,9 @@ impl WavWriter {
         values.try_for_each(|value| self.writer.write_sample(value)).map_err(|cause| unwritable(&self.name, cause))
     }
 
-    pub fn finish(self) -> Result<()> {
+    /// Gives the whole file, which has yet to take its name.
+    pub fn close(self) -> Result<PendingFile> {
         self.writer.finalize().map_err(|cause| unwritable(&self.name, cause))?;
-        self.pending.finish()
+        Ok(self.pending)
     }
 }

@@ -9,7 +9,7 @@ fn tone(studio: &Studio) -> SoundReader {
     let mut writer = WavWriter::create(&studio.path("a.wav"), 2.0).unwrap();
     let sample = |at: u32| if at < 44100 { 0.0 } else { 0.05 * (TAU * (at * 100 % 2048) as f32 / 2048.0).sin() };
     writer.write((0..88200).map(|at| [sample(at); 2])).unwrap();
-    writer.finish().unwrap();
+    writer.close().unwrap().finish().unwrap();
     SoundReader::new(&studio.clip("a.wav")).unwrap()
 }
 

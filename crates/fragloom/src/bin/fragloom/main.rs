@@ -4,6 +4,10 @@ mod arguments;
 mod check;
 mod devices;
 mod explain;
+mod export;
+mod interrupt;
+mod job;
+mod progress;
 mod render;
 mod report;
 mod run;
@@ -11,7 +15,7 @@ mod transfer;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Runs Flitter, Shadertoy, LÖVE, WebGL and Trial shaders, and stacks them with filters, pictures and video.
 #[derive(Parser)]
@@ -34,6 +38,8 @@ enum Command {
     Run(run::Run),
     /// Write a scene or a shader to a file
     Render(render::Render),
+    /// Describe a render as an Open Job Description template, for a farm
+    Job(job::Job),
     /// Compile everything and report every error, without drawing
     Check(check::Check),
     /// Print the dialect, the uniforms, the plan and the final GLSL
@@ -47,17 +53,20 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(run) => run.execute(),
         Command::Render(render) => render.execute(),
+        Command::Job(job) => job.execute(matches.subcommand_matches("job").unwrap_or(&matches)),
         Command::Check(check) => check.execute(),
         Command::Explain(explain) => explain.execute(),
         Command::Import(import) => import.execute(),
         Command::Export(export) => export.execute(),
         Command::Devices => devices::list(),
     };
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+    let status = if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };
+    outcome.map(|()| status).unwrap_or_else(|error| {
         report::diagnostic(&error);
         ExitCode::FAILURE
     })

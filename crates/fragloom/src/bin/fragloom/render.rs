@@ -1,32 +1,43 @@
 //! `fragloom render`.
 
-use std::path::PathBuf;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use fragloom::{Depth, Diagnostic, Document, Encoding, PictureFormat, PictureOptions, Result, write_picture};
+use fragloom::{
+    Diagnostic, Difference, Document, Encoding, Engine, Exported, Files, Message, PictureOptions, Result, read_picture,
+    write_picture,
+};
 
-use crate::arguments::{self, DocumentArguments, EngineArguments};
-use crate::report;
+use crate::arguments::{DocumentArguments, EngineArguments};
+use crate::export::ExportArguments;
+use crate::progress::Meter;
+use crate::{interrupt, report};
 
 #[derive(Args)]
 pub struct Render {
     /// A scene or a shader
     file: PathBuf,
-    /// The file to write; its extension picks the format
-    #[arg(short, long)]
-    output: PathBuf,
-    /// Frames a second [default: the scene's, else 60]
-    #[arg(long, value_parser = arguments::rate)]
-    fps: Option<f64>,
-    /// The frame to draw, from 0
-    #[arg(long, value_name = "N", group = "when")]
-    frame: Option<u64>,
-    /// The time to draw, in seconds
-    #[arg(long, value_name = "T", group = "when", value_parser = arguments::seconds)]
-    time: Option<f64>,
+    /// The file to write. Its extension picks the format; frame%04d.png is a sequence, and - is raw RGBA on standard output
+    #[arg(short, long, required_unless_present_any = ["expect", "probe"])]
+    output: Option<PathBuf>,
+    /// Fail if the picture differs from this one, and write a picture of the difference
+    #[arg(long, value_name = "FILE", conflicts_with = "length")]
+    expect: Option<PathBuf>,
+    /// How many steps of 255 a pixel may differ by
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "expect")]
+    tolerance: u8,
+    /// Print a pixel's unclamped red, green, blue and alpha. Pixels count from the bottom left
+    #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with = "length")]
+    probe: Vec<[u32; 2]>,
+    /// Work as if started in this folder
+    #[arg(short = 'C', long, value_name = "DIR")]
+    directory: Option<PathBuf>,
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    export: ExportArguments,
     #[command(flatten)]
     document: DocumentArguments,
     #[command(flatten)]
@@ -35,22 +46,104 @@ pub struct Render {
 
 impl Render {
     pub fn execute(&self) -> Result<()> {
-        let unknown = || Diagnostic::error(format!("{} has no known picture format", self.output.display()));
-        let format = PictureFormat::of(&self.output).ok_or_else(unknown)?;
-        let mut document = Document::open(&self.file, &self.document.options())?;
-        let mut engine = self.engine.engine()?;
-        let clock = document.clock(self.fps);
-        let frame = self.frame.or(self.time.map(|time| clock.frames_in(time))).unwrap_or(0);
-        (0..frame).try_for_each(|earlier| engine.skip(&mut document, &clock.at(earlier)))?;
+        if let Some(folder) = &self.directory {
+            std::env::set_current_dir(folder)
+                .map_err(|cause| Diagnostic::error(format!("cannot work in {}: {cause}", folder.display())))?;
+        }
+        // The expected picture counts as an input, so that the output cannot replace it.
+        let files = Files::default();
+        let expected =
+            self.expect.as_deref().map(|path| read_picture(&files, path).map(|picture| (path, picture))).transpose()?;
+        let open = || -> Result<_> {
+            let options = fragloom::Options { files: files.clone(), ..self.document.options() };
+            Ok((Document::open(&self.file, &options)?, self.engine.engine()?))
+        };
+        interrupt::listen();
+        if let Some(output) = &self.output {
+            self.write(open()?, output)?;
+        }
+        if !self.probe.is_empty() {
+            self.print_probes(open()?)?;
+        }
+        expected.map_or(Ok(()), |(path, picture)| self.compare(open()?, path, &picture))
+    }
 
-        let alpha = self.document.alpha && format.holds_alpha();
-        let encoding = Encoding { depth: if format.holds_floats() { Depth::F32 } else { Depth::U8 }, alpha };
-        let picture = engine.picture(&mut document, &clock.at(frame), encoding)?;
-        write_picture(&self.output, &picture, &PictureOptions { alpha, quality: None })?;
-        if !self.quiet {
-            let (output, device) = (self.output.display(), engine.device());
-            report::note(format_args!("wrote {output}, {}x{}, on {device}", picture.width, picture.height));
+    fn write(&self, (mut document, mut engine): (Document, Engine), output: &Path) -> Result<()> {
+        if output == Path::new("-") {
+            if std::io::stdout().is_terminal() {
+                return Err(Diagnostic::error("raw frames are not for a terminal").hint("pipe them into a program"));
+            }
+            engine.on_message(|message| match message {
+                Message::Print(line) => report::note(line),
+                other => report::message(other),
+            });
+        }
+        let (export, mut meter) = (self.export.export(output.to_owned(), self.document.alpha), Meter::new(self.quiet));
+        let exported = engine.export(&mut document, &export, &mut |progress| meter.watch(progress));
+        drop(meter);
+        let exported = exported?;
+        if !self.quiet || exported.stopped {
+            report::note(summary(&exported, &engine.device()));
         }
         Ok(())
     }
+
+    fn print_probes(&self, (mut document, mut engine): (Document, Engine)) -> Result<()> {
+        let (take, mut meter) = (self.export.take(self.document.alpha), Meter::new(self.quiet));
+        let values = engine.probe(&mut document, &take, &self.probe, &mut |progress| meter.watch(progress))?;
+        let mut values = values.into_iter().flatten();
+        values.try_for_each(|[red, green, blue, alpha]| report::output(format_args!("{red} {green} {blue} {alpha}")))
+    }
+
+    fn compare(
+        &self,
+        (mut document, mut engine): (Document, Engine),
+        path: &Path,
+        expected: &fragloom::Picture,
+    ) -> Result<()> {
+        let (alpha, mut meter) = (self.document.alpha, Meter::new(self.quiet));
+        let encoding = Encoding { alpha, ..Encoding::default() };
+        let actual =
+            engine.still(&mut document, &self.export.take(alpha), encoding, &mut |progress| meter.watch(progress))?;
+        let Some(actual) = actual else { return Ok(()) };
+        let (name, [size, expected_size]) =
+            (path.display(), [&actual, expected].map(|it| format!("{}x{}", it.width, it.height)));
+        if size != expected_size {
+            let error = Diagnostic::error(format!("the picture is {size}, and {name} is {expected_size}"));
+            return Err(error.hint(format!("add `--size {expected_size}`")));
+        }
+        let Some(Difference { pixels, largest, at: [x, y], picture }) =
+            Difference::between(&actual, expected, self.tolerance)
+        else {
+            if !self.quiet {
+                report::note(format_args!("the picture matches {name}"));
+            }
+            return Ok(());
+        };
+        let shown = self.output.as_deref().unwrap_or(path).with_extension("diff.png");
+        write_picture(&shown, &picture, &PictureOptions::default())?;
+        let message = format!(
+            "the picture differs from {name} in {pixels} of its pixels, most of all at {x},{y}, by {largest} of 255"
+        );
+        Err(Diagnostic::error(message).hint(format!("{} shows where", shown.display())))
+    }
+}
+
+fn summary(&Exported { ref path, size, frames, seconds, stopped }: &Exported, device: &str) -> String {
+    let Some(path) = path else {
+        return if stopped { "stopped, with nothing written" } else { "every frame exists already" }.to_owned();
+    };
+    let contents = match (size, frames) {
+        (None, _) => format!("{seconds:.2} s"),
+        (Some([width, height]), 1) => format!("{width}x{height}"),
+        (Some([width, height]), _) => format!("{width}x{height}, {frames} frames, {seconds:.2} s"),
+    };
+    format!("{}wrote {}, {contents}, on {device}", if stopped { "stopped, and " } else { "" }, path.display())
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    // The centre of a pixel, as `fragCoord` has it, names that pixel too.
+    let number =
+        |text: &str| text.trim().parse::<f64>().ok().filter(|number| *number >= 0.0).map(|number| number as u32);
+    text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?])).ok_or("expected X,Y in pixels")
 }

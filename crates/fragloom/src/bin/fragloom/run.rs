@@ -7,7 +7,7 @@ use clap::Args;
 use fragloom::{Diagnostic, Document, Options, Result, Vector};
 
 use crate::arguments::{self, DocumentArguments, EngineArguments};
-use crate::report;
+use crate::{interrupt, report};
 
 #[derive(Args)]
 pub struct Run {
@@ -76,8 +76,11 @@ impl Run {
         }
 
         let clock = document.clock(document.fps().or(self.fps));
+        engine.record_in_real_time(!self.lockstep);
+        interrupt::listen();
         let began = Instant::now();
-        for frame in 0..self.runtime.map_or(u64::MAX, |runtime| clock.frames_in(runtime)) {
+        let frames = 0..self.runtime.map_or(u64::MAX, |runtime| clock.frames_in(runtime));
+        for frame in frames.take_while(|_| !interrupt::requested()) {
             let moment = clock.at(frame);
             if !self.lockstep {
                 std::thread::sleep(Duration::from_secs_f64(moment.time).saturating_sub(began.elapsed()));

@@ -69,13 +69,7 @@ pub fn template_reads(cx: &mut Context<'_>, name: &str) -> bool {
 
 fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<Value>)>) -> Result<Rc<Built>> {
     let files = cx.settings.files;
-    let fragment = match cx.text(&FILENAME).filter(|_| names_file(cx)) {
-        Some(name) => files.source(&cx.path(&name)).map_err(|error| error.at(cx.location(FILENAME.name)))?.whole(),
-        None => text_of(cx, &FRAGMENT).unwrap_or_else(|| match class(cx, &CLASS) {
-            Some(class) => Source::new(format!("`{class}`"), "").whole(),
-            None => Source::new("default.frag", include_str!("default.frag")).whole(),
-        }),
-    };
+    let fragment = fragment_text(cx)?;
     let mut expand = |text: Location| -> Result<(Location, Option<Arc<Expansion>>)> {
         let template = (!is_lisp(&text)).then(|| Template::parse(&text, files)).transpose()?;
         let Some(template) = template.filter(|template| !template.is_plain()) else { return Ok((text, None)) };
@@ -126,6 +120,17 @@ fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<V
         cx.warn(warning, || explain(warning.clone()));
     }
     Ok(built)
+}
+
+pub fn fragment_text(cx: &Context<'_>) -> Result<Location> {
+    let files = cx.settings.files;
+    Ok(match cx.text(&FILENAME).filter(|_| names_file(cx)) {
+        Some(name) => files.source(&cx.path(&name)).map_err(|error| error.at(cx.location(FILENAME.name)))?.whole(),
+        None => text_of(cx, &FRAGMENT).unwrap_or_else(|| match class(cx, &CLASS) {
+            Some(class) => Source::new(format!("`{class}`"), "").whole(),
+            None => Source::new("default.frag", include_str!("default.frag")).whole(),
+        }),
+    })
 }
 
 /// An attribute's text, at the place where it was written if it stands there whole.

@@ -5,18 +5,20 @@ mod defines;
 mod project;
 mod samplers;
 mod slots;
+mod sound;
 mod uniforms;
 
-use fragloom_base::Result;
+use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::project::Project;
-use fragloom_dialects::{Colour, Conventions, Meaning, Origin, Output};
+use fragloom_dialects::{Colour, Conventions, Filter, Meaning, Origin, Output, Sampling};
 
 use super::common::{COMPOSITING, DOWNSAMPLE, PICTURE};
 use super::{Extra, NodeKind, Place};
 use crate::attribute::{Attribute, Kind, plain_numbers};
 use crate::colour::{clamped, opaque, premultiply};
 use crate::context::Context;
-use crate::image::{BORDERED, Image};
+use crate::image::{BORDERED, CLAMPED, Image};
+use crate::output::supersampled;
 pub use slots::slot_setting;
 pub use uniforms::DEFINE;
 use uniforms::Pass;
@@ -90,6 +92,7 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     if !has_fragment(cx) {
         children = cx.merge(&children, cx.sampling(BORDERED)).into_iter().collect();
     }
+    sound::offer(cx, &children)?;
     let shader = compile::shader(cx, children.len())?;
     cx.frame.shaders.push(shader.clone());
     defines::check(cx, &shader.program, &[])?;
@@ -97,24 +100,37 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     let conventions = shader.program.conventions;
     let inputs: Vec<_> = children.iter().map(|child| as_input(child, conventions)).collect();
     let feeds_back = shader.program.uniforms.iter().any(|uniform| uniform.used && uniform.meaning == Meaning::Last);
-    let (mut first, mut last) = (None, cx.previous(()));
+    let (mut first, mut last, mut written) = (None, cx.previous(()), None);
     let sizes = pass_sizes(cx);
     for (index, &size) in sizes.iter().enumerate() {
         let pass =
             Pass { index, count: sizes.len(), size, inputs: &inputs, first: first.as_ref(), last: last.as_ref() };
         let image = uniforms::bind(cx, &shader, &pass)?.image(size, cx.format);
-        let image = match conventions.output {
-            Output::Unclamped => image,
-            _ => image.map("clamp", cx.format, clamped),
-        };
+        let image = limited(cx, written.insert(image.varying_if(feeds_back)), conventions);
         first.get_or_insert_with(|| image.clone());
         last = Some(image);
     }
-    let written = last.expect("there is at least one pass").varying_if(feeds_back);
-    if feeds_back {
-        cx.keep((), &written);
+    if let Some(last) = last.filter(|_| feeds_back) {
+        cx.keep((), &last);
     }
-    Ok(as_output(cx, &written, conventions))
+    Ok(shown(cx, &written.expect("there is at least one pass"), conventions, feeds_back))
+}
+
+fn limited(cx: &Context<'_>, written: &Image, conventions: Conventions) -> Image {
+    if conventions.output == Output::Unclamped { written.clone() } else { written.map("clamp", cx.format, clamped) }
+}
+
+/// A node's picture, from what its shader's last pass wrote.
+fn shown(cx: &mut Context<'_>, written: &Image, conventions: Conventions, feeds_back: bool) -> Image {
+    let side = cx.settings.export.supersample;
+    let show = |written: &Image| as_output(cx, &limited(cx, written, conventions), conventions);
+    let smooth = (side > 1 && !feeds_back).then(|| supersampled(written, side, show)).flatten();
+    let (is_left_out, image) = (side > 1 && smooth.is_none(), smooth.unwrap_or_else(|| show(written)));
+    if is_left_out {
+        let message = "a shader with its own vertex stage, or one that reads its last frame, is not supersampled";
+        cx.warn(message, || Diagnostic::warning(message));
+    }
+    image.with_written(written.clone())
 }
 
 fn pass_sizes(cx: &Context<'_>) -> Vec<glam::UVec2> {
@@ -126,8 +142,14 @@ fn pass_sizes(cx: &Context<'_>) -> Vec<glam::UVec2> {
 
 /// A picture as a dialect's shaders expect it.
 pub(crate) fn as_input(image: &Image, conventions: Conventions) -> Image {
-    let image = if conventions.colour == Colour::Encoded { image.encoded() } else { image.clone() };
-    if conventions.origin == Origin::TopLeft { image.flipped() } else { image }
+    let input = if conventions.colour == Colour::Encoded { image.encoded() } else { image.clone() };
+    if conventions.origin == Origin::TopLeft { input.flipped() } else { input }.playing_at(image.playhead())
+}
+
+/// How an input is sampled unless the user says otherwise. Shadertoy gives video and sound no mipmaps and no repeat.
+fn usual_sampling(input: &Image, conventions: Conventions) -> Sampling {
+    let is_plain = input.playhead().is_some() && conventions.sampling.filter == Filter::Mipmap;
+    if is_plain { CLAMPED } else { conventions.sampling }
 }
 
 /// What a dialect's shader wrote, in the graph's colour.

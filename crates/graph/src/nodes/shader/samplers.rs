@@ -8,7 +8,7 @@ use super::uniforms::{define, setting};
 use super::{SAMPLERS, as_input};
 use crate::context::Context;
 use crate::image::Image;
-use crate::nodes::image;
+use crate::nodes::media;
 use crate::shader::BoundSampler;
 
 fn settings(cx: &Context<'_>) -> Result<Vec<SamplerSetting>> {
@@ -62,5 +62,5 @@ fn picture(cx: &mut Context<'_>, sampler: &Uniform, name: &str) -> Result<Option
     if path.extension().is_none() && define(cx, &sampler.name).is_none() {
         return Ok(cx.reference(name));
     }
-    image::load(cx, &path, None, [false; 2]).map(Some).map_err(|error| error.at(cx.location(&sampler.name)))
+    media::load(cx, &path).map(Some).map_err(|error| error.at(cx.location(&sampler.name)))
 }

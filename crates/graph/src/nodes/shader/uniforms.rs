@@ -7,7 +7,7 @@ use fragloom_dialects::{DRAW_COLOUR, Dialect, Fact, Facts, Meaning, Sampling, Sc
 use fragloom_lang::Vector;
 use glam::UVec2;
 
-use super::{ABOUT_FILE, names_file, samplers};
+use super::{ABOUT_FILE, names_file, samplers, usual_sampling};
 use crate::attribute::plain_numbers;
 use crate::context::Context;
 use crate::image::Image;
@@ -31,20 +31,21 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
     let facts = Facts {
         size: pass.size.as_dvec2().to_array(),
         input_sizes: pass.inputs.iter().map(|input| input.size().extend(1).as_dvec3().to_array()).collect(),
+        input_times: pass.inputs.iter().map(|input| input.playhead().unwrap_or(0.0)).collect(),
         pass: pass.index as u32,
         passes: pass.count as u32,
         downsample: if pass.size == cx.size { 1 } else { cx.downsample() },
         ..cx.settings.facts.clone()
     };
-    let sampling = cx.sampling(shader.program.conventions.sampling);
-    bind_with(cx, shader, &facts, |meaning| {
-        let image = match meaning {
-            Meaning::Input(index) => pass.inputs.get(*index),
-            Meaning::First => pass.first,
-            Meaning::Last => pass.last,
-            _ => None,
-        };
-        Some((image?.clone(), sampling))
+    let conventions = shader.program.conventions;
+    let sampled = |image: &Image| (image.clone(), cx.sampling(usual_sampling(image, conventions)));
+    let (inputs, first, last) =
+        (Vec::from_iter(pass.inputs.iter().map(sampled)), pass.first.map(sampled), pass.last.map(sampled));
+    bind_with(cx, shader, &facts, |meaning| match meaning {
+        Meaning::Input(index) => inputs.get(*index).cloned(),
+        Meaning::First => first.clone(),
+        Meaning::Last => last.clone(),
+        _ => None,
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::project::{Channel, Feed, Media, MediaKind, Project, TabKind};
 use fragloom_dialects::shadertoy::Keyboard;
-use fragloom_dialects::{Fact, Meaning, Sampling};
+use fragloom_dialects::{Conventions, Fact, Meaning, Sampling};
 use glam::UVec3;
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,7 @@ use super::passes::Pass;
 use super::{fitted, shape_of};
 use crate::context::Context;
 use crate::image::Image;
+use crate::nodes::shader::usual_sampling;
 use crate::plan::{Format, TextureShape};
 
 /// How much of a stock file's name, which is a long hash, a message gives.
@@ -38,15 +39,15 @@ pub struct Channels<'a> {
     project: &'a Project,
     path: &'a Path,
     children: Vec<Image>,
-    child_sampling: Sampling,
+    conventions: Conventions,
     /// The passes that this frame has been through.
     drawn: FxHashMap<TabKind, Image>,
     stand_ins: Vec<Media>,
 }
 
 impl<'a> Channels<'a> {
-    pub fn new(project: &'a Project, path: &'a Path, children: Vec<Image>, child_sampling: Sampling) -> Self {
-        Self { project, path, children, child_sampling, drawn: FxHashMap::default(), stand_ins: Vec::new() }
+    pub fn new(project: &'a Project, path: &'a Path, children: Vec<Image>, conventions: Conventions) -> Self {
+        Self { project, path, children, conventions, drawn: FxHashMap::default(), stand_ins: Vec::new() }
     }
 
     pub fn set_drawn(&mut self, kind: TabKind, image: Image) {
@@ -61,7 +62,7 @@ impl<'a> Channels<'a> {
     pub fn input(&mut self, cx: &mut Context<'_>, pass: &Pass, slot: usize) -> Result<Input> {
         let channel = pass.channels[slot].as_ref();
         if slot < pass.children {
-            return Ok(self.child(cx, slot, channel));
+            return Ok(Input { time: self.children[slot].playhead().unwrap_or(0.0), ..self.child(cx, slot, channel) });
         }
         let is_sampled = pass.uses(&Meaning::Input(slot));
         let is_measured = [Fact::ChannelSizes, Fact::ChannelTimes].iter().any(|fact| pass.uses(&Meaning::Fact(*fact)));
@@ -92,7 +93,7 @@ impl<'a> Channels<'a> {
                 let image = if channel.vflip { child.clone() } else { child.flipped() };
                 Input::new(image, cx.sampling(self.project.sampling(channel)))
             }
-            None => Input::new(child.clone(), cx.sampling(self.child_sampling)),
+            None => Input::new(child.clone(), cx.sampling(usual_sampling(child, self.conventions))),
         }
     }
 

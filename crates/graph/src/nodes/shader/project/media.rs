@@ -10,7 +10,8 @@ use glam::UVec2;
 
 use crate::context::Context;
 use crate::image::Image;
-use crate::nodes::image::{bottom_up_bytes, stored_bytes};
+use crate::nodes::image::bottom_up_bytes;
+use crate::nodes::media as playing;
 use crate::plan::{Format, TextureShape};
 
 const SOUND: TextureShape =
@@ -30,6 +31,12 @@ pub struct Loaded {
 pub fn load(cx: &mut Context<'_>, project: &Project, path: &Path, media: &Media, vflip: bool) -> Result<Loaded> {
     let (files, library, time) = (cx.settings.files, cx.settings.media, cx.settings.facts.time);
     let name = media.file_name();
+    if media.kind == MediaKind::Video || media.kind.is_sound() {
+        let copy = cx.memory().remember((path, media), || project.find_media(files, media, library))?;
+        if let Some(copy) = &*copy {
+            return play(cx, &copy[0], media.kind, vflip);
+        }
+    }
     let mut still = |make: &dyn Fn(Option<&[PathBuf]>) -> Result<Image>| {
         let loaded = cx.memory().remember((path, media, vflip), || {
             let copy = project.find_media(files, media, library)?;
@@ -59,6 +66,15 @@ pub fn load(cx: &mut Context<'_>, project: &Project, path: &Path, media: &Media,
             Ok(Loaded { image, time, is_stand_in: true })
         }
     }
+}
+
+fn play(cx: &mut Context<'_>, file: &Path, kind: MediaKind, vflip: bool) -> Result<Loaded> {
+    let clip = playing::open(cx, file)?;
+    let image = if kind.is_sound() { playing::sound(cx, &clip) } else { playing::video(cx, &clip) }?;
+    // The site plays music, and mutes video.
+    cx.frame.clips.extend(kind.is_sound().then_some(clip));
+    let (time, image) = (image.playhead().unwrap_or(0.0), image.encoded());
+    Ok(Loaded { image: if vflip || kind.is_sound() { image } else { image.flipped() }, time, is_stand_in: false })
 }
 
 fn read_texture(files: &Files, path: &Path, name: &str) -> Result<Picture> {
@@ -110,9 +126,5 @@ fn cube(mut faces: Vec<Picture>, vflip: bool) -> Image {
 
 fn volume(Volume { size: [width, height, depth], texels }: &Volume) -> Image {
     let flat = TextureShape::flat(UVec2::new(*width, *height), format_of(texels));
-    Image::bytes(
-        "volume",
-        TextureShape { kind: TextureKind::Volume, depth: *depth, ..flat },
-        stored_bytes(texels).to_vec(),
-    )
+    Image::bytes("volume", TextureShape { kind: TextureKind::Volume, depth: *depth, ..flat }, texels.bytes().to_vec())
 }

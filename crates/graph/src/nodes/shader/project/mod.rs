@@ -11,12 +11,14 @@ use fragloom_dialects::project::{CHANNELS, TabKind};
 use fragloom_dialects::{Facts, Meaning, Sampling, TextureKind};
 use glam::{DVec2, UVec2};
 
-use super::{SHADER, as_input, as_output, defines, uniforms};
-use crate::colour::{affine, clamped};
+use super::{SHADER, as_input, defines, shown, sound, uniforms};
+use crate::colour::affine;
 use crate::context::Context;
 use crate::expr::Expr;
 use crate::image::{BORDERED, Image, NEAREST};
+use crate::output::SoundShader;
 use crate::plan::{Format, TextureShape};
+use crate::shader::ShaderCall;
 use channels::{Channels, Input};
 use passes::{Compiled, Pass};
 
@@ -39,7 +41,7 @@ pub fn run(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
 
     let conventions = image.shader.program.conventions;
     let children = children.iter().map(|child| as_input(child, conventions)).collect();
-    let mut channels = Channels::new(&compiled.project, path, children, conventions.sampling);
+    let mut channels = Channels::new(&compiled.project, path, children, conventions);
     let frame = frame_number(cx, &compiled);
     for pass in compiled.passes.iter().filter(|pass| pass.is_needed) {
         let image = draw(cx, pass, &mut channels, frame)?.varying_if(pass.is_recalled);
@@ -48,9 +50,13 @@ pub fn run(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
         }
         channels.set_drawn(pass.kind, image);
     }
+    if let Some(tab) = compiled.project.tab(TabKind::Sound).filter(|_| sound::is_wanted(cx)) {
+        let pass = Pass::compile(files, &compiled.project, tab, 0)?;
+        let call = bind(cx, &pass, &mut channels, 0)?.remove(0);
+        sound::give(cx, call);
+    }
     channels.tell_of_stand_ins(cx);
-    let written = channels.latest(cx, TabKind::Image).map("clamp", cx.format, clamped);
-    Ok(as_output(cx, &written, conventions))
+    Ok(shown(cx, &channels.latest(cx, TabKind::Image), conventions, image.is_recalled))
 }
 
 /// Shaders fill their buffers when `iFrame` is 0, so it starts with them, even in a node that joins a scene late.
@@ -63,7 +69,8 @@ fn frame_number(cx: &mut Context<'_>, compiled: &Compiled) -> u64 {
     now.saturating_sub(cx.memory().recall::<FirstFrame>(identity).map_or(0, |first| first.0))
 }
 
-fn draw(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u64) -> Result<Image> {
+/// A call of the pass for each face of its target.
+fn bind(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u64) -> Result<Vec<ShaderCall>> {
     let shape = shape_of(cx, pass.kind);
     let inputs = (0..CHANNELS).map(|slot| channels.input(cx, pass, slot)).collect::<Result<Vec<Input>>>()?;
     let mut facts = Facts {
@@ -82,6 +89,11 @@ fn draw(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u
         facts.cube_face = face;
         calls.push(uniforms::bind_with(cx, &pass.shader, &facts, texture)?);
     }
+    Ok(calls)
+}
+
+fn draw(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u64) -> Result<Image> {
+    let (shape, mut calls) = (shape_of(cx, pass.kind), bind(cx, pass, channels, frame)?);
     if pass.kind != TabKind::Cube && !pass.shader.discards {
         return Ok(calls.remove(0).image(shape.size, shape.format).labelled(label(pass.kind)));
     }
@@ -104,6 +116,7 @@ fn undrawn(cx: &mut Context<'_>, kind: TabKind) -> Image {
 fn shape_of(cx: &Context<'_>, kind: TabKind) -> TextureShape {
     match kind {
         TabKind::Cube => CUBE,
+        TabKind::Sound => TextureShape::flat(SoundShader::SIZE, Format::Rgba32F),
         TabKind::Image => TextureShape::flat(cx.size, cx.format),
         _ => TextureShape::flat(cx.size, Format::Rgba32F),
     }

@@ -51,9 +51,10 @@ impl Compiled {
 }
 
 impl Pass {
-    fn compile(files: &Files, project: &Project, tab: &Tab, children: usize) -> Result<Self> {
+    pub fn compile(files: &Files, project: &Project, tab: &Tab, children: usize) -> Result<Self> {
         let (kind, children) = match tab.kind {
             TabKind::Image => (PassKind::Image, children),
+            TabKind::Sound => (PassKind::Sound, 0),
             TabKind::Cube => (PassKind::Cubemap, 0),
             _ => (PassKind::Buffer, 0),
         };

@@ -1,0 +1,192 @@
+//! `fragloom job`: a render as an Open Job Description template, for a farm.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command};
+use fragloom::{Depth, Diagnostic, Document, PendingFile, Result, Schedule};
+use serde_json::{Value, json};
+
+use crate::arguments::{DocumentArguments, EngineArguments};
+use crate::export::ExportArguments;
+use crate::report;
+
+const DEFAULT_TASKS: u64 = 16;
+/// The format's limits on a list of task values, and on a job's parameters.
+const MAX_TASKS: u64 = 1024;
+const MAX_PARAMETERS: usize = 50;
+
+/// The options that the template sets itself, or that are for `job` alone.
+const SETTLED: [&str; 10] =
+    ["file", "output", "template", "chunk", "fps", "frame", "time", "frames", "duration", "date"];
+/// The options that apply only when frames are joined, and only when they are drawn.
+const FOR_JOINING: [&str; 5] = ["codec", "pixfmt", "encoder", "sound", "no_sound"];
+const FOR_DRAWING: [&str; 1] = ["resume"];
+
+#[derive(Args)]
+pub struct Job {
+    /// A scene or a shader
+    file: PathBuf,
+    /// The video or the sequence that the job is to make
+    #[arg(short, long)]
+    output: PathBuf,
+    /// The template to write, or - for standard output [default: the output's name with .job.json, in this folder]
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+    /// Frames in each task [default: a sixteenth of them]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    chunk: Option<u64>,
+    #[command(flatten)]
+    export: ExportArguments,
+    #[command(flatten)]
+    document: DocumentArguments,
+    #[command(flatten)]
+    engine: EngineArguments,
+}
+
+impl Job {
+    /// `given` is this command's own line, whose options are passed on to each `render`.
+    pub fn execute(&self, given: &ArgMatches) -> Result<()> {
+        let options = self.document.options();
+        let (mut document, mut engine) = (Document::open(&self.file, &options)?, self.engine.engine()?);
+        let export = fragloom::Export { resume: false, ..self.export.export(self.output.clone(), self.document.alpha) };
+        let schedule = engine.schedule(&mut document, &export)?;
+        if !schedule.is_video && !schedule.is_sequence || export.from_frames.is_some() {
+            return Err(Diagnostic::error("a job draws a video, or a sequence such as frame%04d.png"));
+        }
+        let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
+        let name: String = name.chars().take_while(|letter| !"%{".contains(*letter)).take(100).collect();
+        let name = if name.is_empty() { "frames" } else { &name };
+        let path = self.template.clone().unwrap_or_else(|| format!("{name}.job.json").into());
+        if options.files.has_read(&path) {
+            return Err(Diagnostic::error(format!("cannot write {}: it is also an input", path.display())));
+        }
+
+        let ranges = self.ranges(&schedule)?;
+        let mut template = Template::new(&path)?;
+        let steps = self.steps(given, &schedule, &ranges, &mut template)?;
+        let parameters = template.parameters;
+        let whole = json!({ "specificationVersion": "jobtemplate-2023-09", "name": name, "parameterDefinitions": parameters, "steps": steps });
+        if path == Path::new("-") {
+            return report::output(format_args!("{whole:#}"));
+        }
+        PendingFile::write(&path, format!("{whole:#}\n").as_bytes())?;
+        report::note(format_args!(
+            "wrote {}, for frames {:?} in {} tasks",
+            path.display(),
+            schedule.frames,
+            ranges.len()
+        ));
+        Ok(())
+    }
+
+    fn ranges(&self, Schedule { frames, .. }: &Schedule) -> Result<Vec<String>> {
+        let count = frames.end - frames.start;
+        let chunk = self.chunk.unwrap_or(count.div_ceil(DEFAULT_TASKS)).min(count);
+        if count.div_ceil(chunk) > MAX_TASKS {
+            let error = Diagnostic::error(format!("the limit for a job is {MAX_TASKS} tasks"));
+            return Err(error.hint(format!("use `--chunk {}` or more", count.div_ceil(MAX_TASKS))));
+        }
+        Ok(frames
+            .clone()
+            .step_by(chunk as usize)
+            .map(|first| format!("{first}..{}", frames.end.min(first + chunk)))
+            .collect())
+    }
+
+    fn steps(
+        &self,
+        given: &ArgMatches,
+        schedule: &Schedule,
+        ranges: &[String],
+        template: &mut Template,
+    ) -> Result<Vec<Value>> {
+        let date = schedule.clock.start.timestamp().display_with_offset(schedule.clock.start.offset());
+        let pinned = [format!("--fps={}", schedule.rate), format!("--date={date}")];
+        let (output, file) = (text(self.output.as_os_str())?, text(self.file.as_os_str())?);
+        let mut script = |frames: &str, own: Vec<String>, left_out: &[&str]| -> Result<Value> {
+            let words =
+                pinned.iter().cloned().chain(own).chain(passed_on(given, left_out)?).chain(["--".into(), file.into()]);
+            let start = ["render".to_owned(), "--directory={{Param.Folder}}".to_owned(), format!("--frames={frames}")];
+            let args = start
+                .into_iter()
+                .map(Ok)
+                .chain(words.map(|word| template.literal(word)))
+                .collect::<Result<Vec<_>>>()?;
+            Ok(json!({ "actions": { "onRun": { "command": "{{Param.Fragloom}}", "args": args } } }))
+        };
+
+        let parts = if schedule.is_video { format!("{output}.frames/%06d.png") } else { output.to_owned() };
+        let deep = (schedule.is_video && schedule.encoding.depth == Depth::U16).then(|| "--depth=16".to_owned());
+        let draw = script(
+            "{{Task.Param.Frames}}",
+            [format!("--output={parts}")].into_iter().chain(deep).collect(),
+            &FOR_JOINING,
+        )?;
+        let tasks = json!({ "taskParameterDefinitions": [{ "name": "Frames", "type": "STRING", "range": ranges }] });
+        let mut steps = vec![json!({ "name": "Draw", "parameterSpace": tasks, "script": draw })];
+        if schedule.is_video {
+            let own = vec![format!("--from-frames={parts}"), format!("--output={output}")];
+            let join = script(&format!("{:?}", schedule.frames), own, &FOR_DRAWING)?;
+            steps.push(json!({ "name": "Join", "dependencies": [{ "dependsOn": "Draw" }], "script": join }));
+        }
+        Ok(steps)
+    }
+}
+
+/// The options that the user gave, each as one word.
+fn passed_on(given: &ArgMatches, left_out: &[&str]) -> Result<Vec<String>> {
+    let mut words = Vec::new();
+    for option in Job::augment_args(Command::new("job")).get_arguments() {
+        let (id, long) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
+        if SETTLED.contains(&id) || left_out.contains(&id) || given.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        }
+        for value in given.get_raw(id).into_iter().flatten() {
+            words.push(if option.get_action().takes_values() {
+                format!("--{long}={}", text(value)?)
+            } else {
+                format!("--{long}")
+            });
+        }
+    }
+    Ok(words)
+}
+
+struct Template {
+    parameters: Vec<Value>,
+}
+
+impl Template {
+    fn new(path: &Path) -> Result<Self> {
+        let lost = |cause| Diagnostic::error(format!("cannot tell where fragloom is running: {cause}"));
+        let (program, here) = (std::env::current_exe().map_err(lost)?, std::env::current_dir().map_err(lost)?);
+        // A farm maps a PATH from machine to machine, but its default must lie within the template's folder.
+        let is_here = path != Path::new("-") && here.join(path).parent() == Some(&here);
+        let (kind, folder) = if is_here { ("PATH", ".") } else { ("STRING", text(here.as_os_str())?) };
+        let parameters = vec![
+            json!({ "name": "Folder", "type": kind, "default": folder, "description": "Where file names start from" }),
+            json!({ "name": "Fragloom", "type": "STRING", "default": text(program.as_os_str())?, "description": "The program" }),
+        ];
+        Ok(Self { parameters })
+    }
+
+    /// A word that stays as it is. The format has no escape for `{{`, but leaves a parameter's value alone.
+    fn literal(&mut self, word: String) -> Result<String> {
+        if !word.contains("{{") && !word.contains("}}") {
+            return Ok(word);
+        }
+        if self.parameters.len() == MAX_PARAMETERS {
+            return Err(Diagnostic::error(format!("the limit for a job is {MAX_PARAMETERS} parameters")));
+        }
+        let name = format!("Text{}", self.parameters.len());
+        self.parameters.push(json!({ "name": name, "type": "STRING", "default": word }));
+        Ok(format!("{{{{Param.{name}}}}}"))
+    }
+}
+
+fn text(word: &OsStr) -> Result<&str> {
+    word.to_str()
+        .ok_or_else(|| Diagnostic::error(format!("a template cannot hold {}, which is not Unicode", word.display())))
+}

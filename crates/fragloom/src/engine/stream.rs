@@ -1,0 +1,100 @@
+//! Drawing frames in a row, each read back while the next is drawn.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_gl::Readback;
+use fragloom_graph::plan::Format;
+use fragloom_graph::{Drawn, Frame, Image, Request};
+use fragloom_media::{Picture, Pixels};
+
+use super::renderer::Renderer;
+use super::{Engine, Message, main_image};
+use crate::{Document, Moment};
+
+/// Makes the image that is read back from that of the window.
+pub(crate) type Finish<'a> = &'a dyn Fn(&Image) -> Image;
+
+/// A picture that is on its way from the device.
+pub(crate) enum Arriving {
+    Copying(Readback),
+    Here(Picture),
+}
+
+impl Renderer {
+    pub fn start_reading(&mut self, drawn: &Drawn) -> Result<Arriving> {
+        if drawn.shape.bytes() > Readback::MAX_BYTES {
+            return self.read(drawn).map(Arriving::Here);
+        }
+        self.current()?.start_reading(drawn.texture).map(Arriving::Copying)
+    }
+
+    pub fn receive(&mut self, arriving: Arriving) -> Result<Picture> {
+        let readback = match arriving {
+            Arriving::Here(picture) => return Ok(picture),
+            Arriving::Copying(readback) => readback,
+        };
+        let (gpu, shape) = (self.current()?, readback.shape);
+        let pixels = match shape.format {
+            Format::Rgba32F => Pixels::F32(gpu.finish_reading(readback)?),
+            Format::Rgba16 => Pixels::U16(gpu.finish_reading(readback)?),
+            _ => Pixels::U8(gpu.finish_reading(readback)?),
+        };
+        Ok(Picture { width: shape.size.x, height: shape.size.y, pixels })
+    }
+}
+
+impl Engine {
+    /// Builds a first frame, errors and all, only to see what it holds. Nothing is printed, drawn or carried over.
+    pub(crate) fn survey(&mut self, document: &mut Document, moment: &Moment) -> Result<Frame> {
+        let state = self.state.clone();
+        let warnings = Rc::new(RefCell::new(Vec::new()));
+        let kept = Rc::clone(&warnings);
+        let keep_warnings = move |message: Message<'_>| {
+            if let Message::Warning(warning) = message {
+                kept.borrow_mut().push(warning.clone());
+            }
+        };
+        let listener = std::mem::replace(&mut self.listener, Box::new(keep_warnings));
+        self.builder.restart();
+        let frame = self.build_all(document, moment);
+        (self.state, self.listener) = (state, listener);
+        // Each is given only once, so they would be lost.
+        warnings.take().iter().for_each(|warning| self.warn(warning));
+        frame
+    }
+
+    pub(crate) fn warn(&mut self, warning: &Diagnostic) {
+        (self.listener)(Message::Warning(warning));
+    }
+
+    /// As [`Self::skip`], but planned as if the picture were drawn, so that what carries over has the very same bytes.
+    pub(crate) fn pass_over(&mut self, document: &mut Document, moment: &Moment, finish: Finish) -> Result<()> {
+        let frame = self.build(document, moment)?;
+        let image = finish(main_image(&frame)?);
+        let matters = frame.kept().next().is_some() && !self.renderer.needs_tiles(&image);
+        self.submit(&frame, matters.then(|| Request { unseen: true, ..image.into() }).into_iter().collect()).map(drop)
+    }
+
+    pub(crate) fn send_for(&mut self, document: &mut Document, moment: &Moment, finish: Finish) -> Result<Arriving> {
+        let frame = self.build(document, moment)?;
+        let image = finish(main_image(&frame)?);
+        if self.renderer.needs_tiles(&image) {
+            let picture = self.renderer.draw_in_tiles(&image)?;
+            return self.submit(&frame, Vec::new()).map(|_| Arriving::Here(picture));
+        }
+        let drawn = self.submit(&frame, vec![image.into()])?;
+        self.renderer.start_reading(&drawn[0])
+    }
+
+    pub(crate) fn receive(&mut self, arriving: Arriving) -> Result<Picture> {
+        self.renderer.receive(arriving)
+    }
+
+    /// The texels of an image of 32-bit floats that is no part of a frame, top row first.
+    pub(crate) fn floats_of(&mut self, image: Image) -> Result<Vec<[f32; 4]>> {
+        let drawn = self.renderer.draw(&[image.into()])?;
+        self.renderer.gpu.read(drawn[0].texture)
+    }
+}

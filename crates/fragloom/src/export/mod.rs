@@ -1,0 +1,139 @@
+//! Rendering a document to a picture, a sequence, a video or a sound.
+
+mod destination;
+mod frames;
+mod golden;
+mod schedule;
+mod sink;
+mod sound;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use fragloom_base::Result;
+use fragloom_media::Rate;
+use jiff::Zoned;
+
+use crate::{Document, Engine};
+use destination::Destination;
+pub use golden::Difference;
+pub use schedule::Schedule;
+
+/// The most samples along each side of a pixel.
+pub const MAX_SUPERSAMPLE: u32 = 16;
+
+/// Which frames are drawn, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Take {
+    /// By default the scene's, else that of the first video input, else 60.
+    pub rate: Option<Rate>,
+    /// The date and time of frame 0. By default, now.
+    pub date: Option<Zoned>,
+    /// The first frame. Without a `length`, it is the only one.
+    pub start: Option<Span>,
+    /// By default that of the first video or sound input, else 10 seconds; for a picture, one frame.
+    pub length: Option<Span>,
+    /// Runs each shader this many times across and down each pixel. 0 counts as 1.
+    pub supersample: u32,
+    /// Hides the bands of 8 bits with fine noise, which is the same on every run.
+    pub dither: bool,
+    pub alpha: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Span {
+    Frames(u64),
+    Seconds(f64),
+}
+
+/// What is written.
+///
+/// ```no_run
+/// use fragloom::{Document, Engine, EngineOptions, Export, Options};
+///
+/// let options = Options { inputs: vec!["clip.mp4".into()], ..Options::default() };
+/// let mut document = Document::open("effect.glsl".as_ref(), &options)?;
+/// let export = Export { output: "out.mp4".into(), ..Export::default() };
+/// Engine::new(&EngineOptions::default())?.export(&mut document, &export, &mut |_| std::ops::ControlFlow::Continue(()))?;
+/// # Ok::<(), fragloom::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Export {
+    /// Its extension picks the format. `%d` or `%04d` in a picture's name makes a sequence, and `-` is raw RGBA frames
+    /// on standard output.
+    pub output: PathBuf,
+    pub take: Take,
+    /// 16 bits a channel, for PNG, TIFF and raw frames.
+    pub deep: bool,
+    /// For JPEG, from 1 to 100.
+    pub quality: Option<u8>,
+    /// ffmpeg's names for a video's codec and pixel format.
+    pub codec: Option<String>,
+    pub pixel_format: Option<String>,
+    /// Options of the video encoder, such as `crf`.
+    pub encoder: Vec<(String, String)>,
+    pub sound: Sound,
+    /// Leaves the frames of a sequence that exist already.
+    pub resume: bool,
+    /// A sequence that an earlier export wrote, whose pictures are used in place of drawing.
+    pub from_frames: Option<PathBuf>,
+}
+
+/// A video's soundtrack.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Sound {
+    /// A shader's `mainSound`, else the first sound input, else the sound of the first video input that has one.
+    #[default]
+    Own,
+    Silent,
+    File(PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Running `mainSound`. It counts seconds, and the others count frames.
+    Sound,
+    /// Going through the frames before the first.
+    RunUp,
+    Frames,
+}
+
+/// Is told how far the work is, and can stop it. What has been made by then is kept.
+pub type Watcher<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exported {
+    /// None if it was stopped before there was anything to write.
+    pub path: Option<PathBuf>,
+    /// None for a sound.
+    pub size: Option<[u32; 2]>,
+    /// How many frames were written, or for a sound, how many its length is.
+    pub frames: u64,
+    pub seconds: f64,
+    pub stopped: bool,
+}
+
+impl Engine {
+    /// Renders a document from its frame 0. Its `!record` nodes write nothing.
+    pub fn export(&mut self, document: &mut Document, export: &Export, watcher: Watcher) -> Result<Exported> {
+        let destination = Destination::of(export)?;
+        let schedule = self.schedule_for(document, export, &destination)?;
+        destination.refuse_inputs(&schedule.frames, &document.files)?;
+        match &destination {
+            Destination::Sound(path) => self.export_sound(path, &schedule, watcher),
+            _ => self.export_frames(document, export, &destination, &schedule, watcher),
+        }
+    }
+
+    /// What an export would do, with every default settled.
+    pub fn schedule(&mut self, document: &mut Document, export: &Export) -> Result<Schedule> {
+        self.schedule_for(document, export, &Destination::of(export)?)
+    }
+}

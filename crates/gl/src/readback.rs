@@ -1,0 +1,76 @@
+//! Reading textures back without waiting for them, through pixel buffers.
+
+use fragloom_base::Result;
+use fragloom_graph::plan::{TextureId, TextureShape};
+use glow::{HasContext, PixelPackData};
+
+use crate::gpu::{Gpu, check, refused};
+
+/// A copy that the device makes while it goes on with later work. The texture may be drawn over meanwhile.
+pub struct Readback {
+    buffer: glow::Buffer,
+    pub shape: TextureShape,
+}
+
+/// Every pixel buffer, with its size and whether it is in use.
+#[derive(Default)]
+pub(crate) struct PixelBuffers(Vec<(glow::Buffer, u64, bool)>);
+
+impl PixelBuffers {
+    /// Binds one that is free. They are as many as there are readbacks at one time.
+    fn claim(&mut self, gl: &glow::Context, bytes: u64) -> Result<glow::Buffer> {
+        if self.0.iter().all(|(.., busy)| *busy) {
+            self.0.push((unsafe { gl.create_buffer() }.map_err(refused)?, 0, false));
+        }
+        let free = self.0.iter_mut().filter(|(.., busy)| !busy).max_by_key(|(_, size, _)| *size == bytes);
+        let (buffer, size, busy) = free.expect("one is free");
+        unsafe { gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(*buffer)) };
+        if *size != bytes {
+            unsafe { gl.buffer_data_size(glow::PIXEL_PACK_BUFFER, bytes as i32, glow::STREAM_READ) };
+        }
+        (*size, *busy) = (bytes, true);
+        Ok(*buffer)
+    }
+
+    pub fn delete(&mut self, gl: &glow::Context) {
+        self.0.drain(..).for_each(|(buffer, ..)| unsafe { gl.delete_buffer(buffer) });
+    }
+}
+
+impl Readback {
+    /// The largest texture that is read in this way.
+    pub const MAX_BYTES: u64 = 256 << 20;
+}
+
+impl Gpu {
+    pub fn start_reading(&mut self, texture: TextureId) -> Result<Readback> {
+        let (gl, texture) = (&self.gl, &self.textures[&texture]);
+        assert!(texture.shape.bytes() <= Readback::MAX_BYTES, "larger textures are read at once");
+        let buffer = self.pixel_buffers.claim(gl, texture.shape.bytes())?;
+        texture.read_into(gl, PixelPackData::BufferOffset(0));
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+            gl.flush();
+        }
+        check(gl).map(|()| Readback { buffer, shape: texture.shape })
+    }
+
+    /// Waits for the copy, and gives its samples, top row first.
+    pub fn finish_reading<T: bytemuck::Pod>(&mut self, Readback { buffer, shape }: Readback) -> Result<Vec<T>> {
+        let (gl, bytes) = (&self.gl, shape.bytes() as usize);
+        self.pixel_buffers.0.iter_mut().filter(|(own, ..)| *own == buffer).for_each(|(.., busy)| *busy = false);
+        let mut samples = Vec::with_capacity(bytes / size_of::<T>());
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer));
+            let mapped = gl.map_buffer_range(glow::PIXEL_PACK_BUFFER, 0, bytes as i32, glow::MAP_READ_BIT);
+            if !mapped.is_null() {
+                let rows = std::slice::from_raw_parts(mapped, bytes).rchunks(bytes / shape.size.y as usize);
+                rows.for_each(|row| samples.extend_from_slice(bytemuck::cast_slice(row)));
+                gl.unmap_buffer(glow::PIXEL_PACK_BUFFER);
+            }
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+        }
+        check(gl)?;
+        if samples.is_empty() { Err(refused("a pixel buffer cannot be mapped".to_owned())) } else { Ok(samples) }
+    }
+}

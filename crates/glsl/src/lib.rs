@@ -14,6 +14,7 @@ pub mod ast;
 mod constant;
 mod lex;
 mod names;
+mod optimise;
 mod outline;
 mod parse;
 mod preprocess;
@@ -24,6 +25,7 @@ pub mod words;
 
 pub use constant::{Constant, Constants};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
+pub use optimise::{cost, hoist};
 pub use outline::Outline;
 pub use parse::{generated_expression, generated_items, generated_statements};
 pub use preprocess::{Options, Resolver, SECTIONS, preprocess};

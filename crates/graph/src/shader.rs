@@ -13,6 +13,8 @@ use crate::plan::{Format, ProgramText, UniformValue};
 
 /// So that a shader is never run twice for one pixel.
 const UNKNOWN_COST: u32 = 2000;
+/// A shader's cost is counted without what this many varyings can take to the vertex stage.
+const USUAL_VARYINGS: usize = 16;
 
 pub struct Shader {
     pub program: Program,
@@ -31,7 +33,7 @@ pub struct Shader {
 impl Shader {
     /// `origin` tells apart equal programs whose errors would point at different places.
     pub(crate) fn new(program: Program, expansions: Vec<Arc<Expansion>>, origin: impl Hash) -> Arc<Self> {
-        let embedded = program.embed("user_");
+        let embedded = program.embed_hoisting("user_", USUAL_VARYINGS);
         let id = match &embedded {
             Some(embedded) => key_of((origin, &embedded.code.text, embedded.version, &embedded.extensions)),
             None => key_of((origin, program.stages().into_iter().map(|(_, code)| code.text).collect::<Vec<_>>())),
@@ -44,7 +46,7 @@ impl Shader {
         Arc::new(Self {
             id,
             embeds: embedded.is_some(),
-            cost: UNKNOWN_COST,
+            cost: embedded.as_ref().and_then(|embedded| embedded.cost).unwrap_or(UNKNOWN_COST),
             derivatives: embedded.as_ref().is_some_and(|embedded| embedded.derivatives),
             discards: embedded.as_ref().is_some_and(|embedded| embedded.discards),
             follows_clock,
@@ -58,8 +60,8 @@ impl Shader {
         ProgramText::of(&self.program, &self.expansions)
     }
 
-    pub(crate) fn embed(&self, prefix: &str) -> Embedded {
-        self.program.embed(prefix).expect("only shaders that embed are put in formulas")
+    pub(crate) fn embed(&self, prefix: &str, varyings: usize) -> Embedded {
+        self.program.embed_hoisting(prefix, varyings).expect("only shaders that embed are put in formulas")
     }
 }
 

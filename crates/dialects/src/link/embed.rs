@@ -2,7 +2,7 @@
 
 use fragloom_glsl::ast::{Declaration, Item, Stmt, StmtKind};
 use fragloom_glsl::visit::{EachStatement, Visitor};
-use fragloom_glsl::{NameKind, Printed, Scope, generated_items, print, visit_names};
+use fragloom_glsl::{NameKind, Printed, Scope, cost, generated_items, hoist, print, visit_names};
 
 use super::Usage;
 use crate::Program;
@@ -19,6 +19,10 @@ pub struct Embedded {
     pub discards: bool,
     /// Whether it calls `dFdx`, `fwidth` or the like.
     pub derivatives: bool,
+    /// Code for the vertex stage, if any was moved there. It defines `void {prefix}prepare()`, which must be called.
+    pub prelude: Option<Printed>,
+    /// Roughly the scalar operations in one call, unless that depends on the data.
+    pub cost: Option<u32>,
 }
 
 /// Whether a fragment stage does nothing that only a whole stage can do.
@@ -41,6 +45,11 @@ pub(super) fn allows(items: &[Item], usage: &Usage) -> bool {
 impl Program {
     /// None where the shader has a vertex stage of its own, writes depth, or does something else of that kind.
     pub fn embed(&self, prefix: &str) -> Option<Embedded> {
+        self.embed_hoisting(prefix, 0)
+    }
+
+    /// Also moves what is the same for every pixel to the vertex stage, through at most this many `vec4` varyings.
+    pub fn embed_hoisting(&self, prefix: &str, varyings: usize) -> Option<Embedded> {
         let linked = Some(&self.linked).filter(|linked| linked.embeddable)?;
         let mut items = generated_items("vec4 fl_frag_coord;");
         items.extend(linked.fragment.items.iter().cloned());
@@ -67,6 +76,8 @@ impl Program {
             Scope::Local => {}
         });
         let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
-        Some(Embedded { version: linked.version, extensions, code: print(&items), discards, derivatives })
+        let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, &format!("{prefix}fl_run"), varyings)).flatten();
+        let (prelude, cost) = (hoisted.map(|items| print(&items)), cost(&items, &format!("{prefix}main")));
+        Some(Embedded { version: linked.version, extensions, code: print(&items), discards, derivatives, prelude, cost })
     }
 }

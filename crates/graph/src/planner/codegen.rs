@@ -235,7 +235,8 @@ impl<'a> Writer<'a> {
     }
 
     fn print(&self) -> Arc<ProgramText> {
-        let embedded = self.shaders.iter().enumerate().map(|(index, shader)| shader.embed(&prefix(index)));
+        let varyings = self.flat_values.saturating_sub(self.values.len()) / self.shaders.len().max(1);
+        let embedded = self.shaders.iter().enumerate().map(|(index, shader)| shader.embed(&prefix(index), varyings));
         let embedded: Vec<_> = embedded.collect();
         let version = embedded.iter().map(|shader| shader.version).max().unwrap_or(330).max(330);
         let mut header = format!("#version {version} core\n");
@@ -243,37 +244,41 @@ impl<'a> Writer<'a> {
             header += &format!("{extension}\n");
         }
 
-        let mut vertex = format!("#version {version} core\n");
+        let mut vertex = StageText::new(Stage::Vertex, format!("#version {version} core\n"));
         let mut fragment = StageText::new(Stage::Fragment, header + "out vec4 pixel;\n");
-        let mut copies = String::new();
+        let mut vertex_main = String::new();
         if !self.values.is_empty() {
             let declaration = format!("uniform vec4 values[{}];\n", self.values.len());
-            vertex += &declaration;
+            vertex.text += &declaration;
             fragment.text += &declaration;
         }
         for index in 0..self.values.len().min(self.flat_values) {
-            vertex += &format!("flat out vec4 value{index};\n");
+            vertex.text += &format!("flat out vec4 value{index};\n");
             fragment.text += &format!("flat in vec4 value{index};\n");
-            copies += &format!("    value{index} = values[{index}];\n");
+            vertex_main += &format!("    value{index} = values[{index}];\n");
         }
-        vertex += &format!(
-            "void main() {{\n{copies}    \
-             gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);\n}}\n"
-        );
-
         for library in &self.libraries {
             fragment.text += &format!("\n// {}\n{}", library.name, library.text);
         }
         for (index, (shader, embedded)) in self.shaders.iter().zip(embedded).enumerate() {
+            let prefix = prefix(index);
             fragment.text += &format!("\n// A {} shader\n", shader.program.dialect.name());
-            fragment.push_printed(embedded.code, &prefix(index), shader.expansions.clone());
+            fragment.push_printed(embedded.code, &prefix, shader.expansions.clone());
+            if let Some(prelude) = embedded.prelude {
+                vertex.push_printed(prelude, &prefix, shader.expansions.clone());
+                vertex_main += &format!("    {prefix}prepare();\n");
+            }
         }
+        vertex.text += &format!(
+            "void main() {{\n{vertex_main}    \
+             gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);\n}}\n"
+        );
         fragment.text += &self.code;
-        ProgramText::new(Geometry::Triangle, vec![StageText::new(Stage::Vertex, vertex), fragment])
+        ProgramText::new(Geometry::Triangle, vec![vertex, fragment])
     }
 }
 
 /// What the global names of a pass's nth user's shader start with.
-pub fn prefix(index: usize) -> String {
+fn prefix(index: usize) -> String {
     format!("user{index}_")
 }

@@ -1,0 +1,89 @@
+//! A rough count of the scalar operations that one call of a function takes.
+//!
+//! Types are not worked out. An operation on a vector counts as one, which makes up for what drivers fuse and share.
+
+use fragloom_base::deeper;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hoist::parts;
+use super::loops;
+use crate::Constants;
+use crate::ast::{Expr, Item, Name, Stmt, StmtKind};
+use crate::words::Shape;
+
+/// `None` if there is a loop whose length is not known beforehand.
+pub fn cost(items: &[Item], function: &str) -> Option<u32> {
+    let mut counter = Counter::default();
+    for item in items {
+        item.variables().into_iter().for_each(|variables| counter.constants.declare(variables));
+        if let Some((name, body)) = item.function().and_then(|function| Some((&function.name.name, function.body.as_ref()?))) {
+            counter.read.clear();
+            let cost = counter.body(body);
+            counter.functions.entry(name.clone()).and_modify(|dearest| *dearest = dearest.max(cost)).or_insert(cost);
+        }
+    }
+    counter.functions.get(function).filter(|cost| cost.is_finite()).map(|&cost| cost as u32)
+}
+
+#[derive(Default)]
+struct Counter {
+    constants: Constants,
+    functions: FxHashMap<Name, f32>,
+    /// The names that later statements read. Statements are counted last first, so that unread locals cost nothing.
+    read: FxHashSet<Name>,
+}
+
+impl Counter {
+    fn body(&mut self, body: &[Stmt]) -> f32 {
+        body.iter().rev().map(|statement| deeper(|| self.statement(statement))).sum()
+    }
+
+    /// Both sides of a branch count, as pixels that run side by side often take different ones.
+    fn statement(&mut self, statement: &Stmt) -> f32 {
+        match &statement.kind {
+            StmtKind::Expr(expr) | StmtKind::Return(Some(expr)) => self.expr(expr),
+            StmtKind::Block(body) => self.body(body),
+            StmtKind::Switch { value, body } => self.body(body) + self.expr(value),
+            StmtKind::If { branches, otherwise } => {
+                let last = otherwise.as_ref().map_or(0.0, |body| self.body(body));
+                last + branches.iter().rev().map(|(condition, body)| self.body(body) + self.expr(condition)).sum::<f32>()
+            }
+            StmtKind::For { body, .. } => {
+                let trips = loops::counter(statement, &self.constants, |_| false).map(|counter| counter.values.len());
+                (self.body(body) + 1.0) * trips.map_or(f32::INFINITY, |trips| trips.max(1) as f32)
+            }
+            StmtKind::While { .. } | StmtKind::DoWhile { .. } => f32::INFINITY,
+            _ => {
+                let declarators = statement.variables().into_iter().flat_map(|variables| variables.declarators.iter().rev());
+                let values = declarators.filter_map(|declarator| Some((&declarator.name.name, declarator.initialiser.as_ref()?)));
+                values.map(|(name, value)| if self.read.contains(name) { self.expr(value) } else { 0.0 }).sum()
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> f32 {
+        let own = match expr {
+            Expr::Name(name) => {
+                self.read.insert(name.name.clone());
+                0.0
+            }
+            Expr::Binary(_, "=", _) | Expr::Literal(_) | Expr::Field(..) | Expr::Sequence(_) | Expr::List(_) => 0.0,
+            Expr::Call(call) => self.call(&call.name.name),
+            _ => 1.0,
+        };
+        own + parts(expr).into_iter().map(|part| deeper(|| self.expr(part))).sum::<f32>()
+    }
+
+    fn call(&self, name: &str) -> f32 {
+        match name {
+            _ if self.functions.contains_key(name) => self.functions[name],
+            _ if Shape::of(name).is_some() => 0.0,
+            _ if name.starts_with("tex") => 120.0,
+            _ if !crate::words::is_built_in_function(name) => f32::INFINITY,
+            "pow" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "inverse" => 50.0,
+            "sin" | "cos" | "exp" | "exp2" | "log" | "log2" => 30.0,
+            "length" | "distance" | "normalize" | "sqrt" | "inversesqrt" | "smoothstep" | "reflect" | "refract" => 8.0,
+            _ => 2.0,
+        }
+    }
+}

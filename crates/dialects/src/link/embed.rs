@@ -78,6 +78,14 @@ impl Program {
         let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
         let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, &format!("{prefix}fl_run"), varyings)).flatten();
         let (prelude, cost) = (hoisted.map(|items| print(&items)), cost(&items, &format!("{prefix}main")));
-        Some(Embedded { version: linked.version, extensions, code: print(&items), discards, derivatives, prelude, cost })
+        Some(Embedded {
+            version: linked.version,
+            extensions,
+            code: print(&items),
+            discards,
+            derivatives,
+            prelude,
+            cost,
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use fragloom::{Depth, Document, Encoding, Engine, EngineOptions, Files, Options, Picture};
 use image::RgbaImage;
 
 /// A scratch folder that the command runs in.
@@ -58,4 +59,46 @@ impl Folder {
     pub fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().to_rgba8()
     }
+}
+
+/// A scene that is drawn through the library, frame by frame at 4 frames a second.
+pub struct Show {
+    pub engine: Engine,
+    document: Document,
+    frame: u64,
+}
+
+impl Show {
+    pub fn new(scene: &str, plain: bool) -> Self {
+        let options = Options { files: Files::default().with_file("scene.fl", scene), ..Options::default() };
+        let document = Document::open(Path::new("scene.fl"), &options).unwrap();
+        Self { engine: Engine::new(&EngineOptions { plain, ..EngineOptions::default() }).unwrap(), document, frame: 0 }
+    }
+
+    pub fn next(&mut self, encoding: Encoding) -> Picture {
+        let moment = self.document.clock(Some(4.0)).at(self.frame);
+        self.frame += 1;
+        self.engine.picture(&mut self.document, &moment, encoding).unwrap()
+    }
+
+    /// The next frame in linear light with straight alpha, top row first.
+    pub fn linear(&mut self) -> Vec<[f32; 4]> {
+        let picture = self.next(Encoding { depth: Depth::F32, alpha: true });
+        picture.to_linear().as_chunks().0.to_vec()
+    }
+}
+
+/// A `!shader` node whose `main` is `body`, with `coord`, `color`, `time`, `size` and `texture0` declared.
+pub fn shader_node(body: &str) -> String {
+    format!(
+        "!shader fragment='#version 330\\nin vec2 coord; out vec4 color; uniform float time; uniform vec2 size; \
+         uniform sampler2D texture0, last; void main() {{ {body} }}'"
+    )
+}
+
+/// The peak signal-to-noise ratio of two runs of bytes, in dB.
+pub fn decibels(a: &[u8], b: &[u8]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    let squares = a.iter().zip(b).map(|(&a, &b)| f64::from(a.abs_diff(b)).powi(2));
+    10.0 * (255.0 * 255.0 * a.len() as f64 / squares.sum::<f64>()).log10()
 }

@@ -16,7 +16,9 @@ pub fn cost(items: &[Item], function: &str) -> Option<u32> {
     let mut counter = Counter::default();
     for item in items {
         item.variables().into_iter().for_each(|variables| counter.constants.declare(variables));
-        if let Some((name, body)) = item.function().and_then(|function| Some((&function.name.name, function.body.as_ref()?))) {
+        if let Some((name, body)) =
+            item.function().and_then(|function| Some((&function.name.name, function.body.as_ref()?)))
+        {
             counter.read.clear();
             let cost = counter.body(body);
             counter.functions.entry(name.clone()).and_modify(|dearest| *dearest = dearest.max(cost)).or_insert(cost);
@@ -46,7 +48,11 @@ impl Counter {
             StmtKind::Switch { value, body } => self.body(body) + self.expr(value),
             StmtKind::If { branches, otherwise } => {
                 let last = otherwise.as_ref().map_or(0.0, |body| self.body(body));
-                last + branches.iter().rev().map(|(condition, body)| self.body(body) + self.expr(condition)).sum::<f32>()
+                last + branches
+                    .iter()
+                    .rev()
+                    .map(|(condition, body)| self.body(body) + self.expr(condition))
+                    .sum::<f32>()
             }
             StmtKind::For { body, .. } => {
                 let trips = loops::counter(statement, &self.constants, |_| false).map(|counter| counter.values.len());
@@ -54,8 +60,10 @@ impl Counter {
             }
             StmtKind::While { .. } | StmtKind::DoWhile { .. } => f32::INFINITY,
             _ => {
-                let declarators = statement.variables().into_iter().flat_map(|variables| variables.declarators.iter().rev());
-                let values = declarators.filter_map(|declarator| Some((&declarator.name.name, declarator.initialiser.as_ref()?)));
+                let declarators =
+                    statement.variables().into_iter().flat_map(|variables| variables.declarators.iter().rev());
+                let values = declarators
+                    .filter_map(|declarator| Some((&declarator.name.name, declarator.initialiser.as_ref()?)));
                 values.map(|(name, value)| if self.read.contains(name) { self.expr(value) } else { 0.0 }).sum()
             }
         }

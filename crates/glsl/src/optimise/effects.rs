@@ -30,14 +30,18 @@ impl Effects {
         let mut declarers = FxHashMap::<Name, Vec<usize>>::default();
         let mut is_portable: Vec<bool> = items.iter_mut().map(could_be_portable).collect();
         visit_names(items, |ident, occurrence| match occurrence.scope {
-            Scope::Global if occurrence.declares => declarers.entry(ident.name.clone()).or_default().push(occurrence.item),
+            Scope::Global if occurrence.declares => {
+                declarers.entry(ident.name.clone()).or_default().push(occurrence.item)
+            }
             Scope::Global => drop(mentions[occurrence.item].insert(ident.name.clone())),
             Scope::Free => is_portable[occurrence.item] &= is_portable_built_in(&ident.name, occurrence.kind),
             Scope::Local => {}
         });
 
         let mut mentioners = FxHashMap::<&Name, Vec<usize>>::default();
-        for (item, name) in mentions.iter().enumerate().flat_map(|(item, names)| names.iter().map(move |name| (item, name))) {
+        for (item, name) in
+            mentions.iter().enumerate().flat_map(|(item, names)| names.iter().map(move |name| (item, name)))
+        {
             mentioners.entry(name).or_default().push(item);
         }
         let mut declared = vec![Vec::new(); items.len()];
@@ -46,7 +50,8 @@ impl Effects {
         }
         // The names that these items declare, and those of every item that mentions one of them, and so on.
         let spread = |from: &dyn Fn(usize) -> bool| {
-            let (mut open, mut reached): (Vec<_>, _) = ((0..items.len()).filter(|&item| from(item)).collect(), FxHashSet::default());
+            let (mut open, mut reached): (Vec<_>, _) =
+                ((0..items.len()).filter(|&item| from(item)).collect(), FxHashSet::default());
             while let Some(item) = open.pop() {
                 for name in declared[item].iter().filter(|name| reached.insert(Name::clone(name))) {
                     open.extend(mentioners.get(name).into_iter().flatten());
@@ -100,7 +105,11 @@ impl Effects {
                     Some(positions) => positions.contains(&position),
                     None => position > 0 && writes_arguments(name),
                 };
-                call.arguments.iter().enumerate().filter(|(position, _)| is_output(*position)).for_each(|(_, place)| note(place));
+                call.arguments
+                    .iter()
+                    .enumerate()
+                    .filter(|(position, _)| is_output(*position))
+                    .for_each(|(_, place)| note(place));
             }
             _ => {}
         })
@@ -111,7 +120,12 @@ impl Effects {
 
 fn output_positions(function: &Function) -> impl Iterator<Item = usize> {
     let is_output = |qualifiers| has_qualifier(qualifiers, "out") || has_qualifier(qualifiers, "inout");
-    function.parameters.iter().enumerate().filter(move |(_, parameter)| is_output(&parameter.qualifiers)).map(|(at, _)| at)
+    function
+        .parameters
+        .iter()
+        .enumerate()
+        .filter(move |(_, parameter)| is_output(&parameter.qualifiers))
+        .map(|(at, _)| at)
 }
 
 fn writes_arguments(built_in: &str) -> bool {
@@ -124,7 +138,8 @@ fn could_be_portable(item: &mut Item) -> bool {
         return variables.has("uniform") || variables.has("const") || variables.declarators.is_empty();
     }
     let mut discards = false;
-    EachStatement(|statement: &mut Stmt| discards |= statement.kind == StmtKind::Discard).items(std::slice::from_mut(item));
+    EachStatement(|statement: &mut Stmt| discards |= statement.kind == StmtKind::Discard)
+        .items(std::slice::from_mut(item));
     item.function().is_some() && !discards
 }
 

@@ -33,7 +33,9 @@ pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) 
     }
     let varyings = lanes.div_ceil(4);
     let declare = |direction: &str| {
-        generated_items(&(0..varyings).map(|index| format!("flat {direction} vec4 {prefix}fl_steady{index};")).collect::<String>())
+        generated_items(
+            &(0..varyings).map(|index| format!("flat {direction} vec4 {prefix}fl_steady{index};")).collect::<String>(),
+        )
     };
     items.splice(0..0, declare("in"));
 
@@ -45,7 +47,8 @@ pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) 
     })
     .body(&mut statements);
     let needed = hoister.effects.needed_by(mentioned).into_iter().map(|item| original[item].clone());
-    let mut items: Vec<_> = needed.chain(declare("out")).chain(generated_items(&format!("void {prefix}prepare() {{}}"))).collect();
+    let mut items: Vec<_> =
+        needed.chain(declare("out")).chain(generated_items(&format!("void {prefix}prepare() {{}}"))).collect();
     if let Some(Item::Function(prepare)) = items.last_mut() {
         prepare.body = Some(statements);
     }
@@ -97,7 +100,8 @@ fn shape_of(ty: &Type) -> Option<Shape> {
 impl<'a> Hoister<'a> {
     fn new(items: &mut [Item], prefix: &'a str, varyings: usize) -> Self {
         let effects = Effects::of(items);
-        let (mut constants, mut globals, mut functions): (Constants, FxHashMap<_, _>, FxHashMap<_, Vec<_>>) = Default::default();
+        let (mut constants, mut globals, mut functions): (Constants, FxHashMap<_, _>, FxHashMap<_, Vec<_>>) =
+            Default::default();
         for variables in items.iter().filter_map(Item::variables) {
             constants.declare(variables);
             let Some(shape) = variables.ty.name().and_then(|ty| Shape::of(&ty.name)) else { continue };
@@ -116,12 +120,24 @@ impl<'a> Hoister<'a> {
             }
         }
         let (locals, declared, written, moved) = Default::default();
-        Self { prefix, most_lanes: 4 * varyings, effects, constants, globals, functions, locals, declared, written, moved }
+        Self {
+            prefix,
+            most_lanes: 4 * varyings,
+            effects,
+            constants,
+            globals,
+            functions,
+            locals,
+            declared,
+            written,
+            moved,
+        }
     }
 
     /// Finds the globals that are given a steady value at the very start, and never another.
     fn settle_globals(&mut self, items: &mut [Item], start: &str) {
-        let (mut writes, mut shapes, mut opening) = (FxHashMap::<Name, usize>::default(), FxHashMap::default(), Vec::new());
+        let (mut writes, mut shapes, mut opening) =
+            (FxHashMap::<Name, usize>::default(), FxHashMap::default(), Vec::new());
         for item in items {
             if let Some(variables) = item.variables() {
                 let plain = variables.declarators.iter().filter(|declarator| declarator.arrays.is_empty());
@@ -200,7 +216,9 @@ impl<'a> Hoister<'a> {
                 let name = &*call.name.name;
                 if self.effects.is_global(name) {
                     has_uniform |= self.effects.reads_uniform(name);
-                    let fits = |(parameters, _): &&(Vec<Option<Shape>>, _)| parameters.iter().copied().eq(shapes.iter().copied().map(Some));
+                    let fits = |(parameters, _): &&(Vec<Option<Shape>>, _)| {
+                        parameters.iter().copied().eq(shapes.iter().copied().map(Some))
+                    };
                     self.functions.get(name)?.iter().find(fits)?.1?
                 } else {
                     Shape::of(name).or_else(|| shapes::of_built_in(name, &shapes))?
@@ -240,7 +258,8 @@ impl<'a> Hoister<'a> {
             return;
         }
         self.moved.lanes = lanes.end;
-        let lanes: Vec<_> = lanes.map(|lane| format!("{}fl_steady{}.{}", self.prefix, lane / 4, &"xyzw"[lane % 4..][..1])).collect();
+        let lanes: Vec<_> =
+            lanes.map(|lane| format!("{}fl_steady{}.{}", self.prefix, lane / 4, &"xyzw"[lane % 4..][..1])).collect();
         let name = self.compute(shape, value.clone());
         let rows = usize::from(shape.rows);
         let stores = lanes.iter().enumerate().map(|(at, lane)| match (shape.columns, rows) {
@@ -305,7 +324,10 @@ impl Visitor for Hoister<'_> {
             let Item::Function(Function { parameters, body: Some(body), .. }) = item else { continue };
             self.written = self.effects.writes(body).into_iter().collect();
             self.scoped(|hoister| {
-                parameters.iter().flat_map(|parameter| &parameter.name).for_each(|name| hoister.declare(&name.name, None));
+                parameters
+                    .iter()
+                    .flat_map(|parameter| &parameter.name)
+                    .for_each(|name| hoister.declare(&name.name, None));
                 hoister.body(body);
             });
         }

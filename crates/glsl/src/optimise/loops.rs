@@ -48,6 +48,7 @@ pub fn counter(statement: &Stmt, constants: &Constants, is_local: impl Fn(&str) 
 
 fn mentions(expr: &Expr, is_wanted: &impl Fn(&str) -> bool) -> bool {
     let mut found = false;
-    EachExpr(|part: &mut Expr| found |= matches!(part, Expr::Name(name) if is_wanted(&name.name))).expr(&mut expr.clone());
+    EachExpr(|part: &mut Expr| found |= matches!(part, Expr::Name(name) if is_wanted(&name.name)))
+        .expr(&mut expr.clone());
     found
 }

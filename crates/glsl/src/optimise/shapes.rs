@@ -41,8 +41,12 @@ pub fn of_binary(left: Shape, operator: &str, right: Shape) -> Option<Shape> {
     match operator {
         "<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "^^" => Some(BOOL),
         "<<" | ">>" => Some(left),
-        "*" if is_product && right.columns > 1 && left.columns == 1 => Some(Shape { rows: right.columns, ..widest([left, right])? }.vector()),
-        "*" if is_product && left.columns > 1 => Some(Shape { columns: right.columns, rows: left.rows, ..widest([left, right])? }),
+        "*" if is_product && right.columns > 1 && left.columns == 1 => {
+            Some(Shape { rows: right.columns, ..widest([left, right])? }.vector())
+        }
+        "*" if is_product && left.columns > 1 => {
+            Some(Shape { columns: right.columns, rows: left.rows, ..widest([left, right])? })
+        }
         "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" => widest([left, right]),
         _ => None,
     }

@@ -1,6 +1,7 @@
 mod errors;
 mod limits;
 mod names;
+mod optimise;
 mod preprocess;
 mod round_trip;
 

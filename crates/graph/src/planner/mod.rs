@@ -79,7 +79,8 @@ impl Planner {
     /// Without `optimise`, every image is drawn whole, in a pass and a texture of its own, on every frame.
     pub fn new(capabilities: Capabilities, optimise: bool) -> Self {
         let (programs, textures, before, steady) = Default::default();
-        let capabilities = Capabilities { flat_values: if optimise { capabilities.flat_values } else { 0 }, ..capabilities };
+        let capabilities =
+            Capabilities { flat_values: if optimise { capabilities.flat_values } else { 0 }, ..capabilities };
         Self { capabilities, optimise, programs, textures, before, steady }
     }
 

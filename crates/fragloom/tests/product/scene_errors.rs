@@ -1,0 +1,68 @@
+//! Errors and warnings as users see them.
+
+use crate::support::Folder;
+
+fn messages(status: i32, files: &[(&str, &str)]) -> String {
+    let folder = Folder::with(files);
+    let stderr = folder.exits(status, "scene.fl --offscreen --lockstep --runtime 0.1 --quiet").1;
+    assert!(!folder.path("out.png").exists());
+    stderr
+}
+
+fn error(node: &str) -> String {
+    messages(1, &[("scene.fl", &format!("!window size=8;8\n    !record filename='out.png'\n        {node}\n"))])
+}
+
+fn warning(node: &str) -> String {
+    messages(0, &[("scene.fl", &format!("!window size=8;8\n    {node}\n"))])
+}
+
+#[test]
+fn nodes_that_do_not_exist() {
+    insta::assert_snapshot!([error("!blurr"), error("!physics"), messages(1, &[("scene.fl", "!blur\n")])].concat());
+}
+
+#[test]
+fn attributes_that_do_not_fit_are_warned_of_once() {
+    let nodes =
+        ["!blur raduis=3", "!blur radius=1;2;3", "!adjust tonemap=:acse", "!noise id=:glow\n    !reference id=:glwo"];
+    insta::assert_snapshot!(nodes.map(warning).concat());
+}
+
+#[test]
+fn values_that_cannot_be_drawn() {
+    let nodes = [
+        "!blur radius=0/0",
+        "!shader size=1e9",
+        "!shader passes=1e9",
+        "!shader colorbits=12",
+        "!blur passes=2",
+        "!image filename='none.png'",
+    ];
+    insta::assert_snapshot!(nodes.map(error).concat());
+}
+
+#[test]
+fn the_drivers_error_points_through_a_template_and_a_merged_pass() {
+    let shader = "${HEADER}\n% for name in ['a', 'b']:\nuniform float ${name};\n% endfor\nout vec4 color;\n\
+        void main() {\n    color = vec4(a);\n    colour.r = b;\n}\n";
+    let scene = "!window size=8;8\n    !record filename='out.png'\n        !adjust hue=0.1\n            !shader fragment=read('bad.frag')\n";
+    let error = messages(1, &[("scene.fl", scene), ("bad.frag", shader)]);
+    assert!(
+        error.contains("bad.frag:8:5") && error.contains("did you mean `color`?") && !error.contains("user0"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_drivers_error_points_into_a_scenes_string() {
+    let scene = "!window size=8;8\n    !shader fragment='''#version 330\nuniform float time; out vec4 color;\nvoid main() { color = vec3(time); }'''\n";
+    let error = messages(1, &[("scene.fl", scene)]);
+    assert!(error.contains("scene.fl:4:") && error.contains("constructor"), "{error}");
+}
+
+#[test]
+fn a_uniform_of_the_wrong_shape_is_a_warning() {
+    let node = "!shader tint=1;2 unused=3 fragment='#version 330\\nuniform vec3 tint; out vec4 c; void main() { c = tint.xyzz; }'";
+    assert!(warning(node).starts_with("warning: `tint` takes 3 numbers, and was given 2"));
+}

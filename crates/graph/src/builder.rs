@@ -45,6 +45,23 @@ pub struct ExportSettings {
     pub listening: bool,
 }
 
+impl<'a> Settings<'a> {
+    /// Optimised, in the working folder, with nothing overruled.
+    pub fn new(files: &'a Files, classes: &'a Classes, facts: &'a Facts) -> Self {
+        Self {
+            files,
+            classes,
+            facts,
+            folder: Path::new(""),
+            media: None,
+            size: None,
+            optimise: true,
+            keep_named: false,
+            export: Default::default(),
+        }
+    }
+}
+
 /// A `!window` or an `!offscreen`.
 pub struct Window {
     pub node: Node,

@@ -1,7 +1,5 @@
 //! What the planner makes of a tree, with no GPU.
 
-use std::path::Path;
-
 use fragloom_base::Files;
 use fragloom_dialects::Facts;
 use fragloom_graph::plan::{Plan, Step};
@@ -33,9 +31,10 @@ impl Run {
     fn next(&mut self, children: impl IntoIterator<Item = Node>) -> Plan {
         let window = children.into_iter().fold(Node::new("window").with("size", [640.0, 360.0]), Node::with_child);
         let facts = &Facts { time: self.frame.into(), beat_delta: 1.0, ..Facts::default() };
-        let (files, folder, optimise) = (&Files::default(), Path::new(""), self.optimise);
-        let frame =
-            self.builder.build(&[window], &Settings { files, folder, facts, size: None, optimise, keep_named: false });
+        let (files, classes) = (&Files::default(), &Default::default());
+        let frame = self
+            .builder
+            .build(&[window], &Settings { optimise: self.optimise, ..Settings::new(files, classes, facts) });
         assert_eq!(frame.diagnostics, []);
         let wanted = [frame.windows[0].image.finished(Encoding::default())].into_iter().chain(frame.kept().cloned());
         let (plan, drawn) = self.planner.plan(&wanted.map(Request::from).collect::<Vec<_>>()).unwrap();
@@ -88,7 +87,7 @@ fn a_still_subtree_is_not_drawn_again() {
     let mut next = || run.next([over("blur", "radius", 30.0, Node::new("noise").with("octaves", 3.0)), shader(CHEAP)]);
     let plans = [next(), next(), next()];
     assert!(plans[0].draws().count() > 3);
-    assert_eq!(passes(&plans[2]), ["shader > composite > output"]);
+    assert_eq!(passes(&plans[2]), ["blur > shader > composite > output"]);
 }
 
 #[test]

@@ -7,8 +7,8 @@ fn a_later_frame_is_reached_with_its_feedback() {
     let scene =
         format!("!window size=4;4\n    {}\n", shader_node("color = texture(last, coord) + vec4(.125, 0., 0., 1.);"));
     let folder = Folder::with(&[("add.fl", &scene)]);
-    // Half in linear light.
-    assert_eq!(folder.render("add.fl --frame 3")[(0, 0)][0], 188);
+    // Half in linear light encodes as 187.5.
+    assert!((187..=188).contains(&folder.render("add.fl --frame 3")[(0, 0)][0]));
 }
 
 #[test]

@@ -21,7 +21,7 @@ const MOST_UNROLLED: usize = 16;
 /// Rewrites a fragment stage to read at most `varyings` varyings in place of its steady expressions.
 /// Gives the vertex stage's code, if there is any: it defines `void {prefix}prepare()`, which must be called.
 ///
-/// `start` names the function that runs first; a global that only its own statements set can be steady.
+/// The last item is the stage's entry point. `start` names the function that runs first; a global that only its own statements set can be steady.
 pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) -> Option<Vec<Item>> {
     let original = items.clone();
     let mut hoister = Hoister::new(items, prefix, varyings);
@@ -67,6 +67,9 @@ struct Steady {
 /// A steady variable, and its name in the vertex stage.
 type Variable = (Steady, Name);
 
+/// A function's parameter types and its result.
+type Signature = (Vec<Option<Shape>>, Option<Shape>);
+
 /// The vertex stage so far.
 #[derive(Clone, Default)]
 struct Moved {
@@ -83,8 +86,8 @@ struct Hoister<'a> {
     effects: Effects,
     constants: Constants,
     globals: FxHashMap<Name, Variable>,
-    /// The parameter types and the result of each overload of the functions that the vertex stage can call.
-    functions: FxHashMap<Name, Vec<(Vec<Option<Shape>>, Option<Shape>)>>,
+    /// The overloads of each function that the vertex stage can call.
+    functions: FxHashMap<Name, Vec<Signature>>,
     /// The locals in scope, innermost last.
     locals: FxHashMap<Name, Vec<Option<Variable>>>,
     declared: Vec<Name>,
@@ -216,9 +219,8 @@ impl<'a> Hoister<'a> {
                 let name = &*call.name.name;
                 if self.effects.is_global(name) {
                     has_uniform |= self.effects.reads_uniform(name);
-                    let fits = |(parameters, _): &&(Vec<Option<Shape>>, _)| {
-                        parameters.iter().copied().eq(shapes.iter().copied().map(Some))
-                    };
+                    let fits =
+                        |(parameters, _): &&Signature| parameters.iter().copied().eq(shapes.iter().copied().map(Some));
                     self.functions.get(name)?.iter().find(fits)?.1?
                 } else {
                     Shape::of(name).or_else(|| shapes::of_built_in(name, &shapes))?
@@ -320,8 +322,9 @@ impl<'a> Hoister<'a> {
 
 impl Visitor for Hoister<'_> {
     fn items(&mut self, items: &mut [Item]) {
-        for item in items {
-            let Item::Function(Function { parameters, body: Some(body), .. }) = item else { continue };
+        let entry = items.last().and_then(Item::function).map(|function| function.name.name.clone());
+        for item in self.effects.needed_by(entry) {
+            let Item::Function(Function { parameters, body: Some(body), .. }) = &mut items[item] else { continue };
             self.written = self.effects.writes(body).into_iter().collect();
             self.scoped(|hoister| {
                 parameters

@@ -1,7 +1,7 @@
 //! A Gaussian blur whose cost does not grow with its radius.
 //!
-//! Along each axis the picture is halved until the kernel is a few texels wide. The kernel then runs at every second
-//! texel, and a bilinear sample brings the result back to size. Halving and enlarging blur a little themselves, so the
+//! Along each axis the picture is halved until the kernel is a few texels wide. The kernel then runs at every texel
+//! or every second one, and a bilinear sample brings the result back to size. Halving and enlarging blur a little themselves, so the
 //! kernel is narrowed by the variance that they add.
 
 use fragloom_dialects::{Filter, Sampling, Wrap};
@@ -49,6 +49,8 @@ struct Axis {
     sigma: f64,
     /// Pixels from the centre to where the kernel is cut off.
     reach: f64,
+    /// Whether the cut is too low to show.
+    is_soft: bool,
     halvings: u32,
     /// 2 where the kernel runs at every second texel.
     stride: u32,
@@ -112,15 +114,18 @@ impl Gaussian {
         }
         let radius = radius.min((LONGEST_REACH * sigma).ceil());
         if radius <= 0.0 {
-            return Axis { sigma: 0.0, reach: 0.0, halvings: 0, stride: 1 };
+            return Axis { sigma: 0.0, reach: 0.0, is_soft: true, halvings: 0, stride: 1 };
         }
         let cut = (-0.5 * (radius / sigma).powi(2)).exp();
-        let (room, stride) = match cut {
-            _ if !self.fast => (1.0, 1),
-            VISIBLE_CUT.. => ((radius / (LEAST_HALVED_BOX * cut.sqrt())).min(sigma / 4.0), 1),
-            _ => (sigma / LEAST_HALVED_SIGMA, if sigma >= LEAST_HALVED_SIGMA { 2 } else { 1 }),
+        let is_soft = cut < VISIBLE_CUT;
+        let room = match is_soft {
+            _ if !self.fast => 0.0,
+            true => sigma / LEAST_HALVED_SIGMA,
+            false => (radius / (LEAST_HALVED_BOX * cut.sqrt())).min(sigma / 4.0),
         };
-        Axis { sigma, reach: radius + 0.5, halvings: room.max(1.0).log2() as u32, stride }
+        // From two halvings on, the kernel costs little, and the finer grid keeps facets out of a wide blur.
+        let stride = if is_soft && (1.0..4.0).contains(&room) { 2 } else { 1 };
+        Axis { sigma, reach: radius + 0.5, is_soft, halvings: room.max(1.0).log2() as u32, stride }
     }
 }
 
@@ -156,7 +161,7 @@ impl Grid {
                 / magnification.powi(2);
         let narrowing = (1.0 - added / axis.sigma.powi(2)).sqrt();
         // The place of a cut that shows must not move.
-        let reach = axis.reach * if axis.stride == 2 { narrowing } else { 1.0 } / self.pitch[index];
+        let reach = axis.reach * if axis.is_soft { narrowing } else { 1.0 } / self.pitch[index];
         let kernel = Kernel::new(axis.sigma * narrowing / self.pitch[index], reach, axis.stride == 1);
 
         let step = DVec2::AXES[index] / self.image.size().as_dvec2();

@@ -9,5 +9,6 @@ mod filters;
 mod optimisations;
 mod scene_errors;
 mod scenes;
+mod projects;
 mod support;
 mod tutorials;

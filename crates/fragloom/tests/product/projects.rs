@@ -128,6 +128,7 @@ fn discarded_pixels_keep_what_the_site_keeps() {
     assert_eq!(row(&folder, 1, "--frame 2"), [[51; 3]]);
     let folder = project(&[("image", "if (int(p.x) != iFrame) discard; c = vec4(1);", "")]);
     assert_eq!(row(&folder, 3, "--frame 1"), [WHITE, WHITE, [0; 3]]);
+    assert_eq!(folder.render("image.glsl --size 3x1 --frame 1"), folder.render("p.toml --size 3x1 --frame 1"));
 }
 
 #[test]
@@ -255,6 +256,15 @@ fn a_define_reaches_every_tab_that_declares_it() {
         project(&[("buffer_a", "c.r = gain;", ""), ("common", "uniform float gain;", ""), ("image", SHOW, BUFFER_A)]);
     assert_eq!(row(&folder, 1, "-D gain=1"), [RED]);
     assert!(folder.error("check p.toml -D gian=1").contains("did you mean `gain`?"));
+}
+
+#[test]
+fn an_option_for_a_channel_changes_only_the_image_tab() {
+    let image = "c = texture(iChannel0, p) * texture(iChannel1, p);";
+    let channels = "iChannel1 = { type = 'buffer_a' }";
+    let folder = project(&[("buffer_a", ACCUMULATE, BUFFER_A), ("image", image, channels)]);
+    save_column(&folder, "a.png", &[GREEN]);
+    assert_eq!(row(&folder, 1, "--frame 3 -D iChannel0=a.png"), [[0, 128, 0]]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod uniforms;
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::project::Project;
-use fragloom_dialects::{Colour, Conventions, Filter, Meaning, Origin, Output, Sampling};
+use fragloom_dialects::{Colour, Conventions, Dialect, Filter, Meaning, Origin, Output, Sampling};
 
 use super::common::{COMPOSITING, DOWNSAMPLE, PICTURE};
 use super::{Extra, NodeKind, Place};
@@ -19,6 +19,7 @@ use crate::colour::{clamped, opaque, premultiply};
 use crate::context::Context;
 use crate::image::{BORDERED, CLAMPED, Image};
 use crate::output::supersampled;
+use crate::plan::TextureShape;
 pub use slots::slot_setting;
 pub use uniforms::DEFINE;
 use uniforms::Pass;
@@ -99,13 +100,20 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
 
     let conventions = shader.program.conventions;
     let inputs: Vec<_> = children.iter().map(|child| as_input(child, conventions)).collect();
-    let feeds_back = shader.program.uniforms.iter().any(|uniform| uniform.used && uniform.meaning == Meaning::Last);
+    // The site never clears its canvas.
+    let keeps_discarded = shader.discards && shader.program.dialect == Dialect::Shadertoy;
+    let feeds_back = keeps_discarded
+        || shader.program.uniforms.iter().any(|uniform| uniform.used && uniform.meaning == Meaning::Last);
     let (mut first, mut last, mut written) = (None, cx.previous(()), None);
     let sizes = pass_sizes(cx);
     for (index, &size) in sizes.iter().enumerate() {
         let pass =
             Pass { index, count: sizes.len(), size, inputs: &inputs, first: first.as_ref(), last: last.as_ref() };
-        let image = uniforms::bind(cx, &shader, &pass)?.image(size, cx.format);
+        let (call, shape) = (uniforms::bind(cx, &shader, &pass)?, TextureShape::flat(size, cx.format));
+        let image = match keeps_discarded {
+            true => Image::faces("shader", shape, vec![call], Some(project::fitted(last, shape))),
+            false => call.image(size, cx.format),
+        };
         let image = limited(cx, written.insert(image.varying_if(feeds_back)), conventions);
         first.get_or_insert_with(|| image.clone());
         last = Some(image);

@@ -12,7 +12,7 @@ use crate::attribute::plain_numbers;
 use crate::context::Context;
 use crate::image::Image;
 use crate::plan::UniformValue;
-use crate::shader::{Shader, ShaderCall};
+use crate::shader::{BoundSampler, Shader, ShaderCall};
 
 /// Starts the name of an attribute that must set a uniform, as `-D` does: a name or a shape that does not fit is an
 /// error. Scenes cannot write such a name, and it cannot clash with the node's own attributes.
@@ -41,7 +41,7 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
     let sampled = |image: &Image| (image.clone(), cx.sampling(usual_sampling(image, conventions)));
     let (inputs, first, last) =
         (Vec::from_iter(pass.inputs.iter().map(sampled)), pass.first.map(sampled), pass.last.map(sampled));
-    bind_with(cx, shader, &facts, |meaning| match meaning {
+    bind_with(cx, shader, &facts, true, |meaning| match meaning {
         Meaning::Input(index) => inputs.get(*index).cloned(),
         Meaning::First => first.clone(),
         Meaning::Last => last.clone(),
@@ -49,11 +49,12 @@ pub fn bind(cx: &mut Context<'_>, shader: &Arc<Shader>, pass: &Pass<'_>) -> Resu
     })
 }
 
-/// `texture` gives what a sampler reads unless the node sets it.
+/// `texture` gives what a sampler reads. The node's attributes overrule that only if `is_settable`.
 pub fn bind_with(
     cx: &mut Context<'_>,
     shader: &Arc<Shader>,
     facts: &Facts,
+    is_settable: bool,
     texture: impl Fn(&Meaning) -> Option<(Image, Sampling)>,
 ) -> Result<ShaderCall> {
     let mut call = ShaderCall { shader: Arc::clone(shader), values: Vec::new(), samplers: Vec::new() };
@@ -74,7 +75,12 @@ pub fn bind_with(
             call.values.push(UniformValue { name: uniform.glsl_name.as_str().into(), ty: uniform.ty, numbers });
             continue;
         };
-        call.samplers.push(samplers::bind(cx, &shader.program, uniform, kind, texture(&uniform.meaning))?);
+        call.samplers.push(match texture(&uniform.meaning) {
+            Some((image, sampling)) if !is_settable && image.shape().kind == kind => {
+                BoundSampler { name: uniform.glsl_name.as_str().into(), image, sampling }
+            }
+            usual => samplers::bind(cx, &shader.program, uniform, kind, usual)?,
+        });
     }
     Ok(call)
 }

@@ -87,7 +87,7 @@ fn bind(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u
     let mut calls = Vec::new();
     for face in 0..shape.depth {
         facts.cube_face = face;
-        calls.push(uniforms::bind_with(cx, &pass.shader, &facts, texture)?);
+        calls.push(uniforms::bind_with(cx, &pass.shader, &facts, pass.kind == TabKind::Image, texture)?);
     }
     Ok(calls)
 }
@@ -123,7 +123,7 @@ fn shape_of(cx: &Context<'_>, kind: TabKind) -> TextureShape {
 }
 
 /// An earlier picture, unscaled at the bottom left of a texture that is otherwise zero.
-fn fitted(earlier: Option<Image>, shape: TextureShape) -> Image {
+pub(super) fn fitted(earlier: Option<Image>, shape: TextureShape) -> Image {
     match earlier {
         Some(earlier) if earlier.shape() == shape => earlier,
         Some(earlier) => {

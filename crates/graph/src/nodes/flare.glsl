@@ -6,6 +6,14 @@ vec4 flare_bright(vec4 colour, float threshold) {
     return colour * smoothstep(0.0, 1.0, luminance(colour.rgb) - threshold);
 }
 
+// The mean of `flare_bright` over bilinear samples anywhere in a block of four pixels, by Gauss's two-point rule.
+vec4 flare_bright_block(vec4 a, vec4 b, vec4 c, vec4 d, float threshold) {
+    const float near = 0.21132487, far = 1.0 - near;
+    vec4 ab = mix(a, b, near), ba = mix(a, b, far), cd = mix(c, d, near), dc = mix(c, d, far);
+    return 0.25 * (flare_bright(mix(ab, cd, near), threshold) + flare_bright(mix(ab, cd, far), threshold)
+        + flare_bright(mix(ba, dc, near), threshold) + flare_bright(mix(ba, dc, far), threshold));
+}
+
 // A ghost is the picture scaled about its centre, through a lens with this distortion. `from_centre` is in texture
 // coordinates, and `radius` is its length as a share of the way to a corner.
 vec3 flare_ghost(sampler2D bright, vec2 from_centre, float radius, float distortion, float scale, float aberration) {

@@ -13,7 +13,7 @@ use crate::attribute::Attribute;
 use crate::colour::{COLOUR, affine};
 use crate::context::{Context, blend};
 use crate::expr::{Expr, Library, library};
-use crate::image::{BORDERED, CLAMPED, Image};
+use crate::image::{BORDERED, CLAMPED, Image, NEAREST};
 use crate::plan::Format;
 
 static GLSL: Library = library!("flare.glsl", COLOUR);
@@ -72,24 +72,24 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     Ok(Some(cx.filter(sampling, |cx, input| {
         let input = input.finite();
         let small = input.resampled(cx.downsampled_size(), cx.format.working(), sampling);
-        let flares = GLSL.call("flare_sum", 3, [glow(cx, &small, sampling), streaks(cx, &small, sampling)]);
+        let flares = GLSL.call("flare_sum", 3, [glow(cx, &input, sampling), streaks(cx, &small, sampling)]);
         let flares = Image::formula("streaks", small.size(), cx.format, flares);
         blend("add", flares.colour(cx.size, sampling), input.colour(cx.size, sampling))
     })))
 }
 
 /// The ghosts and the halo. They end up blurred, so they are drawn on a coarse grid.
-fn glow(cx: &Context<'_>, small: &Image, sampling: Sampling) -> Expr {
-    let size = small.size().as_dvec2();
+fn glow(cx: &Context<'_>, input: &Image, sampling: Sampling) -> Expr {
+    let size = cx.downsampled_size().as_dvec2();
     let radius = (size.min_element() * GLOW_RADIUS).floor();
     let sigma = 0.3 * radius;
     let pitch = if cx.settings.optimise { (sigma / LEAST_GLOW_SIGMA).floor().max(1.0) } else { 1.0 };
     let grid = (size / pitch).round().as_uvec2();
 
     let threshold = cx.number(&THRESHOLD);
-    let bright = small
-        .map("bright", small.format().working(), |colour| GLSL.call("flare_bright", 14, [colour, threshold.into()]));
-    let filter = if pitch > 1.0 { Filter::Mipmap } else { Filter::Linear };
+    let bright = bright(cx, input, sampling);
+    let shrinking = f64::from(bright.size().x) / f64::from(grid.x);
+    let filter = if shrinking > 1.0 { Filter::Mipmap } else { Filter::Linear };
     let bright = bright.sampler(Sampling { filter, border: bright_part(sampling.border, threshold), ..sampling });
 
     let gain = (-cx.number(&ATTENUATION)).exp2();
@@ -102,14 +102,28 @@ fn glow(cx: &Context<'_>, small: &Image, sampling: Sampling) -> Expr {
     let taps = if taps > 0.0 { taps.max(8.0) } else { 0.0 };
     let halo_gain = gain * (0.5 - cx.number(&HALO_ATTENUATION)).exp2() / taps.max(1.0);
     let (ring, turn) = (DVec4::from((halo_radius / size, taps, halo_gain)), DVec2::from_angle(TAU / taps.max(1.0)));
-    let halo = GLSL.call("flare_halo", 6000, [bright, Expr::Coord, ring.into(), turn.extend(pitch.log2()).into()]);
+    let halo = GLSL.call("flare_halo", 6000, [bright, Expr::Coord, ring.into(), turn.extend(shrinking.log2()).into()]);
 
     let glow = Image::formula("ghosts", grid, cx.format, GLSL.call("flare_glow", 3, [ghosts, halo]));
     let pitches = size / grid.as_dvec2();
     let added = if pitch > 1.0 { MIPMAP_VARIANCE * pitch * pitch + enlarging_variance(pitch) } else { 0.0 };
     let narrowed = (sigma * sigma - added).sqrt() / pitches;
     let blur = Gaussian { radius: narrowed / 0.3, sigma: narrowed, outside: sampling, enlarge: CLAMPED, fast: false };
-    blur.apply(&glow, small.size())
+    blur.apply(&glow, cx.downsampled_size())
+}
+
+/// What is over the threshold, at half size or more, so that no small light is missed whatever `downsample` is.
+fn bright(cx: &Context<'_>, input: &Image, sampling: Sampling) -> Image {
+    let (format, threshold) = (cx.format.working(), Expr::from(cx.number(&THRESHOLD)));
+    let input = input.resampled(cx.size, format, sampling);
+    if cx.downsample() == 1 {
+        return input.map("bright", format, |colour| GLSL.call("flare_bright", 14, [colour, threshold]));
+    }
+    let size = (cx.size + 1) / 2;
+    let corners = [[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
+        .map(|corner| input.sample(affine(Expr::Coord, DVec2::ONE, DVec2::from(corner) / size.as_dvec2()), NEAREST));
+    let arguments: Vec<_> = corners.into_iter().chain([threshold]).collect();
+    Image::formula("bright", size, format, GLSL.call("flare_bright_block", 110, arguments))
 }
 
 /// `flare_bright` of the colour beyond the edges.

@@ -114,7 +114,7 @@ impl Gpu {
     }
 
     fn check_groups(&self, groups: [u32; 3]) -> Result<()> {
-        if (self.gl.version().major, self.gl.version().minor) < (4, 3) {
+        if !self.can_compute() {
             return Err(Diagnostic::error(format!("compute shaders need OpenGL 4.3, and this is {}", self.version())));
         }
         let limits = [0, 1, 2]

@@ -7,6 +7,7 @@ use fragloom_graph::plan::{Draw, Geometry, ProgramText, Rect, TextureBinding, Un
 use glow::HasContext;
 
 use crate::gpu::{Gpu, refused};
+use crate::grid;
 use crate::program::{POSITION, prepared};
 
 /// Desktops reset a GPU after two seconds in one draw. Parts aim well under that, as cost varies across a picture.
@@ -79,12 +80,16 @@ impl Gpu {
     }
 
     pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
+        let target = self.textures.get_mut(&draw.target).expect("a plan creates its targets");
+        match draw.program.geometry {
+            Geometry::Grid => target.bind_as_image(&self.gl)?,
+            _ => target.bind_as_target(&self.gl, draw.face)?,
+        }
         self.use_program(&draw.program, &draw.uniforms, &draw.textures)?;
-        let gl = &*self.gl;
-        self.textures.get_mut(&draw.target).expect("a plan creates its targets").bind_as_target(gl, draw.face)?;
-        let program = prepared(&mut self.programs, &draw.program);
+        let (gl, program) = (&*self.gl, prepared(&mut self.programs, &draw.program));
+        let known = program.pixels_at_once;
 
-        let draw_part = |part: Rect| unsafe {
+        let mut draw_part = |part: Rect| unsafe {
             crate::state::scissor(gl, part);
             if draw.clear {
                 gl.clear(glow::COLOR_BUFFER_BIT);
@@ -93,19 +98,21 @@ impl Gpu {
             match draw.program.geometry {
                 Geometry::Triangle => gl.draw_arrays(glow::TRIANGLES, 0, 3),
                 Geometry::Strip | Geometry::Mesh => gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4),
+                Geometry::Grid => grid::dispatch(gl, program, &self.textures[&draw.target], part),
             }
         };
         let pixels = f64::from(draw.region.size.x) * f64::from(draw.region.size.y);
-        if !draw.heavy || pixels <= program.pixels_at_once.unwrap_or(FIRST_PART_PIXELS) {
+        if !draw.heavy || pixels <= known.unwrap_or(FIRST_PART_PIXELS) {
             draw_part(draw.region);
         } else {
             unsafe { gl.finish() };
-            program.pixels_at_once = Some(in_parts(draw.region, program.pixels_at_once, |part| {
+            let pixels_at_once = in_parts(draw.region, known, |part| {
                 let began = Instant::now();
                 draw_part(part);
                 unsafe { gl.finish() };
                 began.elapsed()
-            }));
+            });
+            program.pixels_at_once = Some(pixels_at_once);
         }
         Ok(())
     }

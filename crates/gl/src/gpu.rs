@@ -23,6 +23,8 @@ use crate::uniform::Doubles;
 const PLANS_IN_FLIGHT: usize = 2;
 /// Of the 32 `vec4` varyings that llvmpipe has.
 const FLAT_VALUES: usize = 28;
+/// These run fragment shaders on a small part of the chip, and compute shaders on all of it.
+const FASTER_IN_COMPUTE: [&str; 2] = ["H100", "H200"];
 
 /// Finds an OpenGL function by name.
 pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
@@ -39,6 +41,8 @@ pub struct Gpu {
     pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
     fences: VecDeque<glow::Fence>,
+    /// Overrules whether passes run as compute shaders, where the device has them.
+    pub compute: Option<bool>,
 }
 
 impl Gpu {
@@ -58,6 +62,7 @@ impl Gpu {
             stores: Stores::default(),
             pixel_buffers: PixelBuffers::default(),
             fences: VecDeque::new(),
+            compute: None,
         })
     }
 
@@ -75,7 +80,17 @@ impl Gpu {
 
     pub fn capabilities(&self) -> Capabilities {
         let max_size = unsafe { self.gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) } as u32;
-        Capabilities { max_size, flat_values: if self.renderer().contains("llvmpipe") { FLAT_VALUES } else { 0 } }
+        let renderer = self.renderer();
+        Capabilities {
+            max_size,
+            flat_values: if renderer.contains("llvmpipe") { FLAT_VALUES } else { 0 },
+            compute: self.can_compute()
+                && self.compute.unwrap_or(FASTER_IN_COMPUTE.iter().any(|name| renderer.contains(name))),
+        }
+    }
+
+    pub fn can_compute(&self) -> bool {
+        (self.gl.version().major, self.gl.version().minor) >= (4, 3)
     }
 
     pub fn compile(&mut self, text: &ProgramText) -> Result<()> {

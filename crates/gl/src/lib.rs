@@ -8,6 +8,7 @@ mod compute;
 mod draw;
 mod driver_log;
 mod gpu;
+mod grid;
 mod headless;
 mod mesh;
 mod program;

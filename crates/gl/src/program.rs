@@ -100,7 +100,7 @@ impl Program {
         unsafe { gl.delete_program(self.handle) }
     }
 
-    fn location(&mut self, gl: &glow::Context, name: &Arc<str>) -> Option<glow::UniformLocation> {
+    pub fn location(&mut self, gl: &glow::Context, name: &Arc<str>) -> Option<glow::UniformLocation> {
         *self.locations.entry(Arc::clone(name)).or_insert_with(|| unsafe { gl.get_uniform_location(self.handle, name) })
     }
 }

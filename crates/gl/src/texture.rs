@@ -11,6 +11,8 @@ pub struct Texture {
     pub handle: glow::Texture,
     pub shape: TextureShape,
     framebuffer: Option<glow::Framebuffer>,
+    /// What a compute pass stores to in place of an sRGB texture, which cannot be an image.
+    pub stand_in: Option<Box<Texture>>,
 }
 
 /// A format's name inside the driver, and the channels and type of its texels in memory.
@@ -29,7 +31,8 @@ pub fn layout(format: Format) -> (u32, u32, u32) {
 
 impl Texture {
     pub fn new(gl: &glow::Context, shape: TextureShape) -> Result<Self> {
-        let texture = Self { handle: unsafe { gl.create_texture() }.map_err(refused)?, shape, framebuffer: None };
+        let texture =
+            Self { handle: unsafe { gl.create_texture() }.map_err(refused)?, shape, framebuffer: None, stand_in: None };
         let (internal, channels, kind) = layout(shape.format);
         let [width, height, depth] = texture.extent();
         texture.bind(gl, 0);
@@ -148,6 +151,7 @@ impl Texture {
     }
 
     pub fn delete(self, gl: &glow::Context) {
+        self.stand_in.into_iter().for_each(|stand_in| stand_in.delete(gl));
         unsafe {
             self.framebuffer.into_iter().for_each(|framebuffer| gl.delete_framebuffer(framebuffer));
             gl.delete_texture(self.handle);

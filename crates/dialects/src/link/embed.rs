@@ -1,7 +1,7 @@
 //! A program as a function, to be merged with others in one shader.
 
-use fragloom_glsl::ast::{Declaration, Item, Stmt, StmtKind};
-use fragloom_glsl::visit::{EachStatement, Visitor};
+use fragloom_glsl::ast::{Declaration, Expr, Item, Stmt, StmtKind};
+use fragloom_glsl::visit::{EachExpr, EachStatement, Visitor};
 use fragloom_glsl::{NameKind, Printed, Scope, cost, generated_items, hoist, print, visit_names};
 
 use super::Usage;
@@ -42,6 +42,16 @@ pub(super) fn allows(items: &[Item], usage: &Usage) -> bool {
     items.iter().all(is_plain) && !usage.built_in.iter().any(|name| needs_stage(name))
 }
 
+/// Whether it is a texture function that only a fragment stage has: one with a bias, or a query of the level.
+fn picks_mipmap(expr: &Expr) -> bool {
+    let Expr::Call(call) = expr else { return false };
+    match &*call.name.name {
+        "texture" | "textureProj" => call.arguments.len() > 2,
+        "textureOffset" | "textureProjOffset" => call.arguments.len() > 3,
+        name => name.starts_with("textureQueryL"),
+    }
+}
+
 impl Program {
     /// None where the shader has a vertex stage of its own, writes depth, or does something else of that kind.
     pub fn embed(&self, prefix: &str) -> Option<Embedded> {
@@ -65,6 +75,7 @@ impl Program {
         )));
         let (mut discards, mut derivatives) = (false, false);
         EachStatement(|statement: &mut Stmt| discards |= matches!(statement.kind, StmtKind::Discard)).items(&mut items);
+        EachExpr(|expr: &mut Expr| derivatives |= picks_mipmap(expr)).items(&mut items);
         visit_names(&mut items, |ident, occurrence| match occurrence.scope {
             Scope::Global => ident.name = format!("{prefix}{}", ident.name).into(),
             Scope::Free if ident.is("gl_FragCoord") => ident.name = format!("{prefix}fl_frag_coord").into(),

@@ -16,7 +16,8 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn headless(options: &EngineOptions) -> Result<Self> {
-        let (context, gpu) = Headless::open(options.device.as_deref())?;
+        let (context, mut gpu) = Headless::open(options.device.as_deref())?;
+        gpu.compute = options.compute;
         Ok(Self { planner: Planner::new(gpu.capabilities(), !options.plain), gpu, context })
     }
 

@@ -70,9 +70,13 @@ pub struct Show {
 
 impl Show {
     pub fn new(scene: &str, plain: bool) -> Self {
+        Self::with(scene, &EngineOptions { plain, ..EngineOptions::default() })
+    }
+
+    pub fn with(scene: &str, engine: &EngineOptions) -> Self {
         let options = Options { files: Files::default().with_file("scene.fl", scene), ..Options::default() };
         let document = Document::open(Path::new("scene.fl"), &options).unwrap();
-        Self { engine: Engine::new(&EngineOptions { plain, ..EngineOptions::default() }).unwrap(), document, frame: 0 }
+        Self { engine: Engine::new(engine).unwrap(), document, frame: 0 }
     }
 
     pub fn next(&mut self, encoding: Encoding) -> Picture {

@@ -10,7 +10,7 @@ use fragloom_dialects::{Sampling, Scalar, TextureKind, UniformType};
 use glam::UVec2;
 
 pub use mesh::*;
-pub use program::{Geometry, ProgramText, StageText};
+pub use program::{Geometry, ProgramText, StageText, WORK_GROUP};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TextureId(pub u32);

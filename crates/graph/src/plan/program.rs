@@ -18,7 +18,11 @@ pub enum Geometry {
     Strip,
     /// Whatever a mesh pass gives it.
     Mesh,
+    /// A compute stage with an invocation for each pixel, in squares of [`WORK_GROUP`] a side.
+    Grid,
 }
+
+pub const WORK_GROUP: u32 = 8;
 
 pub struct ProgramText {
     /// Equal for equal text.

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use fragloom_dialects::{Filter, Sampling, Scalar, Stage, UniformType, Wrap};
+use fragloom_dialects::{Filter, Sampling, Scalar, UniformType, Wrap};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Capabilities;
 use super::merge::Merged;
 use super::programs::Programs;
+use super::stages::{Outline, prefix};
 use crate::colour::COLOUR;
 use crate::expr::{Expr, Library, library};
 use crate::image::{Image, NEAREST, Recipe, key_of};
-use crate::plan::{Format, Geometry, ProgramText, StageText, UniformValue};
+use crate::plan::{Format, ProgramText, UniformValue};
 use crate::shader::{Shader, ShaderCall};
 
 static MERGED: Library = library!("merged.glsl", COLOUR);
@@ -32,18 +33,27 @@ pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, progr
     if let Recipe::Program(call) = item.image.recipe() {
         return whole(merged, item.image.label(), call, programs);
     }
-    let mut writer = Writer::new(merged, capabilities.flat_values);
+    let computes = capabilities.compute && !item.derivatives && !item.image.usage().discards;
+    let mut writer = Writer::new(merged, if computes { 0 } else { capabilities.flat_values });
+    if computes {
+        writer.include(&COLOUR);
+    }
     let root = writer.function(&item.image);
     let offset = item.tile.map(|tile| format!(" + {}", writer.value(&tile.origin.as_vec2().to_array())));
     let offset = offset.unwrap_or_default();
-    writer.code += &format!("\nvoid main() {{\n    pixel = {root}(gl_FragCoord.xy{offset});\n}}\n");
+    writer.code += &format!("\nvec4 shade(vec2 position) {{\n    return {root}(position{offset});\n}}\n");
     if !writer.values.is_empty() {
         let numbers = writer.values.iter().flat_map(|(slot, _)| slot.map(f64::from)).collect();
         let ty = UniformType::Numbers { scalar: Scalar::Float, columns: 1, rows: 4 };
         writer.uniforms.push(UniformValue { name: "values".into(), ty, numbers });
     }
     let shaders: Vec<_> = writer.shaders.iter().map(|shader| shader.id).collect();
-    let program = programs.get(key_of((&writer.code, shaders)), || writer.print());
+    let Writer { code, libraries, values, .. } = &writer;
+    let outline = Outline { code, libraries, shaders: &writer.shaders, values: values.len() };
+    let format = computes.then(|| item.image.format());
+    let print =
+        || format.map_or_else(|| outline.rasterised(capabilities.flat_values), |format| outline.computed(format));
+    let program = programs.get(key_of((code, shaders, format)), print);
     Pass { labels: writer.labels, program, uniforms: writer.uniforms, inputs: writer.inputs }
 }
 
@@ -233,52 +243,4 @@ impl<'a> Writer<'a> {
             self.libraries.push(library);
         }
     }
-
-    fn print(&self) -> Arc<ProgramText> {
-        let varyings = self.flat_values.saturating_sub(self.values.len()) / self.shaders.len().max(1);
-        let embedded = self.shaders.iter().enumerate().map(|(index, shader)| shader.embed(&prefix(index), varyings));
-        let embedded: Vec<_> = embedded.collect();
-        let version = embedded.iter().map(|shader| shader.version).max().unwrap_or(330).max(330);
-        let mut header = format!("#version {version} core\n");
-        for extension in embedded.iter().flat_map(|shader| &shader.extensions) {
-            header += &format!("{extension}\n");
-        }
-
-        let mut vertex = StageText::new(Stage::Vertex, format!("#version {version} core\n"));
-        let mut fragment = StageText::new(Stage::Fragment, header + "out vec4 pixel;\n");
-        let mut vertex_main = String::new();
-        if !self.values.is_empty() {
-            let declaration = format!("uniform vec4 values[{}];\n", self.values.len());
-            vertex.text += &declaration;
-            fragment.text += &declaration;
-        }
-        for index in 0..self.values.len().min(self.flat_values) {
-            vertex.text += &format!("flat out vec4 value{index};\n");
-            fragment.text += &format!("flat in vec4 value{index};\n");
-            vertex_main += &format!("    value{index} = values[{index}];\n");
-        }
-        for library in &self.libraries {
-            fragment.text += &format!("\n// {}\n{}", library.name, library.text);
-        }
-        for (index, (shader, embedded)) in self.shaders.iter().zip(embedded).enumerate() {
-            let prefix = prefix(index);
-            fragment.text += &format!("\n// A {} shader\n", shader.program.dialect.name());
-            fragment.push_printed(embedded.code, &prefix, shader.expansions.clone());
-            if let Some(prelude) = embedded.prelude {
-                vertex.push_printed(prelude, &prefix, shader.expansions.clone());
-                vertex_main += &format!("    {prefix}prepare();\n");
-            }
-        }
-        vertex.text += &format!(
-            "void main() {{\n{vertex_main}    \
-             gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);\n}}\n"
-        );
-        fragment.text += &self.code;
-        ProgramText::new(Geometry::Triangle, vec![vertex, fragment])
-    }
-}
-
-/// What the global names of a pass's nth user's shader start with.
-fn prefix(index: usize) -> String {
-    format!("user{index}_")
 }

@@ -46,7 +46,7 @@ pub struct Item {
     pub cost: f32,
     code: u32,
     samplers: u32,
-    derivatives: bool,
+    pub derivatives: bool,
     readers: Vec<(Image, Access)>,
 }
 

@@ -5,6 +5,7 @@ mod faces;
 mod merge;
 mod mesh;
 mod programs;
+mod stages;
 mod textures;
 
 use fragloom_base::{Diagnostic, Result};
@@ -29,11 +30,13 @@ pub struct Capabilities {
     /// How many `vec4`s of values reach the fragment stage as flat varyings. llvmpipe reads those several times
     /// faster than uniforms; on a GPU it is 0.
     pub flat_values: usize,
+    /// Whether passes run as compute shaders where they can.
+    pub compute: bool,
 }
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { max_size: 16384, flat_values: 0 }
+        Self { max_size: 16384, flat_values: 0, compute: false }
     }
 }
 
@@ -80,7 +83,7 @@ impl Planner {
     pub fn new(capabilities: Capabilities, optimise: bool) -> Self {
         let (programs, textures, before, steady) = Default::default();
         let capabilities =
-            Capabilities { flat_values: if optimise { capabilities.flat_values } else { 0 }, ..capabilities };
+            if optimise { capabilities } else { Capabilities { flat_values: 0, compute: false, ..capabilities } };
         Self { capabilities, optimise, programs, textures, before, steady }
     }
 

@@ -65,6 +65,9 @@ pub struct EngineArguments {
     /// Turn every optimisation off: a pass for each step, and plain formulas for the filters
     #[arg(long)]
     plain: bool,
+    /// Run passes as compute shaders where they can [default: on devices where that is faster]
+    #[arg(long, value_name = "true|false")]
+    compute: Option<bool>,
 }
 
 impl DocumentArguments {
@@ -96,7 +99,8 @@ impl DocumentArguments {
 impl EngineArguments {
     /// An engine whose messages go to the terminal.
     pub fn engine(&self) -> Result<Engine> {
-        let mut engine = Engine::new(&EngineOptions { device: self.device.clone(), plain: self.plain })?;
+        let mut engine =
+            Engine::new(&EngineOptions { device: self.device.clone(), plain: self.plain, compute: self.compute })?;
         engine.on_message(report::message);
         Ok(engine)
     }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::media::MEDIA_KINDS;
 use super::{
-    BUFFERS, CHANNELS, Channel, FILTERS, Feed, Info, Media, Project, Tab, TabKind, WRAPS, meaning_of, word_for,
+    BUFFERS, CHANNELS, Channel, FILTERS, Feed, Info, Media, Project, Tab, TabKind, WRAPS, meaning_of, parse_spaced,
+    word_for,
 };
 use crate::{Filter, Wrap};
 
@@ -32,7 +33,7 @@ struct Shader {
     #[serde(rename = "Error")]
     refusal: Option<String>,
     #[serde(default)]
-    info: Info,
+    info: Value,
     renderpass: Option<Vec<Pass>>,
 }
 
@@ -112,11 +113,10 @@ impl Pass {
 }
 
 pub(super) fn read(file: &Arc<Source>, choice: Option<&str>) -> Result<Project> {
-    let outermost = if file.text.trim_start().starts_with('[') {
-        serde_json::from_str(&file.text)
-    } else {
-        serde_json::from_str(&file.text).map(|shader| vec![shader])
-    };
+    let outermost = parse_spaced(&file.text, |text| match text.trim_start().starts_with('[') {
+        true => serde_json::from_str(text),
+        false => serde_json::from_str(text).map(|shader| vec![shader]),
+    });
     let mut shaders = Vec::new();
     for shader in outermost.map_err(|cause| syntax_error(file, &cause))? {
         unwrap(file, shader, &mut shaders)?;
@@ -142,13 +142,27 @@ fn unwrap(file: &Source, shader: Shader, found: &mut Vec<(Info, Vec<Pass>)>) -> 
     if let Some(refusal) = shader.refusal {
         return Err(Diagnostic::error(format!("{} holds an error from Shadertoy, not a shader: {refusal}", file.name)));
     }
-    found.extend(shader.renderpass.map(|passes| (shader.info, passes)));
+    found.extend(shader.renderpass.map(|passes| (read_info(&shader.info), passes)));
     shader
         .wrapped
         .map(|inner| *inner)
         .into_iter()
         .chain(shader.shaders)
         .try_for_each(|inner| unwrap(file, inner, found))
+}
+
+/// Nothing in it changes the picture, so a value of another type is left out, and is no error.
+fn read_info(info: &Value) -> Info {
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let [id, name, username, description] =
+        ["id", "name", "username", "description"].map(|key| text(&info[key]).unwrap_or_default());
+    Info {
+        id,
+        name,
+        username,
+        description,
+        tags: info["tags"].as_array().into_iter().flatten().filter_map(text).collect(),
+    }
 }
 
 fn choose(file: &Source, mut shaders: Vec<(Info, Vec<Pass>)>, choice: Option<&str>) -> Result<(Info, Vec<Pass>)> {

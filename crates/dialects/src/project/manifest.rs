@@ -7,7 +7,9 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::media::MEDIA_KINDS;
-use super::{Channel, FILTERS, Feed, Info, Media, MediaKind, Project, Tab, TabKind, WRAPS, meaning_of, word_for};
+use super::{
+    Channel, FILTERS, Feed, Info, Media, MediaKind, Project, Tab, TabKind, WRAPS, meaning_of, parse_spaced, word_for,
+};
 
 const TABS: [(&str, TabKind); 8] = [
     ("common", TabKind::Common),
@@ -66,7 +68,7 @@ struct ChannelTable {
 }
 
 pub(super) fn read(files: &Files, file: &Arc<Source>) -> Result<Project> {
-    let manifest: Manifest = toml::from_str(&file.text).map_err(|cause| {
+    let manifest: Manifest = parse_spaced(&file.text, |text| toml::from_str(text)).map_err(|cause| {
         let message = format!("cannot read the project's manifest: {}", cause.message());
         Diagnostic::error(message).at(file.at(cause.span().unwrap_or(0..0)))
     })?;

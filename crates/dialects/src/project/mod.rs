@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Files, Result, Source};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use media::{Media, MediaKind};
 pub use transfer::Overwrite;
@@ -33,8 +33,7 @@ pub struct Project {
     folder: PathBuf,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Info {
     pub id: String,
     pub name: String,
@@ -195,6 +194,11 @@ fn meaning_of<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
 
 fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
     table.iter().find(|(_, known)| *known == value).map_or("", |(word, _)| word)
+}
+
+/// Text from a web page has non-breaking spaces between its values. Each becomes two bytes, so places stay the same.
+fn parse_spaced<T, E>(text: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<T, E> {
+    parse(text).or_else(|_| parse(&text.replace('\u{a0}', "  ")))
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

@@ -68,6 +68,15 @@ fn every_wrapper_gives_the_same_project() {
 }
 
 #[test]
+fn text_from_a_web_page_and_odd_details_are_read() {
+    let mut project = showing("keyboard", "");
+    project["info"] = json!({ "name": "Keys", "description": null, "id": 7 });
+    let pasted = format!("\u{feff}{project:#}").replace("  ", "\u{a0}").replace('\n', "\r\n");
+    assert_eq!(from_json(pasted).unwrap().info, Info { name: "Keys".into(), ..Info::default() });
+    assert_eq!(read("P.TOML", "[image]\r\nfile\u{a0}= 'image.glsl'", None).unwrap().tabs.len(), 1);
+}
+
+#[test]
 fn buffers_run_as_listed_then_the_cube_then_the_image() {
     let project = from_json(every_feature()).unwrap();
     let names: Vec<_> = project.passes().map(|tab| tab.source.name.as_str()).collect();

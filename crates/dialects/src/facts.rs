@@ -54,7 +54,7 @@ pub enum Fact {
     Downsample,
     /// The size, and then 1.
     Resolution,
-    /// The size, then the factor and offset that turn `gl_FragCoord.y` into pixels from the top.
+    /// The size, then 1 and 0: LÖVE's factor and offset from `gl_FragCoord.y` to pixels from the top.
     ScreenSize,
     /// The size divided by the height.
     Proportions,
@@ -93,7 +93,7 @@ impl Facts {
             Fact::Passes => vec![self.passes.into()],
             Fact::Downsample => vec![self.downsample.into()],
             Fact::Resolution => vec![width, height, 1.0],
-            Fact::ScreenSize => vec![width, height, -1.0, height],
+            Fact::ScreenSize => vec![width, height, 1.0, 0.0],
             Fact::Proportions => vec![width / height, 1.0],
             Fact::TimeDelta => vec![self.time_delta],
             Fact::Frame => vec![self.frame as f64],

@@ -1,6 +1,7 @@
 uniform vec4 love_ScreenSize;
 uniform sampler2D MainTex;
-vec2 love_PixelCoord = vec2(gl_FragCoord.x, gl_FragCoord.y * love_ScreenSize.z + love_ScreenSize.w);
+vec4 fl_canvas_coord = vec4(gl_FragCoord.x, love_ScreenSize.y - gl_FragCoord.y, gl_FragCoord.zw);
+vec2 love_PixelCoord = fl_canvas_coord.xy;
 
 vec3 gammaToLinearPrecise(vec3 c) { return mix(pow((max(c, 0.) + .055) / 1.055, vec3(2.4)), c / 12.92, step(c, vec3(.04045))); }
 vec4 gammaToLinearPrecise(vec4 c) { return vec4(gammaToLinearPrecise(c.rgb), c.a); }

@@ -127,6 +127,7 @@ fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Un
                     ident.name = "texture".into();
                 }
             });
+            EachExpr(as_on_a_canvas).items(&mut unit.items);
             // The engine's vertex attribute has this name.
             rename_globals(&mut unit.items, |name| {
                 (name == "position" && stage == Stage::Vertex).then(|| "fl_position".into())
@@ -135,6 +136,17 @@ fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Un
         }
     }
     Ok(None)
+}
+
+/// On LÖVE's canvases y runs down for the driver too, while here row 0 is the bottom.
+fn as_on_a_canvas(expr: &mut Expr) {
+    match expr {
+        Expr::Name(name) if name.is("gl_FragCoord") => name.name = "fl_canvas_coord".into(),
+        Expr::Call(call) if call.name.is("dFdy") => {
+            *expr = Expr::Prefix("-", Box::new(std::mem::replace(expr, Expr::List(Vec::new()))))
+        }
+        _ => {}
+    }
 }
 
 fn with_vertex_main(mut unit: Unit) -> Unit {

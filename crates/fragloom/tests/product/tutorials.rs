@@ -57,6 +57,7 @@ fn love_effects_read_their_arguments_and_externs() {
         ("if (uv.x > 0.5) { return vec4(1); } else { return vec4(0); }", [255; 3]),
         ("return vec4(px.x > 6, px.y > 6, 0, 1);", [255, 0, 0]),
         ("vec4 c = Texel(texture, uv); number grey = (c.r + c.g + c.b) / 3.0; c.rgb = vec3(grey); return c;", [70; 3]),
+        ("return vec4(gl_FragCoord.y / 8, dFdy(px.y), love_ScreenSize.z, 1);", [48, 255, 255]),
         ("return vec4(px.x / span, px.y / love_ScreenSize.y, 0, 1);", [128, 48, 0]),
     ] {
         let text = format!("extern number span; vec4 effect(vec4 tint, Image texture, vec2 uv, vec2 px) {{ {body} }}");

@@ -12,6 +12,8 @@ use fragloom_base::{Diagnostic, Result};
 /// Formats that hold their own data. Playlists, which name other files and addresses, are left out.
 const INPUT_FORMATS: &str = "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,\
                              mov,mp3,mpeg,mpegts,mpegvideo,mxf,nut,ogg,w64,wav,wv,yuv4mpegpipe";
+/// When the disk fills at the end of a file, ffmpeg 5 says one of these and still exits with 0.
+const UNWRITTEN: [&str; 2] = ["Error writing trailer", "Error closing file"];
 const KEPT_LINES: usize = 12;
 const MAX_LINE_BYTES: u64 = 400;
 
@@ -108,6 +110,11 @@ impl Process {
         let status = self.child.wait();
         let lines = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         match status {
+            Ok(status)
+                if status.success() && lines.iter().any(|line| UNWRITTEN.iter().any(|sign| line.contains(sign))) =>
+            {
+                Err(self.error("could not finish the file", &lines))
+            }
             Ok(status) if status.success() => Ok(lines),
             Ok(status) => Err(self.error(&format!("failed ({status})"), &lines)),
             Err(cause) => Err(self.error(&format!("was lost ({cause})"), &lines)),

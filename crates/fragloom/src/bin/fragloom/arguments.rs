@@ -20,7 +20,7 @@ pub struct DocumentArguments {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
     /// Bind a lone shader's next input
-    #[arg(short, long = "input", value_name = "FILE")]
+    #[arg(short, long = "input", value_name = "FILE", allow_hyphen_values = true)]
     pub inputs: Vec<PathBuf>,
     /// Change how a lone shader samples an input or a named sampler, as in 0=nearest,clamp,noflip
     #[arg(long = "sampler", value_name = "N=WAYS", value_parser = sampler)]

@@ -29,7 +29,7 @@ pub struct Job {
     /// A scene or a shader
     file: PathBuf,
     /// The video or the sequence that the job is to make
-    #[arg(short, long)]
+    #[arg(short, long, allow_hyphen_values = true)]
     output: PathBuf,
     /// The template to write, or - for standard output [default: the output's name with .job.json, in this folder]
     #[arg(long, value_name = "FILE")]

@@ -19,7 +19,7 @@ pub struct Render {
     /// A scene or a shader
     file: PathBuf,
     /// The file to write. Its extension picks the format; frame%04d.png is a sequence, and - is raw RGBA on standard output
-    #[arg(short, long, required_unless_present_any = ["expect", "probe"])]
+    #[arg(short, long, allow_hyphen_values = true, required_unless_present_any = ["expect", "probe"])]
     output: Option<PathBuf>,
     /// Fail if the picture differs from this one, and write a picture of the difference
     #[arg(long, value_name = "FILE", conflicts_with = "length")]

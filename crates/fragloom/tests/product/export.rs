@@ -19,6 +19,17 @@ fn a_clip_is_filtered_with_its_size_rate_length_and_sound() {
 }
 
 #[test]
+fn a_rate_just_off_a_broadcast_one_is_kept_and_repeats_no_frame() {
+    let folder = Folder::with(&[("a.glsl", COPY)]);
+    folder.ffmpeg(
+        "-f lavfi -i color=s=16x16:r=2997/100,format=gbrp,geq=r=4*N:g=4*N:b=4*N -frames:v 60 -c:v png clip.mov",
+    );
+    folder.run("render a.glsl -i clip.mov --codec png -o out.mov");
+    assert_eq!(folder.streams("out.mov", "avg_frame_rate"), ["2997/100"]);
+    assert_eq!(folder.reds("out.mov"), folder.reds("clip.mov"));
+}
+
+#[test]
 fn a_video_input_loops_and_tells_its_time_and_size() {
     let colour = "vec4(texture(iChannel0, vec2(1.5)).r, iChannelTime[0], iChannelResolution[0].xy)";
     let folder = Folder::with(&[("a.glsl", &image_shader(colour)), ("copy.glsl", COPY)]);

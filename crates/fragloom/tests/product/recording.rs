@@ -50,6 +50,12 @@ fn each_record_has_its_own_file_codec_and_alpha() {
 }
 
 #[test]
+fn a_picture_is_not_scaled_past_the_limit() {
+    let error = with_clip("!window\n    !image filename='a.png' size=60000\n").error("render a.fl -o out.png");
+    assert!(error.contains("it is 60000x60000, and the limit is 268435456 pixels"), "{error}");
+}
+
+#[test]
 fn a_missing_video_is_an_error_at_its_name() {
     let error = with_clip("!window\n    !video filename='clop.mp4'\n").error("render a.fl -o a.png");
     assert!(error.starts_with("error: cannot read clop.mp4") && error.contains("a.fl:2:12"), "{error}");

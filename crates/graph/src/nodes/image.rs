@@ -35,6 +35,9 @@ pub static NODE: NodeKind = NodeKind {
 fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let Some(name) = cx.text(&FILENAME) else { return Ok(None) };
     let size = cx.has(&OWN_SIZE).then_some(cx.size);
+    if let Some(Err(cause)) = size.map(|size| Picture::check_size(size.x, size.y)) {
+        return Err(cx.fault(&OWN_SIZE, format!("cannot scale to this size: {cause}")));
+    }
     let flip = cx.choice(&FLIP);
     let image =
         load(cx, &cx.path(&name), size, [matches!(flip, "horizontal" | "both"), matches!(flip, "vertical" | "both")]);

@@ -216,7 +216,7 @@ impl Planner {
         );
         Err(Diagnostic::error(message).hint(
             "a larger still is drawn in tiles, but only if nothing in it needs a whole picture of that size: \
-             a blur, feedback, a vertex shader or a shader's input does",
+             a blur, feedback, supersampling, a vertex shader or a shader's input does",
         ))
     }
 }

@@ -40,6 +40,16 @@ impl Pixels {
 }
 
 impl Picture {
+    const MAX_PIXELS: u64 = 1 << 28;
+
+    /// Says why a picture of this size is not to be loaded.
+    pub fn check_size(width: u32, height: u32) -> Result<(), String> {
+        match u64::from(width) * u64::from(height) {
+            1..=Self::MAX_PIXELS => Ok(()),
+            _ => Err(format!("it is {width}x{height}, and the limit is {} pixels (16384x16384)", Self::MAX_PIXELS)),
+        }
+    }
+
     pub fn is_opaque(&self) -> bool {
         fn opaque<T: Sample>(values: &[T]) -> bool {
             values.chunks_exact(4).all(|pixel| pixel[3].to_unit() >= 1.0)

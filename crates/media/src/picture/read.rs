@@ -1,17 +1,18 @@
 //! Decoding picture files.
 
 use std::error::Error;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use fragloom_base::{Diagnostic, Files, Result};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout, TransformExecutor, TransformOptions};
 
 use super::{Picture, Pixels, straight};
+use crate::ffmpeg::Call;
 
-/// As many pixels as 16384x16384.
-const MAX_PIXELS: u64 = 1 << 28;
+/// A profile that moves no colour by more steps than this is sRGB.
+const SRGB_TOLERANCE: u8 = 2;
 
 type IccProfile = Vec<u8>;
 
@@ -31,8 +32,28 @@ pub fn read_picture_raw(files: &Files, path: &Path) -> Result<Picture> {
 }
 
 fn read(files: &Files, path: &Path) -> Result<(Picture, Option<IccProfile>)> {
-    decode(&files.bytes(path)?)
-        .map_err(|cause| Diagnostic::error(format!("cannot read the picture {}: {cause}", path.display())))
+    let (bytes, context) = (files.bytes(path)?, format!("cannot read the picture {}", path.display()));
+    let is_tiff = image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Tiff);
+    let decoded = match decode(&bytes) {
+        Err(cause) if is_tiff && matches!(cause.downcast_ref(), Some(ImageError::Unsupported(_))) => {
+            decode(&tiff_as_png(&files.locate(path)?, context.clone())?)
+        }
+        decoded => decoded,
+    };
+    decoded.map_err(|cause| Diagnostic::error(format!("{context}: {cause}")))
+}
+
+/// For the kinds of TIFF that the decoder lacks, such as those with a palette, or with grey and alpha.
+fn tiff_as_png(path: &Path, context: String) -> Result<Vec<u8>> {
+    let (mut process, mut pipe) = Call::ffmpeg(context)
+        .args(["-max_pixels", &Picture::MAX_PIXELS.to_string(), "-f", "tiff_pipe", "-i"])
+        .file(path)
+        .args(["-frames:v", "1", "-c:v", "png", "-compression_level", "0", "-f", "image2pipe", "pipe:1"])
+        .read(|_| false)?;
+    let mut png = Vec::new();
+    // A failure shows in the program's status, or as a file that is cut short.
+    pipe.read_to_end(&mut png).ok();
+    process.finish().map(|_| png)
 }
 
 fn decode(bytes: &[u8]) -> Result<(Picture, Option<IccProfile>), Box<dyn Error>> {
@@ -42,14 +63,12 @@ fn decode(bytes: &[u8]) -> Result<(Picture, Option<IccProfile>), Box<dyn Error>>
         return Err("the file is cut short".into());
     }
     let mut limits = Limits::default();
-    limits.max_alloc = Some(MAX_PIXELS * 16);
+    limits.max_alloc = Some(Picture::MAX_PIXELS * 16);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(format!("it is {width}x{height}, and the limit is {MAX_PIXELS} pixels (16384x16384)").into());
-    }
+    Picture::check_size(width, height)?;
     let profile = decoder.icc_profile().ok().flatten();
     let orientation = decoder.orientation();
     let mut image = DynamicImage::from_decoder(decoder)?;
@@ -94,11 +113,18 @@ fn convert_to_srgb(picture: &mut Picture, profile: &[u8]) -> Result<(), CmsError
         _ => return Ok(()),
     };
     let options = TransformOptions::default();
+    // Most profiles are one of the many spellings of sRGB, and converting those would only add rounding.
+    let levels =
+        (0..=u8::MAX).flat_map(|level| [[level, level, level, 255], [level, 0, 128, 255], [128, level, 0, 255]]);
+    let chart: Vec<u8> = levels.step_by(if layout == Layout::Rgba { 1 } else { 3 }).flatten().collect();
+    let (narrow, mut converted) = (profile.create_transform_8bit(layout, &srgb, Layout::Rgba, options)?, chart.clone());
+    transform(&mut converted, chart.len(), layout, &*narrow)?;
+    if chart.iter().zip(converted).all(|(before, after)| before.abs_diff(after) <= SRGB_TOLERANCE) {
+        return Ok(());
+    }
     let row = picture.width as usize * 4;
     match &mut picture.pixels {
-        Pixels::U8(values) => {
-            transform(values, row, layout, &*profile.create_transform_8bit(layout, &srgb, Layout::Rgba, options)?)
-        }
+        Pixels::U8(values) => transform(values, row, layout, &*narrow),
         Pixels::U16(values) => {
             transform(values, row, layout, &*profile.create_transform_16bit(layout, &srgb, Layout::Rgba, options)?)
         }

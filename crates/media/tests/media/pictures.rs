@@ -7,6 +7,8 @@ use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use moxcms::ColorProfile;
 
+use crate::studio::Studio;
+
 const WITH_ALPHA: PictureOptions = PictureOptions { alpha: true, quality: None };
 
 fn pattern(width: u32, height: u32) -> Picture {
@@ -76,6 +78,26 @@ fn a_colour_profile_is_applied_unless_the_picture_is_data() {
         assert!(converted.iter().zip(expected).all(|(got, wanted)| got.abs_diff(wanted) <= 2), "{converted:?}");
         let raw = read_picture_raw(&Files::default().with_file("a.png", file), Path::new("a.png")).unwrap();
         assert_eq!(raw.to_u8()[0], values[0]);
+    }
+}
+
+#[test]
+fn an_srgb_profile_changes_nothing() {
+    let (picture, mut file) = (pattern(64, 64), Vec::new());
+    let mut encoder = PngEncoder::new(&mut file);
+    encoder.set_icc_profile(ColorProfile::new_srgb().encode().unwrap()).unwrap();
+    encoder.write_image(picture.pixels.bytes(), 64, 64, ExtendedColorType::Rgba8).unwrap();
+    assert!(decode(&file).unwrap() == picture);
+}
+
+#[test]
+fn palette_and_grey_pictures_are_read_in_every_format_that_has_them() {
+    let studio = Studio::new();
+    for (format, name) in [("pal8", "a.png"), ("pal8", "a.bmp"), ("pal8", "a.tif"), ("ya8", "b.tif"), ("ya8", "b.png")]
+    {
+        studio.ffmpeg(&format!("-f lavfi -i testsrc=s=33x17 -frames:v 1 -pix_fmt {format} {name}"));
+        let picture = read_picture(&Files::default(), &studio.path(name)).unwrap();
+        assert!(picture.to_u8() == studio.ffmpeg(&format!("-i {name} -pix_fmt rgba -f rawvideo -")), "{name}");
     }
 }
 

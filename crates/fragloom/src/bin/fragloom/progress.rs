@@ -26,6 +26,10 @@ impl Meter {
 
     /// Shows the progress, and stops the work after Ctrl-C.
     pub fn watch(&mut self, progress: Progress) -> ControlFlow<()> {
+        // With only one frame there is nothing to save, so Ctrl-C need not wait for it.
+        if progress.total > 1 {
+            interrupt::listen();
+        }
         if !self.quiet {
             self.show(progress);
         }

@@ -12,7 +12,7 @@ use fragloom::{
 use crate::arguments::{DocumentArguments, EngineArguments};
 use crate::export::ExportArguments;
 use crate::progress::Meter;
-use crate::{interrupt, report};
+use crate::report;
 
 #[derive(Args)]
 pub struct Render {
@@ -58,7 +58,6 @@ impl Render {
             let options = fragloom::Options { files: files.clone(), ..self.document.options() };
             Ok((Document::open(&self.file, &options)?, self.engine.engine()?))
         };
-        interrupt::listen();
         if let Some(output) = &self.output {
             self.write(open()?, output)?;
         }

@@ -20,6 +20,8 @@ pub struct Request<'a> {
     /// Picks one of the shaders in a `.lua` file, by name or by number from 1.
     pub shader: Option<&'a str>,
     pub composition: Composition<'a>,
+    /// A LÖVE shader is drawn on triangles with `VertexPosition`, `VertexTexCoord` and `VertexColor`.
+    pub on_shapes: bool,
     pub files: &'a Files,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Request<'a> {
             inputs: &[],
             shader: None,
             composition: Composition::default(),
+            on_shapes: false,
             files,
         }
     }

@@ -2,7 +2,9 @@
 
 use fragloom_base::Result;
 use fragloom_dialects::Stage;
-use fragloom_graph::plan::{DrawState, MeshStep, Rect, TextureBinding, Triangles, Vertices};
+use fragloom_graph::plan::{
+    BACKDROP, DrawState, MeshStep, ProgramText, Rect, TextureBinding, TextureShape, Triangles, Vertices,
+};
 use glam::UVec2;
 use glow::HasContext;
 
@@ -10,6 +12,7 @@ use crate::gpu::{Gpu, refused};
 use crate::program::Program;
 use crate::state;
 use crate::storage::{Stores, attach_texture};
+use crate::texture::Texture;
 
 impl Gpu {
     pub(crate) fn draw_mesh(&mut self, step: &MeshStep) -> Result<()> {
@@ -27,12 +30,17 @@ impl Gpu {
         };
 
         let (mut last, mut in_force, mut enabled) = (None, DrawState::default(), Vec::new());
+        let mut backdrop = None;
         let drawn = step.draws.iter().try_for_each(|(triangles, textures)| {
+            if let Some(part) = triangles.backdrop {
+                self.copy_backdrop(step, part, &mut backdrop, &triangles.program, textures.len() as u32)?;
+            }
             state::change(gl, &std::mem::replace(&mut in_force, triangles.state), &triangles.state, size);
             self.draw_triangles(triangles, textures, last.replace(&**triangles), &mut enabled)
         });
         state::change(gl, &in_force, &DrawState::default(), size);
         unsafe { gl.delete_vertex_array(array) };
+        backdrop.into_iter().for_each(|texture| texture.delete(gl));
 
         if step.surface.samples == 1 {
             // A framebuffer would keep the texture's memory after the texture is deleted.
@@ -46,6 +54,32 @@ impl Gpu {
             gl.blit_framebuffer(0, 0, width, height, 0, 0, width, height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
         }
         drawn
+    }
+
+    /// Gives `program` a `part` of what has been drawn so far, on the texture unit `unit`.
+    fn copy_backdrop(
+        &mut self,
+        step: &MeshStep,
+        part: Rect,
+        copy: &mut Option<Texture>,
+        program: &ProgramText,
+        unit: u32,
+    ) -> Result<()> {
+        let gl = &*self.gl;
+        let copy = match copy {
+            Some(copy) => copy,
+            None => copy.insert(Texture::new(gl, TextureShape::flat(step.surface.size, step.surface.format))?),
+        };
+        copy.bind(gl, unit);
+        let ([x, y], [width, height]) = (part.origin.as_ivec2().to_array(), part.size.as_ivec2().to_array());
+        unsafe {
+            gl.copy_tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, x, y, width, height);
+            gl.bind_sampler(unit, None);
+        }
+        let program = crate::program::prepared(&mut self.programs, program);
+        program.bind(gl);
+        program.set_sampler(gl, &BACKDROP.into(), unit);
+        Ok(())
     }
 
     /// `enabled` lists the attribute locations that `last` read.

@@ -8,7 +8,7 @@ use crate::plan::Format;
 
 pub static COLOUR: Library = library!("colour.glsl");
 
-const TRANSFER_COST: u32 = 110;
+pub const TRANSFER_COST: u32 = 110;
 
 /// How the pixels of a finished picture are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -84,6 +84,7 @@ pub(crate) fn compile(request: &Request, options: Options) -> Result<Program> {
             require_function(&unit.items, "effect", signature, &request.fragment).map(|()| unit)?
         }
     };
+    let vertex = if request.on_shapes { Some(on_shapes(vertex)) } else { vertex };
     let varyings = if vertex.is_some() { VARYINGS_IN } else { VARYINGS_OF_QUAD };
     let vertex = vertex.map(|unit| (Stage::Vertex, with_vertex_main(unit)));
     let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, with_pixel_main(pixel, varyings))]).collect();
@@ -147,6 +148,14 @@ fn as_on_a_canvas(expr: &mut Expr) {
         }
         _ => {}
     }
+}
+
+/// A vertex stage whose attributes come from a mesh.
+fn on_shapes(vertex: Option<Unit>) -> Unit {
+    let position = "vec4 fl_position(mat4 transform, vec4 vertex) { return transform * vertex; }";
+    let mut unit = vertex.unwrap_or_else(|| Unit { items: generated_items(position), ..Unit::default() });
+    unit.items.splice(0..0, generated_items("in vec4 VertexPosition; in vec4 VertexTexCoord; in vec4 VertexColor;"));
+    unit
 }
 
 fn with_vertex_main(mut unit: Unit) -> Unit {

@@ -1,6 +1,7 @@
 //! What a scene can ask of the engine while it is evaluated.
 
 use fragloom_base::{Diagnostic, Result};
+use fragloom_graph::nodes::canvas::measure_text;
 use fragloom_graph::plan::Format;
 use fragloom_lang::{Host, Vector};
 use glam::{DVec2, UVec2};
@@ -38,8 +39,8 @@ impl Host for SceneHost<'_> {
         Ok(Some(pixels[((size.y - 1 - at.y) * size.x + at.x) as usize].map(f64::from)))
     }
 
-    fn measure_text(&mut self, _text: &str, _font: &[(&str, Vector)]) -> Result<Vector> {
-        Err(Diagnostic::error("`measure_text` needs `!canvas`, which fragloom does not have"))
+    fn measure_text(&mut self, text: &str, font: &[(&str, Vector)]) -> Result<Vector> {
+        Ok(measure_text(text, font).into())
     }
 
     fn print(&mut self, line: &str) {

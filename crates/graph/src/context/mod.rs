@@ -121,6 +121,22 @@ impl Context<'_> {
     }
 }
 
+impl<'a> Context<'a> {
+    /// Runs `read` with the attributes and children of `node`, a part of this node that has no picture of its own.
+    pub fn within<T>(
+        &mut self,
+        node: &'a Node,
+        kind: &'static NodeKind,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = (self.node, self.kind);
+        (self.node, self.kind) = (node, kind);
+        let result = self.check_attributes().and_then(|()| fragloom_base::deeper(|| read(self)));
+        (self.node, self.kind) = outer;
+        result.map_err(|error| error.at(node.location()))
+    }
+}
+
 /// An error in one node is noted, and its siblings are still built, so that every error can be reported at once.
 fn build_all(
     builder: &mut Builder,

@@ -3,6 +3,7 @@
 mod adjust;
 mod bloom;
 mod blur;
+pub mod canvas;
 mod chromakey;
 pub mod common;
 mod edges;
@@ -38,6 +39,7 @@ pub static ALL: &[&NodeKind] = &[
     &media::NODE,
     &reference::NODE,
     &record::NODE,
+    &canvas::NODE,
     &adjust::NODE,
     &bloom::NODE,
     &blur::NODE,
@@ -52,7 +54,7 @@ pub static ALL: &[&NodeKind] = &[
 ];
 
 /// Flitter's nodes that fragloom does not have.
-const LACKING: &[&str] = &["canvas", "canvas3d", "controller", "counter", "dmx", "laser", "osc", "physics"];
+const LACKING: &[&str] = &["canvas3d", "controller", "counter", "dmx", "laser", "osc", "physics"];
 
 pub struct NodeKind {
     pub name: &'static str,

@@ -195,13 +195,26 @@ pub struct Triangles {
     /// A uniform that is left out keeps its value from the pass's last draw with the same program.
     pub uniforms: Vec<UniformValue>,
     pub state: DrawState,
+    /// A part of the target that is first copied to the same place in the texture of the sampler [`BACKDROP`].
+    pub backdrop: Option<Rect>,
 }
+
+pub const BACKDROP: &str = "backdrop";
 
 impl Triangles {
     /// All of `indices`, once, with the default state.
     pub fn new(program: Arc<ProgramText>, vertices: Vertices, indices: Buffer) -> Self {
         let range = 0..indices.words().len() as u32;
-        Self { program, vertices, indices, range, instances: None, uniforms: Vec::new(), state: DrawState::default() }
+        Self {
+            program,
+            vertices,
+            indices,
+            range,
+            instances: None,
+            uniforms: Vec::new(),
+            state: DrawState::default(),
+            backdrop: None,
+        }
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
@@ -215,7 +228,8 @@ impl Triangles {
 
 impl Hash for Triangles {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.program.id, &self.vertices, &self.indices, &self.range, &self.instances, self.state).hash(state);
+        (self.program.id, &self.vertices, &self.indices, &self.range, &self.instances, self.state, self.backdrop)
+            .hash(state);
         for value in &self.uniforms {
             (&value.name, bytemuck::cast_slice::<f64, u64>(&value.numbers)).hash(state);
         }

@@ -134,7 +134,7 @@ pub fn fragment_text(cx: &Context<'_>) -> Result<Location> {
 }
 
 /// An attribute's text, at the place where it was written if it stands there whole.
-fn text_of(cx: &Context<'_>, attribute: &Attribute) -> Option<Location> {
+pub fn text_of(cx: &Context<'_>, attribute: &Attribute) -> Option<Location> {
     let value = cx.value(attribute)?;
     value.text_location().or_else(|| {
         // Includes are found beside the scene.

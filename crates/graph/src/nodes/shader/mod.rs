@@ -20,9 +20,10 @@ use crate::context::Context;
 use crate::image::{BORDERED, CLAMPED, Image};
 use crate::output::supersampled;
 use crate::plan::TextureShape;
+pub(crate) use compile::text_of;
 pub use slots::slot_setting;
 pub use uniforms::DEFINE;
-use uniforms::Pass;
+pub(crate) use uniforms::{Pass, bind};
 
 pub const FRAGMENT: Attribute = Attribute::new("fragment", Kind::Text, "The shader's text, usually from `read()`");
 pub const VERTEX: Attribute = Attribute::new("vertex", Kind::Text, "A vertex shader's text");

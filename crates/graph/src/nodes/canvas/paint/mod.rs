@@ -1,0 +1,159 @@
+//! What shapes are drawn with.
+
+pub mod blend;
+pub mod filter;
+mod perlin;
+pub mod source;
+
+use std::rc::Rc;
+
+use fragloom_base::{Diagnostic, Result};
+use glam::DVec4;
+use kurbo::{Cap, Join};
+
+use super::attributes::*;
+use super::render::LoveShader;
+use super::shape::effect::Effect;
+use super::shape::outline::Pen;
+use crate::attribute::plain_numbers;
+use crate::colour::premultiply;
+use crate::context::Context;
+use crate::image::Image;
+use crate::plan::Format;
+use blend::Mode;
+use filter::Filter;
+use source::Source;
+
+/// How a canvas stores colour. Alpha is always multiplied in.
+#[derive(Clone, Copy)]
+pub struct Space {
+    pub is_linear: bool,
+    pub format: Format,
+}
+
+#[derive(Clone)]
+pub struct Paint {
+    /// With straight alpha. Under a `source`, only the alpha counts.
+    pub colour: DVec4,
+    pub source: Option<Rc<Source>>,
+    pub shader: Option<Rc<LoveShader>>,
+    pub filter: Option<Rc<Filter>>,
+    pub effect: Option<Rc<Effect>>,
+    pub pen: Pen,
+    pub mode: Mode,
+    pub antialias: bool,
+    pub dither: bool,
+}
+
+/// Finds the pictures that nodes name.
+pub struct Pictures {
+    pub space: Space,
+    /// None of them so far can change between frames.
+    pub is_still: bool,
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        let pen = Pen { width: 0.0, join: Join::Miter, cap: Cap::Butt };
+        let (source, shader, filter, effect) = Default::default();
+        Self { colour: DVec4::W, source, shader, filter, effect, pen, mode: Mode::OVER, antialias: true, dither: false }
+    }
+}
+
+impl Paint {
+    /// This paint with those of the node's attributes that `is_own` accepts.
+    pub fn changed(&self, cx: &mut Context<'_>, is_own: &dyn Fn(&str) -> bool) -> Self {
+        let mut paint = self.clone();
+        for given in cx.node.attributes().iter().filter(|given| is_own(given.name())) {
+            let flag = |old: bool| ANTIALIAS.read(given.value()).map_or(old, |[flag]| flag != 0.0);
+            match given.name() {
+                "color" => colour(cx).into_iter().for_each(|colour| paint.set_colour(colour)),
+                "stroke_width" => {
+                    let width = cx.given(&STROKE_WIDTH).filter(|&[width]| width >= 0.0);
+                    paint.pen.width = width.map_or(paint.pen.width, |[width]| width);
+                }
+                "stroke_join" => match STROKE_JOIN.choice(given.value()) {
+                    Some("miter") => paint.pen.join = Join::Miter,
+                    Some("round") => paint.pen.join = Join::Round,
+                    Some(_) => paint.pen.join = Join::Bevel,
+                    None => {}
+                },
+                "stroke_cap" => match STROKE_CAP.choice(given.value()) {
+                    Some("butt") => paint.pen.cap = Cap::Butt,
+                    Some("round") => paint.pen.cap = Cap::Round,
+                    Some(_) => paint.pen.cap = Cap::Square,
+                    None => {}
+                },
+                "composite" => paint.mode = COMPOSITE.choice(given.value()).map_or(paint.mode, Mode::named),
+                "antialias" => paint.antialias = flag(paint.antialias),
+                "dither" => paint.dither = flag(paint.dither),
+                _ => {}
+            }
+        }
+        paint
+    }
+
+    /// A colour that takes over from a source has its alpha twice, as in Flitter.
+    fn set_colour(&mut self, colour: DVec4) {
+        self.colour = colour;
+        self.source = self.source.take().map(|_| Source::colour(colour));
+    }
+
+    /// What the source, or white, is multiplied by.
+    pub fn tint(&self) -> DVec4 {
+        if self.source.is_some() { DVec4::splat(self.colour.w) } else { premultiplied(self.colour) }
+    }
+}
+
+pub fn srgb_decode(encoded: f64) -> f64 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn premultiplied(colour: DVec4) -> DVec4 {
+    (colour.truncate() * colour.w).extend(colour.w)
+}
+
+/// The node's `color`, with straight alpha.
+pub fn colour(cx: &mut Context<'_>) -> Option<DVec4> {
+    match *plain_numbers(cx.value(&COLOR)?)? {
+        [grey] => Some(DVec4::new(grey, grey, grey, 1.0)),
+        [red, green, blue] => Some(DVec4::new(red, green, blue, 1.0)),
+        [red, green, blue, alpha] => Some(DVec4::new(red, green, blue, alpha.clamp(0.0, 1.0))),
+        _ => {
+            let location = cx.location(COLOR.name);
+            cx.warn(COLOR.name, || {
+                Diagnostic::warning("`color` takes 1, 3 or 4 numbers, so this value is ignored").at(location)
+            });
+            None
+        }
+    }
+}
+
+impl Space {
+    /// A colour that Flitter takes as sRGB from 0 to 1 on any canvas: that of a gradient's stop or a shadow.
+    pub fn converted(self, srgb: DVec4) -> DVec4 {
+        let srgb = srgb.clamp(DVec4::ZERO, DVec4::ONE);
+        if self.is_linear { srgb.truncate().map(srgb_decode).extend(srgb.w) } else { srgb }
+    }
+
+    /// A picture from the graph, in the canvas's colours.
+    pub fn adopt(self, image: &Image) -> Image {
+        match image.is_opaque() {
+            _ if self.is_linear => image.clone(),
+            true => image.encoded(),
+            false => image.encoded().map("premultiply", Format::Rgba8, premultiply),
+        }
+    }
+}
+
+impl Pictures {
+    /// The picture that the node names, in the graph's colour.
+    pub fn find(&mut self, cx: &mut Context<'_>) -> Result<Option<Image>> {
+        if let Some(name) = cx.text(&FILENAME) {
+            let image = crate::nodes::image::load(cx, &cx.path(&name), None, [false; 2]);
+            return image.map(Some).map_err(|error| error.at(cx.location(FILENAME.name)));
+        }
+        self.is_still = false;
+        Ok(cx.text(&IMAGE_ID).or_else(|| cx.text(&TEXTURE_ID)).and_then(|id| cx.reference(&id)))
+    }
+}

@@ -1,0 +1,304 @@
+//! Turns what is drawn into mesh passes: one for the canvas, and one for each layer and each filtered shape.
+
+mod atlas;
+mod formula;
+mod lettering;
+mod love;
+mod program;
+mod sheet;
+mod triangles;
+
+use std::mem::replace;
+use std::rc::Rc;
+
+use fragloom_base::{Diagnostic, Result};
+use glam::{DVec2, DVec4, UVec2};
+use kurbo::{Affine, Rect};
+
+use super::paint::blend::Mode;
+use super::paint::filter::{Filter, Subject};
+use super::paint::source::{Source, to_texture};
+use super::paint::{Paint, Space};
+use super::shape::area::Area;
+use super::shape::coverage::Coverage;
+use super::shape::effect::check_reach;
+use super::shape::outline::largest_scale;
+use super::shape::path::{Path, Primitive};
+use super::shape::raster::{FillRule, Rasteriser};
+use crate::context::Context;
+use crate::image::Image;
+use crate::memory::Memory;
+use formula::Formula;
+pub use love::LoveShader;
+use sheet::{Brush, Sheet};
+
+/// The most memory for a canvas's triangles and coverage.
+const MAX_BYTES: usize = 1 << 30;
+/// A layer's sides are multiples of this, so that one which moves can keep its texture.
+const LAYER_STEP: u32 = 32;
+
+#[derive(Clone, Copy)]
+pub struct Figure<'a> {
+    pub path: &'a Path,
+    pub fill: bool,
+    pub stroke: bool,
+    pub is_text: bool,
+}
+
+#[derive(Clone)]
+pub struct Picture {
+    /// In the graph's colour.
+    pub image: Image,
+    /// Where the whole of it lies.
+    pub place: Rect,
+    pub is_smooth: Option<bool>,
+}
+
+/// One thing to draw.
+#[derive(Clone)]
+pub struct Mark<'a> {
+    pub figure: Figure<'a>,
+    pub picture: Option<Picture>,
+    pub transform: Affine,
+}
+
+/// The pixels that may be drawn on.
+#[derive(Clone)]
+pub struct Clip {
+    area: Area,
+    /// `None` for all of `area`.
+    mask: Option<Rc<Coverage>>,
+}
+
+pub struct Painter {
+    canvas: Area,
+    space: Space,
+    sheet: Sheet,
+    /// The latest shapes through a LÖVE shader, where they cannot go straight on to the sheet.
+    aside: Option<love::Aside>,
+    rasteriser: Rasteriser,
+    /// Of the sheets other than the current one.
+    other_bytes: usize,
+}
+
+impl Clip {
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    fn apply(&self, coverage: Coverage) -> Coverage {
+        self.mask.as_ref().map(|mask| coverage.intersect(mask)).unwrap_or(coverage)
+    }
+}
+
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        (self.area, self.mask.as_ref().map(Rc::as_ptr)) == (other.area, other.mask.as_ref().map(Rc::as_ptr))
+    }
+}
+
+impl Mark<'_> {
+    /// The pixels that it can touch, or `None` if it has no bounds.
+    fn bounds(&self, paint: &Paint) -> Option<Area> {
+        // A mitre reaches four half widths from its corner.
+        let margin = 2.0
+            + if self.figure.stroke {
+                2.0 * paint.pen.width * std::f64::consts::SQRT_2 * largest_scale(self.transform)
+            } else {
+                0.0
+            };
+        let bounds = self.transform.transform_rect_bbox(self.figure.path.curves().control_box());
+        (!self.figure.path.rule.inverse && paint.shader.is_none()).then(|| Area::around(bounds.inflate(margin, margin)))
+    }
+}
+
+impl Painter {
+    pub fn new(size: UVec2, space: Space) -> Self {
+        let canvas = Area::of_size(size);
+        let sheet = Sheet::new(canvas, space.format);
+        Self { canvas, space, sheet, aside: None, rasteriser: Rasteriser::default(), other_bytes: 0 }
+    }
+
+    pub fn finish(mut self, memory: &mut Memory) -> Result<Image> {
+        self.bring_in_aside(memory)?;
+        self.sheet.finish(memory)
+    }
+
+    pub fn no_clip(&self) -> Clip {
+        Clip { area: self.sheet.area, mask: None }
+    }
+
+    /// The part of `clip` that is `inside` the path, or else outside it.
+    pub fn clipped(
+        &mut self,
+        clip: &Clip,
+        path: &Path,
+        transform: Affine,
+        inside: bool,
+        antialias: bool,
+    ) -> Result<Clip> {
+        let (curves, rule) = (path.curves(), FillRule { inverse: path.rule.inverse == inside, ..path.rule });
+        let bounds = transform.transform_rect_bbox(curves.control_box());
+        check_reach(curves.control_box()).and(check_reach(bounds))?;
+        let area = if rule.inverse { clip.area } else { clip.area.intersect(Area::around(bounds)) };
+        let [_, skew_y, skew_x, ..] = transform.as_coeffs();
+        let is_level_rect = matches!(path.primitive(), Some(Primitive::Rect(_))) && (skew_x, skew_y) == (0.0, 0.0);
+        if is_level_rect && !rule.inverse && (!antialias || bounds == bounds.round()) {
+            return Ok(Clip { area: area.intersect(Area::around(bounds.round())), mask: clip.mask.clone() });
+        }
+        let mask = clip.apply(self.rasteriser.fill(&curves, transform, rule, antialias, area)?);
+        Ok(Clip { area, mask: Some(Rc::new(mask)) })
+    }
+
+    /// Has what follows drawn on a new sheet that covers `area`, and gives the one that was in use.
+    pub fn begin_layer(&mut self, area: Area, memory: &mut Memory) -> Result<Sheet> {
+        self.bring_in_aside(memory)?;
+        let size = area.size().map(|side| side.max(1).next_multiple_of(LAYER_STEP));
+        self.other_bytes += self.sheet.bytes();
+        Ok(replace(
+            &mut self.sheet,
+            Sheet::new(Area { min: area.min, max: area.min + size.as_ivec2() }, self.space.format),
+        ))
+    }
+
+    pub fn end_layer(&mut self, under: Sheet, alpha: f64, clip: &Clip, memory: &mut Memory) -> Result<()> {
+        let (image, area) = self.take_layer(under, memory)?;
+        self.lay(image, area, alpha.clamp(0.0, 1.0), Mode::OVER, clip);
+        Ok(())
+    }
+
+    fn take_layer(&mut self, under: Sheet, memory: &mut Memory) -> Result<(Image, Area)> {
+        self.bring_in_aside(memory)?;
+        self.other_bytes = self.other_bytes + self.sheet.bytes() - under.bytes();
+        let layer = replace(&mut self.sheet, under);
+        let area = layer.area;
+        Ok((layer.finish(memory)?, area))
+    }
+
+    /// Draws a picture of `area` that is in the canvas's colours already.
+    fn lay(&mut self, image: Image, area: Area, alpha: f64, mode: Mode, clip: &Clip) {
+        let to_source = to_texture(&image, false).pre_translate(-area.rect().origin().to_vec2());
+        let source = Some((Source::picture(image, false), to_source));
+        let (brush, shown) =
+            (Brush { tint: DVec4::splat(alpha), source, mode, dither: false }, area.intersect(clip.area));
+        let figure = Figure { path: &Primitive::Rect(shown.rect()).into(), fill: true, stroke: false, is_text: false };
+        match Formula::of(&figure, Paint::default().pen, Affine::IDENTITY, false).filter(|_| clip.mask.is_none()) {
+            _ if shown.is_empty() => {}
+            Some(formula) => self.sheet.add_form(&brush, formula.form, &formula.corners),
+            None => self.sheet.add_coverage(&brush, &clip.apply(Coverage::full(shown))),
+        }
+    }
+
+    pub fn draw(&mut self, cx: &mut Context<'_>, mark: &Mark<'_>, paint: &Paint, clip: &Clip) -> Result<()> {
+        if clip.area.is_empty() || mark.transform.determinant() == 0.0 {
+            return Ok(());
+        }
+        let Figure { path, fill, .. } = mark.figure;
+        if let Some(effect) = &paint.effect {
+            let mut changed = Path::from(effect.apply(&path.curves(), fill)?);
+            changed.rule = path.rule;
+            let mark = Mark { figure: Figure { path: &changed, ..mark.figure }, ..mark.clone() };
+            return self.draw(cx, &mark, &Paint { effect: None, ..paint.clone() }, clip);
+        }
+        match (&paint.filter, &paint.shader) {
+            (Some(filter), _) => self.draw_filtered(cx, mark, paint, filter, clip)?,
+            (None, Some(shader)) => self.draw_through(shader, mark, paint, clip, cx.memory())?,
+            (None, None) => self.draw_plain(mark, paint, clip, cx.memory())?,
+        }
+        if self.other_bytes + self.sheet.bytes() + self.aside.as_ref().map_or(0, |aside| aside.sheet.bytes())
+            > MAX_BYTES
+        {
+            let message = format!("the shapes on this canvas need more than the limit of {} GiB", MAX_BYTES >> 30);
+            return Err(Diagnostic::error(message));
+        }
+        Ok(())
+    }
+
+    fn draw_plain(&mut self, mark: &Mark<'_>, paint: &Paint, clip: &Clip, memory: &mut Memory) -> Result<()> {
+        self.bring_in_aside(memory)?;
+        let brush = self.brush(mark, paint);
+        let formula =
+            Formula::of(&mark.figure, paint.pen, mark.transform, paint.antialias).filter(|_| clip.mask.is_none());
+        match formula.map(|formula| (Area::around(formula.bounds).intersect(self.sheet.area), formula)) {
+            Some((shown, _)) if shown.is_empty() => {}
+            Some((shown, formula)) if clip.area.contains(shown) => {
+                self.sheet.add_form(&brush, formula.form, &formula.corners)
+            }
+            _ => {
+                let mut coverage = self.cover(mark, paint, clip.area, memory)?;
+                if mark.figure.is_text && !self.space.is_linear && paint.source.is_none() {
+                    coverage.remap(lettering::weights(paint.colour.truncate()));
+                }
+                self.sheet.add_coverage(&brush, &clip.apply(coverage));
+            }
+        }
+        Ok(())
+    }
+
+    fn brush(&self, mark: &Mark<'_>, paint: &Paint) -> Brush {
+        let (tint, source) = match &mark.picture {
+            Some(Picture { image, place, is_smooth }) => {
+                let (size, is_smooth) = (image.size().as_dvec2(), is_smooth.unwrap_or(false));
+                let placed =
+                    Affine::new([place.width() / size.x, 0.0, 0.0, place.height() / size.y, place.x0, place.y0]);
+                let to_source = to_texture(image, is_smooth) * (mark.transform * placed).inverse();
+                (DVec4::splat(paint.colour.w), Some((Source::picture(self.space.adopt(image), is_smooth), to_source)))
+            }
+            None => (paint.tint(), paint.source.clone().map(|source| (source, mark.transform.inverse()))),
+        };
+        let tint = if self.space.format.is_bounded() { tint.clamp(DVec4::ZERO, DVec4::splat(tint.w)) } else { tint };
+        Brush { tint, source, mode: paint.mode, dither: paint.dither }
+    }
+
+    /// The share of each pixel of `area` that is filled, stroked or both, counted once.
+    fn cover(&mut self, mark: &Mark<'_>, paint: &Paint, area: Area, memory: &mut Memory) -> Result<Coverage> {
+        let mut whole: Option<Coverage> = None;
+        for (outline, transform, rule) in triangles::outlines(mark, paint, memory)? {
+            let part = self.rasteriser.fill(
+                &outline,
+                transform,
+                FillRule { inverse: false, ..rule },
+                paint.antialias,
+                area,
+            )?;
+            whole = Some(match whole {
+                Some(other) => other.union(&part, other.bounds().union(part.bounds()).intersect(area)),
+                None => part,
+            });
+        }
+        let whole = whole.unwrap_or_default();
+        Ok(if mark.figure.path.rule.inverse { Coverage::full(area).subtract(&whole) } else { whole })
+    }
+
+    fn draw_filtered(
+        &mut self,
+        cx: &mut Context<'_>,
+        mark: &Mark<'_>,
+        paint: &Paint,
+        filter: &Filter,
+        clip: &Clip,
+    ) -> Result<()> {
+        // What is thrown further than this is no longer seen to come back.
+        let reach = filter.reach(mark.transform).min(self.canvas.size().as_dvec2().max(DVec2::splat(2048.0)));
+        let affected = mark.bounds(paint).filter(|_| !filter.floods()).map_or(clip.area, |bounds| bounds.grown(reach));
+        let shown = affected.intersect(clip.area);
+        if shown.is_empty() {
+            return Ok(());
+        }
+        let area = if filter.floods() { shown.grown(reach) } else { affected.intersect(shown.grown(reach)) };
+        let under = self.begin_layer(area, cx.memory())?;
+        self.draw(cx, mark, &Paint { filter: None, mode: Mode::OVER, ..paint.clone() }, &self.no_clip())?;
+        let (shape, area) = self.take_layer(under, cx.memory())?;
+
+        let fast = cx.settings.optimise;
+        let mut flood = |paint: &Paint| {
+            let mut sheet = Sheet::new(area, self.space.format);
+            let brush = self.brush(&Mark { picture: None, ..mark.clone() }, paint);
+            sheet.add_coverage(&Brush { mode: Mode::OVER, ..brush }, &Coverage::full(area));
+            sheet.finish(cx.memory())
+        };
+        let image = filter.apply(&mut Subject { shape, transform: mark.transform, fast, flood: &mut flood })?;
+        self.lay(image, area, 1.0, paint.mode, &Clip { area: shown, ..clip.clone() });
+        Ok(())
+    }
+}

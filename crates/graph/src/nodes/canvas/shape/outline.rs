@@ -1,0 +1,94 @@
+//! The outline of a stroke, and an outline as straight lines.
+
+use std::rc::Rc;
+
+use fragloom_base::Result;
+use kurbo::{Affine, BezPath, Cap, CubicBez, Join, Line, ParamCurve, PathEl, PathSeg, Point, Rect, Stroke};
+
+use crate::memory::Memory;
+
+/// How far, in pixels, a line may stray from the curve that it stands for.
+const TOLERANCE: f64 = 0.04;
+/// A curve that is longer than this many pixels is halved, so that the parts out of sight cost nothing.
+const LONGEST_CURVE: f64 = 4096.0;
+
+#[derive(Clone, Copy)]
+pub struct Pen {
+    /// At 0 a line is one pixel wide, whatever the transform.
+    pub width: f64,
+    pub join: Join,
+    pub cap: Cap,
+}
+
+impl Pen {
+    /// The outline of the stroke along `path`, and the transform to draw it with.
+    ///
+    /// It is remembered, so a path that is only moved or turned is stroked once.
+    pub fn outline(self, path: &BezPath, transform: Affine, memory: &mut Memory) -> Result<(Rc<BezPath>, Affine)> {
+        if self.width == 0.0 {
+            return Self { width: 1.0, join: Join::Bevel, ..self }.outline(
+                &(transform * path),
+                Affine::IDENTITY,
+                memory,
+            );
+        }
+        let extent = path.control_box().size().max_side() + self.width;
+        // Half an octave to each side of a round scale keeps the tolerance still while a shape turns.
+        let tolerance = (TOLERANCE / largest_scale(transform).log2().round().exp2()).max(extent * 1e-9);
+        let mut key = vec![self.width, tolerance, f64::from(self.join as u8), f64::from(self.cap as u8)];
+        for element in path.elements() {
+            let (verb, points): (f64, &[Point]) = match *element {
+                PathEl::MoveTo(to) => (0.0, &[to]),
+                PathEl::LineTo(to) => (1.0, &[to]),
+                PathEl::QuadTo(control, to) => (2.0, &[control, to]),
+                PathEl::CurveTo(first, second, to) => (3.0, &[first, second, to]),
+                PathEl::ClosePath => (4.0, &[]),
+            };
+            key.extend(points.iter().flat_map(|point| [point.x, point.y]).chain([verb]));
+        }
+        let style = Stroke::new(self.width).with_join(self.join).with_caps(self.cap).with_miter_limit(4.0);
+        let stroke = || Ok(kurbo::stroke(path, &style, &Default::default(), tolerance));
+        Ok((memory.remember(crate::image::key_of(bytemuck::cast_slice::<f64, u64>(&key)), stroke)?, transform))
+    }
+}
+
+pub fn largest_scale(transform: Affine) -> f64 {
+    let [a, b, c, d, ..] = transform.as_coeffs();
+    (a * a + b * b).max(c * c + d * d).sqrt()
+}
+
+/// The transformed outline, each contour closed, as lines that are right within `visible`.
+pub fn for_each_line(outline: &BezPath, transform: Affine, visible: Rect, mut line: impl FnMut(Line)) {
+    let (mut start, mut from) = (Point::ZERO, Point::ZERO);
+    for element in outline.iter().map(|element| transform * element).chain([PathEl::ClosePath]) {
+        match element {
+            PathEl::MoveTo(to) => line(Line::new(from, std::mem::replace(&mut start, to))),
+            PathEl::ClosePath => line(Line::new(from, start)),
+            PathEl::LineTo(to) => line(Line::new(from, to)),
+            PathEl::QuadTo(control, to) => {
+                flatten(PathSeg::Quad(kurbo::QuadBez::new(from, control, to)).to_cubic(), visible, &mut line);
+            }
+            PathEl::CurveTo(first, second, to) => flatten(CubicBez::new(from, first, second, to), visible, &mut line),
+        }
+        from = element.end_point().unwrap_or(start);
+    }
+}
+
+fn flatten(curve: CubicBez, visible: Rect, line: &mut impl FnMut(Line)) {
+    let CubicBez { p0, p1, p2, p3 } = curve;
+    let hull = Rect::from_points(p0, p1).union_pt(p2).union_pt(p3);
+    if !hull.overlaps(visible) {
+        return line(Line::new(p0, p3));
+    }
+    if hull.size().max_side() > LONGEST_CURVE {
+        let halves = curve.subdivide();
+        return [halves.0, halves.1].into_iter().for_each(|half| flatten(half, visible, line));
+    }
+    // Wang's bound on the number of equal steps.
+    let bend = ((p0 - p1) + (p2 - p1)).hypot2().max(((p1 - p2) + (p3 - p2)).hypot2()).sqrt();
+    let steps = (0.75 * bend / TOLERANCE).sqrt() as u32 + 1;
+    let mut from = p0;
+    for to in (1..steps).map(|step| curve.eval(f64::from(step) / f64::from(steps))).chain([p3]) {
+        line(Line::new(std::mem::replace(&mut from, to), to));
+    }
+}

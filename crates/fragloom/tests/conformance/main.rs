@@ -45,6 +45,12 @@ fn trial() {
     check_group("trial/");
 }
 
+#[test]
+fn canvas() {
+    check_group("drawing/canvas-");
+    check_group("canvas/");
+}
+
 fn check_group(prefix: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases");
     let table = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();

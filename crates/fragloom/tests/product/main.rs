@@ -1,6 +1,7 @@
 //! The product as its users meet it: through the command and the library. One module for each topic.
 
 mod browser;
+mod canvas;
 mod classes;
 mod clos;
 mod command;

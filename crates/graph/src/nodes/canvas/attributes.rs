@@ -123,6 +123,7 @@ pub const IMAGE_ID: Attribute = Attribute::new("image_id", Kind::Text, "The `id`
 pub const TEXTURE_ID: Attribute = Attribute::new("texture_id", Kind::Text, "Another name for `image_id`");
 pub const NEAREST: Attribute = flag_that_is_set("nearest", "Take the nearest pixel; `false` interpolates");
 pub const PICTURES: &[Attribute] = &[FILENAME, IMAGE_ID, TEXTURE_ID, NEAREST];
+pub const DRAW_COLOR: Attribute = Attribute { meaning: "Under a `shader` only, the draw colour", ..COLOR };
 pub const STRETCH: Attribute = pair("size", "Stretch it to this size; by default, its own");
 pub const COVER: Attribute = pair("fill", "Fill a box of this size, and crop what is over");
 pub const FIT: Attribute = pair("fit", "Fit it in the middle of a box of this size");

@@ -46,7 +46,7 @@ parts! {
     Clip "clip" "Keeps what follows inside the path." [],
     Mask "mask" "Keeps what follows outside the path." [],
     Text "text" "A line of text." [&[TEXT, TEXT_POINT, CENTER, FILL_TEXT, STROKE_TEXT], FONTS, PAINTS],
-    Image "image" "A picture, or another node's output." [PICTURES, &[CORNER, STRETCH, COVER, FIT]],
+    Image "image" "A picture, or another node's output." [PICTURES, &[CORNER, STRETCH, COVER, FIT, DRAW_COLOR]],
     Color "color" "Paints what follows with one colour." [&[COLOR]],
     Gradient "gradient" "Paints what follows with a gradient through its `!stop`s."
         [&[START, END, GRADIENT_RADIUS, CENTRE, ROTATE]],

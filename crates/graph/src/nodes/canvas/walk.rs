@@ -10,8 +10,9 @@ use kurbo::{Affine, Rect, Size};
 
 use super::attributes::*;
 use super::outlines::{empty_path, extend_path, given_point, point, read_effect};
+use super::paint::picture::Pictures;
 use super::paint::source::{Source, is_source};
-use super::paint::{Paint, Pictures, Space, filter};
+use super::paint::{Paint, Space, filter};
 use super::parts::{Part, SHADED_GROUP};
 use super::render::{Clip, Figure, LoveShader, Mark, Painter};
 use super::shape::path::{Path, Primitive};
@@ -207,8 +208,9 @@ impl Walker {
     }
 
     fn image(&mut self, cx: &mut Context<'_>) -> Result<()> {
-        let Some(image) = self.pictures.find(cx)? else { return Ok(()) };
-        let (corner, own) = (point(cx, &CORNER), Size::new(image.size().x.into(), image.size().y.into()));
+        let Some(picture) = self.pictures.find(cx)? else { return Ok(()) };
+        let (corner, own) =
+            (point(cx, &CORNER), Size::new(picture.image.size().x.into(), picture.image.size().y.into()));
         let size_of = |attribute| cx.given(attribute).map(|[width, height]| Size::new(width, height));
         let centred = |within: Size, pick: fn(f64, f64) -> f64| {
             let scale = pick(within.width / own.width, within.height / own.height);
@@ -223,13 +225,23 @@ impl Walker {
             return Ok(());
         }
         let path = Path::from(Primitive::Rect(shown.unwrap_or(whole)));
-        let picture = super::render::Picture {
-            image,
-            place: whole,
-            is_smooth: cx.given(&NEAREST).map(|[nearest]| nearest == 0.0),
-        };
         let figure = Figure { path: &path, fill: true, stroke: false, is_text: false };
-        let paint = Paint { effect: None, source: None, ..self.paint.clone() };
-        self.painter.draw(cx, &Mark { figure, picture: Some(picture), transform: self.transform }, &paint, &self.clip)
+        let is_shaded = self.paint.shader.is_some();
+        if cx.has(&DRAW_COLOR) && !is_shaded {
+            cx.warn(DRAW_COLOR.name, || {
+                Diagnostic::warning("`!image` takes a `color` only under a `shader`, so it is ignored")
+            });
+        }
+        let paint = Paint {
+            effect: None,
+            source: None,
+            ..self.paint.changed(cx, &|name| is_shaded && name == DRAW_COLOR.name)
+        };
+        self.painter.draw(
+            cx,
+            &Mark { figure, picture: Some((picture, whole)), transform: self.transform },
+            &paint,
+            &self.clip,
+        )
     }
 }

@@ -90,7 +90,7 @@ fn read_step(cx: &mut Context<'_>, part: Part, paint: &Paint, space: Space) -> O
         Part::Paint => Step::Paint(Paint { filter: None, ..paint.changed(cx, &|_| true) }),
         Part::Blur => Step::Blur(radius?),
         Part::Shadow => {
-            let colour = premultiplied(space.converted(colour(cx).unwrap_or(paint.colour)));
+            let colour = premultiplied(space.converted(colour(cx).unwrap_or(paint.colour())));
             Step::Shadow { deviation: radius?, offset: cx.pair(&OFFSET), colour, alone: cx.flag(&SHADOW_ONLY) }
         }
         Part::Offset => Step::Offset(cx.pair(&OFFSET)),

@@ -3,11 +3,12 @@
 pub mod blend;
 pub mod filter;
 mod perlin;
+pub mod picture;
 pub mod source;
 
 use std::rc::Rc;
 
-use fragloom_base::{Diagnostic, Result};
+use fragloom_base::Diagnostic;
 use glam::DVec4;
 use kurbo::{Cap, Join};
 
@@ -34,7 +35,7 @@ pub struct Space {
 #[derive(Clone)]
 pub struct Paint {
     /// With straight alpha. Under a `source`, only the alpha counts.
-    pub colour: DVec4,
+    pub given_colour: Option<DVec4>,
     pub source: Option<Rc<Source>>,
     pub shader: Option<Rc<LoveShader>>,
     pub filter: Option<Rc<Filter>>,
@@ -45,18 +46,21 @@ pub struct Paint {
     pub dither: bool,
 }
 
-/// Finds the pictures that nodes name.
-pub struct Pictures {
-    pub space: Space,
-    /// None of them so far can change between frames.
-    pub is_still: bool,
-}
-
 impl Default for Paint {
     fn default() -> Self {
         let pen = Pen { width: 0.0, join: Join::Miter, cap: Cap::Butt };
         let (source, shader, filter, effect) = Default::default();
-        Self { colour: DVec4::W, source, shader, filter, effect, pen, mode: Mode::OVER, antialias: true, dither: false }
+        Self {
+            given_colour: None,
+            source,
+            shader,
+            filter,
+            effect,
+            pen,
+            mode: Mode::OVER,
+            antialias: true,
+            dither: false,
+        }
     }
 }
 
@@ -95,13 +99,18 @@ impl Paint {
 
     /// A colour that takes over from a source has its alpha twice, as in Flitter.
     fn set_colour(&mut self, colour: DVec4) {
-        self.colour = colour;
+        self.given_colour = Some(colour);
         self.source = self.source.take().map(|_| Source::colour(colour));
+    }
+
+    /// Until one is given, it is black as in Flitter, or under a shader, white as in LÖVE.
+    pub fn colour(&self) -> DVec4 {
+        self.given_colour.unwrap_or(if self.shader.is_some() { DVec4::ONE } else { DVec4::W })
     }
 
     /// What the source, or white, is multiplied by.
     pub fn tint(&self) -> DVec4 {
-        if self.source.is_some() { DVec4::splat(self.colour.w) } else { premultiplied(self.colour) }
+        if self.source.is_some() { DVec4::splat(self.colour().w) } else { premultiplied(self.colour()) }
     }
 }
 
@@ -143,17 +152,5 @@ impl Space {
             true => image.encoded(),
             false => image.encoded().map("premultiply", Format::Rgba8, premultiply),
         }
-    }
-}
-
-impl Pictures {
-    /// The picture that the node names, in the graph's colour.
-    pub fn find(&mut self, cx: &mut Context<'_>) -> Result<Option<Image>> {
-        if let Some(name) = cx.text(&FILENAME) {
-            let image = crate::nodes::image::load(cx, &cx.path(&name), None, [false; 2]);
-            return image.map(Some).map_err(|error| error.at(cx.location(FILENAME.name)));
-        }
-        self.is_still = false;
-        Ok(cx.text(&IMAGE_ID).or_else(|| cx.text(&TEXTURE_ID)).and_then(|id| cx.reference(&id)))
     }
 }

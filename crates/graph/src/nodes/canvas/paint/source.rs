@@ -8,12 +8,13 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::{Sampling, Wrap};
 use fragloom_lang::Node;
 use glam::{DVec2, DVec4};
-use kurbo::{Affine, Vec2};
+use kurbo::Affine;
 
 use super::blend::Mode;
-use super::{Paint, Pictures, colour, perlin, premultiplied};
+use super::picture::{Picture, Pictures};
+use super::{Paint, Space, colour, perlin, premultiplied};
 use crate::context::Context;
-use crate::image::{self, CLAMPED, Image};
+use crate::image::{self, Image};
 use crate::nodes::canvas::attributes::*;
 use crate::nodes::canvas::outlines::{given_point, given_vector, point};
 use crate::nodes::canvas::parts::Part;
@@ -28,8 +29,6 @@ const MAX_VALUES: usize = 600;
 const MAX_PICTURES: usize = 14;
 /// Finer octaves are too faint to show.
 const MAX_OCTAVES: f64 = 16.0;
-/// Settles which texel is nearest where a pixel's centre falls between two.
-const NUDGE: f64 = 1.0 / 256.0;
 
 #[derive(Default)]
 pub struct Source {
@@ -47,21 +46,15 @@ pub fn is_source(mut node: &Node) -> bool {
     matches!(node.kind(), "color" | "gradient" | "noise" | "pattern")
 }
 
-/// From a picture's own pixels, counted from the top left, to its texture's coordinates.
-pub fn to_texture(image: &Image, is_smooth: bool) -> Affine {
-    let (size, nudge) = (image.size().as_dvec2(), if is_smooth { 0.0 } else { NUDGE });
-    Affine::new([1.0 / size.x, 0.0, 0.0, -1.0 / size.y, 0.0, 1.0]).pre_translate(Vec2::new(nudge, -nudge))
-}
-
 impl Source {
     pub fn colour(colour: DVec4) -> Rc<Self> {
         Rc::new(Self { code: "values[0]".into(), values: vec![premultiplied(colour)], samplers: Vec::new() })
     }
 
     /// A picture, where `at` is its texture's coordinate.
-    pub fn picture(image: Image, is_smooth: bool) -> Rc<Self> {
+    pub fn picture(image: Image, sampling: Sampling) -> Rc<Self> {
         let mut source = Self { code: "texture(picture0, at)".into(), ..Self::default() };
-        source.bind(image, if is_smooth { CLAMPED } else { image::NEAREST });
+        source.bind(image, sampling);
         Rc::new(source)
     }
 
@@ -97,10 +90,12 @@ impl Source {
             return Err(Part::of(child)?.misplaced(child, part, "no children"));
         }
         let code = match part {
-            Part::Color => Some(format!("values[{}]", self.push([premultiplied(colour(cx).unwrap_or(paint.colour))]))),
+            Part::Color => {
+                Some(format!("values[{}]", self.push([premultiplied(colour(cx).unwrap_or(paint.colour()))])))
+            }
             Part::Gradient => self.gradient(cx, paint, pictures)?,
             Part::Noise => self.noise(cx),
-            Part::Pattern => pictures.find(cx)?.and_then(|image| self.pattern(cx, pictures.space.adopt(&image))),
+            Part::Pattern => pictures.find(cx)?.and_then(|picture| self.pattern(cx, &picture, pictures.space)),
             _ => self.blend(cx, paint, pictures)?,
         };
         if self.values.len() > MAX_VALUES {
@@ -128,7 +123,7 @@ impl Source {
             let offset =
                 offset.map_or(index as f64 / (nodes.len() - 1).max(1) as f64, |[offset]| offset).clamp(last, 1.0);
             let span = DVec4::new(last, 1.0 / (offset - last).max(1e-7), 0.0, 0.0);
-            stops.extend([pictures.space.converted(colour.unwrap_or(paint.colour)), span]);
+            stops.extend([pictures.space.converted(colour.unwrap_or(paint.colour())), span]);
             last = offset;
         }
         let (from_unit, along) =
@@ -161,12 +156,12 @@ impl Source {
         Some(format!("source_noise({table}, at, values[{scale}], {octaves}, {turbulent})"))
     }
 
-    fn pattern(&mut self, cx: &Context<'_>, image: Image) -> Option<String> {
+    fn pattern(&mut self, cx: &Context<'_>, picture: &Picture, space: Space) -> Option<String> {
         let steps = cx.node.attributes().iter().filter_map(|given| transform_step(cx, given.name()));
-        let (placed, is_smooth) = (steps.fold(Affine::IDENTITY, |earlier, step| step * earlier), !cx.flag(&NEAREST));
-        let point = self.place(to_texture(&image, is_smooth) * placed.inverse())?;
-        let sampling = Sampling { wrap: [Wrap::Repeat; 2], ..if is_smooth { CLAMPED } else { image::NEAREST } };
-        Some(format!("texture({}, {point})", self.bind(image, sampling)))
+        let placed = steps.fold(Affine::IDENTITY, |earlier, step| step * earlier);
+        let point = self.place(picture.to_texture() * placed.inverse())?;
+        let sampling = Sampling { wrap: [Wrap::Repeat; 2], ..picture.sampling() };
+        Some(format!("texture({}, {point})", self.bind(space.adopt(&picture.image), sampling)))
     }
 
     fn blend(&mut self, cx: &mut Context<'_>, paint: &Paint, pictures: &mut Pictures) -> Result<Option<String>> {

@@ -127,7 +127,7 @@ impl Painter {
                 return Err(error.hint("give the shape a `color`, and pass a picture to the shader as an extern"));
             }
             Some(Some(colour)) => colour,
-            None => paint.colour,
+            None => paint.colour(),
         };
         let onto = |rect: kurbo::Rect| Affine::new([rect.width(), 0.0, 0.0, rect.height(), rect.x0, rect.y0]);
         let ((corners, indices), texture, from_texture) = if mark.figure.is_text {
@@ -140,15 +140,14 @@ impl Painter {
                 [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)].map(|unit| onto(area.rect()) * Point::from(unit));
             ((corners.into(), fan(4).collect()), Some((letters(&coverage, area), None)), Some(onto(area.rect())))
         } else {
-            let texture = mark.picture.as_ref().map(|picture| {
-                let filter =
-                    picture.is_smooth.map(|is_smooth| if is_smooth { Filter::Linear } else { Filter::Nearest });
-                (as_input(&picture.image, Dialect::Love.conventions()), filter)
-            });
+            let texture = mark
+                .picture
+                .as_ref()
+                .map(|(picture, _)| (as_input(&picture.image, Dialect::Love.conventions()), picture.filter));
             (
                 triangles(mark, paint, self.canvas, memory)?,
                 texture,
-                mark.picture.as_ref().map(|picture| mark.transform * onto(picture.place)),
+                mark.picture.as_ref().map(|(_, place)| mark.transform * onto(*place)),
             )
         };
         let to_texture = from_texture.map_or(Affine::scale(0.0), Affine::inverse);

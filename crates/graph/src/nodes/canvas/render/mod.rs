@@ -17,16 +17,17 @@ use kurbo::{Affine, Rect};
 
 use super::paint::blend::Mode;
 use super::paint::filter::{Filter, Subject};
-use super::paint::source::{Source, to_texture};
+use super::paint::picture::Picture;
+use super::paint::source::Source;
 use super::paint::{Paint, Space};
 use super::shape::area::Area;
 use super::shape::coverage::Coverage;
-use super::shape::effect::check_reach;
+use super::shape::effect::{check_reach, control_box};
 use super::shape::outline::largest_scale;
 use super::shape::path::{Path, Primitive};
 use super::shape::raster::{FillRule, Rasteriser};
 use crate::context::Context;
-use crate::image::Image;
+use crate::image::{Image, NEAREST};
 use crate::memory::Memory;
 use formula::Formula;
 pub use love::LoveShader;
@@ -45,20 +46,12 @@ pub struct Figure<'a> {
     pub is_text: bool,
 }
 
-#[derive(Clone)]
-pub struct Picture {
-    /// In the graph's colour.
-    pub image: Image,
-    /// Where the whole of it lies.
-    pub place: Rect,
-    pub is_smooth: Option<bool>,
-}
-
 /// One thing to draw.
 #[derive(Clone)]
 pub struct Mark<'a> {
     pub figure: Figure<'a>,
-    pub picture: Option<Picture>,
+    /// With the place where the whole of it lies.
+    pub picture: Option<(Picture, Rect)>,
     pub transform: Affine,
 }
 
@@ -139,7 +132,7 @@ impl Painter {
     ) -> Result<Clip> {
         let (curves, rule) = (path.curves(), FillRule { inverse: path.rule.inverse == inside, ..path.rule });
         let bounds = transform.transform_rect_bbox(curves.control_box());
-        check_reach(curves.control_box()).and(check_reach(bounds))?;
+        check_reach(control_box(&curves)).and(check_reach(bounds))?;
         let area = if rule.inverse { clip.area } else { clip.area.intersect(Area::around(bounds)) };
         let [_, skew_y, skew_x, ..] = transform.as_coeffs();
         let is_level_rect = matches!(path.primitive(), Some(Primitive::Rect(_))) && (skew_x, skew_y) == (0.0, 0.0);
@@ -177,8 +170,9 @@ impl Painter {
 
     /// Draws a picture of `area` that is in the canvas's colours already.
     fn lay(&mut self, image: Image, area: Area, alpha: f64, mode: Mode, clip: &Clip) {
-        let to_source = to_texture(&image, false).pre_translate(-area.rect().origin().to_vec2());
-        let source = Some((Source::picture(image, false), to_source));
+        let picture = Picture::from(image);
+        let to_source = picture.to_texture().pre_translate(-area.rect().origin().to_vec2());
+        let source = Some((Source::picture(picture.image, NEAREST), to_source));
         let (brush, shown) =
             (Brush { tint: DVec4::splat(alpha), source, mode, dither: false }, area.intersect(clip.area));
         let figure = Figure { path: &Primitive::Rect(shown.rect()).into(), fill: true, stroke: false, is_text: false };
@@ -227,7 +221,7 @@ impl Painter {
             _ => {
                 let mut coverage = self.cover(mark, paint, clip.area, memory)?;
                 if mark.figure.is_text && !self.space.is_linear && paint.source.is_none() {
-                    coverage.remap(lettering::weights(paint.colour.truncate()));
+                    coverage.remap(lettering::weights(paint.colour().truncate()));
                 }
                 self.sheet.add_coverage(&brush, &clip.apply(coverage));
             }
@@ -237,12 +231,15 @@ impl Painter {
 
     fn brush(&self, mark: &Mark<'_>, paint: &Paint) -> Brush {
         let (tint, source) = match &mark.picture {
-            Some(Picture { image, place, is_smooth }) => {
-                let (size, is_smooth) = (image.size().as_dvec2(), is_smooth.unwrap_or(false));
+            Some((picture, place)) => {
+                let size = picture.image.size().as_dvec2();
                 let placed =
                     Affine::new([place.width() / size.x, 0.0, 0.0, place.height() / size.y, place.x0, place.y0]);
-                let to_source = to_texture(image, is_smooth) * (mark.transform * placed).inverse();
-                (DVec4::splat(paint.colour.w), Some((Source::picture(self.space.adopt(image), is_smooth), to_source)))
+                let to_source = picture.to_texture() * (mark.transform * placed).inverse();
+                (
+                    DVec4::splat(paint.colour().w),
+                    Some((Source::picture(self.space.adopt(&picture.image), picture.sampling()), to_source)),
+                )
             }
             None => (paint.tint(), paint.source.clone().map(|source| (source, mark.transform.inverse()))),
         };

@@ -14,7 +14,7 @@ use super::sheet::fan;
 use crate::memory::Memory;
 use crate::nodes::canvas::paint::Paint;
 use crate::nodes::canvas::shape::area::Area;
-use crate::nodes::canvas::shape::effect::check_reach;
+use crate::nodes::canvas::shape::effect::{check_reach, control_box};
 use crate::nodes::canvas::shape::outline::for_each_line;
 use crate::nodes::canvas::shape::path::Primitive;
 use crate::nodes::canvas::shape::raster::FillRule;
@@ -29,7 +29,7 @@ type Outlines = SmallVec<[(Rc<BezPath>, Affine, FillRule); 2]>;
 pub fn outlines(mark: &Mark<'_>, paint: &Paint, memory: &mut Memory) -> Result<Outlines> {
     let (figure, transform) = (mark.figure, mark.transform);
     let (curves, margin) = (figure.path.curves(), if figure.stroke { paint.pen.width } else { 0.0 });
-    let bounds = curves.control_box().inflate(margin, margin);
+    let bounds = control_box(&curves).inflate(margin, margin);
     check_reach(bounds).and(check_reach(transform.transform_rect_bbox(bounds)))?;
     let mut outlines = Outlines::new();
     if figure.stroke {
@@ -47,7 +47,10 @@ pub fn triangles(mark: &Mark<'_>, paint: &Paint, canvas: Area, memory: &mut Memo
     let (figure, outlines) = (mark.figure, outlines(mark, paint, memory)?);
     let corners: Vec<Point> = match figure.path.primitive().filter(|_| !figure.stroke && !figure.path.rule.inverse) {
         Some(Primitive::Rect(rect)) => {
-            [(rect.x1, rect.y0), (rect.x0, rect.y0), (rect.x0, rect.y1), (rect.x1, rect.y1)].map(Point::from).into()
+            let mut corners = [(rect.x0, rect.y0), (rect.x0, rect.y1), (rect.x1, rect.y1), (rect.x1, rect.y0)];
+            // LÖVE cuts a picture along the other diagonal.
+            corners.rotate_left(mark.picture.is_some().into());
+            corners.map(Point::from).into()
         }
         // LÖVE's own polygon, so that a vertex shader finds the same corners.
         Some(Primitive::Ellipse { centre, radii }) => {

@@ -4,6 +4,8 @@ use fragloom_base::{Diagnostic, Result};
 use glam::{DMat3, DVec3};
 use kurbo::{BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2};
 
+use super::outline::tidied;
+
 /// The most pieces that effects may cut a path into.
 const MAX_PIECES: f64 = 1e6;
 /// No shape may reach further from the origin, which keeps every sum and product of coordinates finite.
@@ -30,7 +32,8 @@ impl Effect {
             input.extend(fragloom_base::deeper(|| effect.apply(path, is_filled))?);
             check_pieces(input.elements().len() as f64)?;
         }
-        check_reach(input.control_box())?;
+        check_reach(control_box(&input))?;
+        let input = tidied(&input);
         let length = || input.segments().map(length_of).sum::<f64>();
         Ok(match self.change {
             Change::Dash { ref intervals, offset } if !is_filled => {
@@ -47,6 +50,11 @@ impl Effect {
             Change::Matrix(matrix) => input.iter().map(|element| projected(element, matrix)).collect(),
         })
     }
+}
+
+/// The box round every point of `path`, which is not finite if one of them is not.
+pub fn control_box(path: &BezPath) -> kurbo::Rect {
+    if path.is_finite() { path.control_box() } else { kurbo::Rect::new(f64::NAN, f64::NAN, f64::NAN, f64::NAN) }
 }
 
 pub fn check_reach(bounds: kurbo::Rect) -> Result<()> {
@@ -119,7 +127,8 @@ fn jittered(path: &BezPath, step: f64, deviation: f64, seed: u32, is_filled: boo
     for contour in contours(path) {
         let mut contour = contour.to_vec();
         contour.extend((is_filled && !is_closed(&contour)).then_some(PathEl::ClosePath));
-        let measured: Vec<_> = segments(&contour).into_iter().map(|segment| (segment, length_of(segment))).collect();
+        let measured = segments(&contour).into_iter().map(|segment| (segment, length_of(segment)));
+        let measured: Vec<_> = measured.filter(|(_, length)| *length > 0.0).collect();
         let total: f64 = measured.iter().map(|(_, length)| length).sum();
         let state = state.get_or_insert_with(|| {
             let seed = seed ^ total.round() as u32;

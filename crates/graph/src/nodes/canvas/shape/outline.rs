@@ -47,9 +47,47 @@ impl Pen {
             key.extend(points.iter().flat_map(|point| [point.x, point.y]).chain([verb]));
         }
         let style = Stroke::new(self.width).with_join(self.join).with_caps(self.cap).with_miter_limit(4.0);
-        let stroke = || Ok(kurbo::stroke(path, &style, &Default::default(), tolerance));
+        let stroke = |path: &BezPath| kurbo::stroke(tidied(path), &style, &Default::default(), tolerance);
+        // A curve that turns straight back has no direction at its tip, but lines along it do.
+        let stroke_as_lines = || {
+            let mut lines = BezPath::new();
+            kurbo::flatten(tidied(path), tolerance, |element| lines.push(element));
+            stroke(&lines)
+        };
+        let stroke = || Ok(Some(stroke(path)).filter(BezPath::is_finite).unwrap_or_else(stroke_as_lines));
         Ok((memory.remember(crate::image::key_of(bytemuck::cast_slice::<f64, u64>(&key)), stroke)?, transform))
     }
+}
+
+/// The path with points that differ only by rounding made equal, as the direction between them means nothing.
+pub fn tidied(path: &BezPath) -> BezPath {
+    let least = 1e-9 * path.control_box().size().max_side().max(1e-30);
+    let (mut start, mut from) = (Point::ZERO, Point::ZERO);
+    let tidy = |element: PathEl| {
+        let snap = |point: Point, others: &[Point]| {
+            *others.iter().find(|other| other.distance_squared(point) < least * least).unwrap_or(&point)
+        };
+        let to = element.end_point().map_or(start, |to| snap(to, &[from, start]));
+        let element = match element {
+            PathEl::MoveTo(_) => {
+                start = to;
+                PathEl::MoveTo(to)
+            }
+            PathEl::LineTo(_) => PathEl::LineTo(to),
+            PathEl::QuadTo(control, _) => match snap(control, &[from, to]) {
+                control if control == from || control == to => PathEl::LineTo(to),
+                control => PathEl::QuadTo(control, to),
+            },
+            PathEl::CurveTo(first, second, _) => match [first, second].map(|control| snap(control, &[from, to])) {
+                controls if controls == [from, to] => PathEl::LineTo(to),
+                [first, second] => PathEl::CurveTo(first, second, to),
+            },
+            PathEl::ClosePath => PathEl::ClosePath,
+        };
+        from = to;
+        element
+    };
+    path.iter().map(tidy).collect()
 }
 
 pub fn largest_scale(transform: Affine) -> f64 {

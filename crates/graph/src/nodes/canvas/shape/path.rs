@@ -132,7 +132,12 @@ impl Path {
     /// An arc as SVG gives it, from the current point.
     pub fn arc_to(&mut self, to: Point, radii: Vec2, x_rotation: f64, large_arc: bool, clockwise: bool) {
         let arc = SvgArc { from: self.open(), to, radii, x_rotation, large_arc, sweep: clockwise };
-        match Arc::from_svg_arc(&arc).filter(|arc| arc.center.is_finite() && arc.sweep_angle.is_finite()) {
+        let is_apart = arc.from.distance(to) > 1e-30;
+        match is_apart
+            .then(|| Arc::from_svg_arc(&arc))
+            .flatten()
+            .filter(|arc| arc.center.is_finite() && arc.sweep_angle.is_finite())
+        {
             Some(arc) => self.extend_with_arc(arc),
             None => self.curves.line_to(to),
         }

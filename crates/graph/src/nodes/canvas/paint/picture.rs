@@ -17,8 +17,6 @@ pub struct Picture {
     pub image: Image,
     /// `None` where the node does not say.
     pub filter: Option<Filter>,
-    /// In Flitter, a tie goes to the lower row of a file, and to the upper row of a node's output.
-    is_file: bool,
 }
 
 /// Finds the pictures that nodes name.
@@ -30,7 +28,7 @@ pub struct Pictures {
 
 impl From<Image> for Picture {
     fn from(image: Image) -> Self {
-        Self { image, filter: None, is_file: false }
+        Self { image, filter: None }
     }
 }
 
@@ -43,8 +41,7 @@ impl Picture {
     pub fn to_texture(&self) -> Affine {
         let size = self.image.size().as_dvec2();
         let nudge = if self.filter == Some(Filter::Linear) { 0.0 } else { NUDGE };
-        Affine::new([1.0 / size.x, 0.0, 0.0, -1.0 / size.y, 0.0, 1.0])
-            .pre_translate(Vec2::new(nudge, if self.is_file { nudge } else { -nudge }))
+        Affine::new([1.0 / size.x, 0.0, 0.0, -1.0 / size.y, 0.0, 1.0]).pre_translate(Vec2::new(nudge, -nudge))
     }
 }
 
@@ -55,10 +52,10 @@ impl Pictures {
         if let Some(name) = cx.text(&FILENAME) {
             let image = crate::nodes::image::load(cx, &cx.path(&name), None, [false; 2]);
             let image = image.map_err(|error| error.at(cx.location(FILENAME.name)))?;
-            return Ok(Some(Picture { image, filter, is_file: true }));
+            return Ok(Some(Picture { image, filter }));
         }
         self.is_still = false;
         let image = cx.text(&IMAGE_ID).or_else(|| cx.text(&TEXTURE_ID)).and_then(|id| cx.reference(&id));
-        Ok(image.map(|image| Picture { filter, ..image.into() }))
+        Ok(image.map(|image| Picture { image, filter }))
     }
 }

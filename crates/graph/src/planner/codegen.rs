@@ -93,7 +93,9 @@ impl<'a> Writer<'a> {
         }
         let Recipe::Formula(expr) = image.recipe() else { unreachable!("only formulas are merged") };
         let mut colour = fragloom_base::deeper(|| self.expression(expr, image.size()));
-        if self.merged.item_of(image).inlined {
+        // Some GPUs round to 8 bits coarsely, which a later step could magnify.
+        let item = self.merged.item_of(image);
+        if item.inlined || image.format() == Format::Rgba8 && !item.requested {
             colour = self.as_stored(colour, image.format());
         }
         let name = format!("image{}", self.functions.len());

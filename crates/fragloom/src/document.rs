@@ -76,10 +76,14 @@ enum Tree {
 }
 
 impl Document {
+    pub fn is_scene(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fl"))
+    }
+
     /// A file whose name ends in `.fl` is a scene, and any other is a shader.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
         let options = &Options { classes: options.loaded_classes()?, ..options.clone() };
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fl")) {
+        if !Self::is_scene(path) {
             return Ok(Self::from_nodes(vec![lone::window(path, options)?], options));
         }
         if !options.inputs.is_empty() {

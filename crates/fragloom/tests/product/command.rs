@@ -65,3 +65,76 @@ fn flitters_flags_that_mean_nothing_here_are_accepted() {
     let line = "a.fl --offscreen --lockstep --fps 2 --runtime 1";
     assert_eq!(folder.run(&format!("{line} {flags}")), folder.run(line));
 }
+
+#[test]
+fn check_takes_a_folder_and_leaves_parts_and_other_files_alone() {
+    let folder = Folder::with(&[
+        ("game/fx/good.glsl", "#include \"part.glsl\"\nvoid mainImage(out vec4 o, vec2 p) { o = red(); }\n"),
+        ("game/fx/part.glsl", "vec4 red() { return vec4(1, 0, 0, 1); }\n"),
+        ("game/main.lua", "function love.draw() end\n"),
+        ("game/package.json", "{}"),
+        ("game/.cache/old.glsl", "broken"),
+    ]);
+    assert_eq!(folder.run("check game --format json"), "[]\n");
+
+    folder.write("game/fx/BAD.FRAG", "void mainImage(out vec4 o, vec2 p) {\n    o = vec4(iTim);\n}\n");
+    folder.write("game/scene.fl", "!window\n    !blur raduis=2\n");
+    let found: serde_json::Value = serde_json::from_str(&folder.exits(1, "check game --format json").0).unwrap();
+    let summary = |at: usize| ["severity", "file", "line"].map(|key| found[at][key].to_string()).join(" ");
+    assert_eq!([summary(0), summary(1)], [r#""error" "game/fx/BAD.FRAG" 2"#, r#""warning" "game/scene.fl" 2"#]);
+    assert_eq!(found.as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn check_does_not_pass_an_empty_folder_or_files_that_include_each_other() {
+    let folder = Folder::with(&[
+        ("empty/notes.txt", ""),
+        ("ring/a.glsl", "#include \"b.glsl\"\n"),
+        ("ring/b.glsl", "#include \"a.glsl\"\n"),
+    ]);
+    assert!(folder.error("check empty").contains("no scene or shader"));
+    assert!(folder.error("check ring").contains("2 of 2 files"));
+}
+
+#[test]
+fn each_starter_draws_something_in_its_dialect_and_overwrites_nothing() {
+    for (dialect, file) in [
+        ("flitter", "flitter.fl"),
+        ("shadertoy", "shadertoy.glsl"),
+        ("love", "love.glsl"),
+        ("webgl", "webgl.frag"),
+        ("trial", "trial.glsl"),
+    ] {
+        let folder = Folder::with(&[]);
+        assert!(folder.run(&format!("new {dialect}")).contains(file));
+        assert!(
+            folder.run(&format!("explain {file}")).to_lowercase().contains(&format!("dialect: {dialect}")),
+            "{dialect}"
+        );
+        let picture = folder.render(&format!("{file} --size 64x36"));
+        assert!(picture.pixels().any(|pixel| *pixel != picture[(0, 0)]), "{dialect}");
+        assert!(folder.error(&format!("new {dialect}")).contains("exists"));
+    }
+}
+
+#[test]
+fn completions_know_the_commands() {
+    assert!(Folder::with(&[]).run("completions bash").contains("--dialect"));
+}
+
+#[test]
+fn every_example_scene_draws_a_picture_without_a_warning() {
+    let folder = Folder::with(&[]);
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    let paths = walkdir::WalkDir::new(examples).into_iter().map(|entry| entry.unwrap().into_path());
+    for scene in paths.filter(|path| fragloom::Document::is_scene(path)) {
+        let output = folder.command("render -q --frame 2 -o out.png").arg(&scene).output().unwrap();
+        assert_eq!(
+            (String::from_utf8_lossy(&output.stderr).as_ref(), output.status.code()),
+            ("", Some(0)),
+            "{scene:?}"
+        );
+        let picture = folder.picture("out.png");
+        assert!(picture.pixels().any(|pixel| *pixel != picture[(0, 0)]), "{scene:?}");
+    }
+}

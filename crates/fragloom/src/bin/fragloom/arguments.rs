@@ -32,7 +32,7 @@ pub struct DocumentArguments {
     #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true)]
     mouse: Option<[f64; 2]>,
     /// Overrule the detection of a lone shader's dialect: flitter, shadertoy, love, webgl or trial
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Dialect>().map_err(|error| error.to_string()))]
+    #[arg(long, value_name = "NAME", value_parser = dialect)]
     dialect: Option<Dialect>,
     /// Pick one of several shaders in a file, by name or by number from 1
     #[arg(long, value_name = "NAME")]
@@ -104,6 +104,10 @@ impl EngineArguments {
         engine.on_message(report::message);
         Ok(engine)
     }
+}
+
+pub fn dialect(name: &str) -> Result<Dialect, String> {
+    name.parse::<Dialect>().map_err(|error| error.to_string())
 }
 
 fn define(text: &str) -> Result<(String, Vector), &'static str> {

@@ -1,38 +1,125 @@
 //! `fragloom check`.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
-use clap::Args;
-use fragloom::{Diagnostic, Document, Engine, Options, Result, trial};
+use clap::{Args, ValueEnum};
+use fragloom::{Diagnostic, Document, Engine, Files, Message, Options, Result, Severity, trial};
+use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use crate::arguments::{DocumentArguments, EngineArguments};
 use crate::report;
 
 #[derive(Args)]
 pub struct Check {
-    /// Scenes and shaders
+    /// Scenes, shaders, and folders of them
     #[arg(required = true)]
-    files: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
+    /// `json` prints an array of every error and warning on standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
     #[command(flatten)]
     document: DocumentArguments,
     #[command(flatten)]
     engine: EngineArguments,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+struct Checked {
+    path: PathBuf,
+    real_path: PathBuf,
+    /// Whether it was found in a folder, and not asked for by name.
+    was_found: bool,
+    diagnostics: Vec<Diagnostic>,
+    read: Vec<PathBuf>,
+}
+
+impl Checked {
+    fn reads(&self, other: &Self) -> bool {
+        self.read.contains(&other.real_path)
+    }
+}
+
 impl Check {
     pub fn execute(&self) -> Result<()> {
         let mut engine = self.engine.engine()?;
-        let mut failed = 0;
-        for file in &self.files {
-            engine.reset();
-            let errors = errors_in(file, &self.document.options(), &mut engine).unwrap_or_else(|error| vec![error]);
-            errors.iter().for_each(report::diagnostic);
-            failed += usize::from(!errors.is_empty());
+        let (warn, warnings) = mpsc::channel();
+        engine.on_message(move |message| {
+            if let Message::Warning(warning) = message {
+                warn.send(warning.clone()).ok();
+            }
+        });
+        let mut checked = Vec::new();
+        for given in &self.paths {
+            for path in if given.is_dir() { files_under(given)? } else { vec![given.clone()] } {
+                engine.reset();
+                let options = self.document.options();
+                let errors = errors_in(&path, &options, &mut engine).unwrap_or_else(|error| vec![error]);
+                checked.push(Checked {
+                    real_path: path.canonicalize().unwrap_or_default(),
+                    was_found: given.is_dir(),
+                    diagnostics: warnings.try_iter().chain(errors).collect(),
+                    read: options.files.found().iter().filter_map(|part| part.canonicalize().ok()).collect(),
+                    path,
+                });
+            }
         }
-        match failed {
-            0 => Ok(()),
-            _ => Err(Diagnostic::error(format!("{failed} of {} files failed the check", self.files.len()))),
+        // An include or a template need not compile alone: it has been checked where it is used.
+        // Files that read each other are a mistake, which must not hide itself.
+        let is_part = |file: &Checked| checked.iter().any(|other| other.reads(file) && !file.reads(other));
+        let checked: Vec<_> = checked.iter().filter(|file| !(file.was_found && is_part(file))).collect();
+
+        let all = checked.iter().flat_map(|file| file.diagnostics.iter().map(|diagnostic| (&file.path, diagnostic)));
+        match self.format {
+            Format::Text => all.for_each(|(path, diagnostic)| report::diagnostic(&naming(path, diagnostic))),
+            Format::Json => report::output(Value::from_iter(all.map(|(path, diagnostic)| as_json(path, diagnostic))))?,
         }
+        let has_error =
+            |file: &&&Checked| file.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        match (checked.iter().filter(has_error).count(), checked.len()) {
+            (_, 0) => Err(Diagnostic::error("there is no scene or shader to check")),
+            (0, _) => Ok(()),
+            (failed, all) => Err(Diagnostic::error(format!("{failed} of {all} files failed the check"))),
+        }
+    }
+}
+
+/// The scenes and shaders beneath a folder, outside hidden folders.
+fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let entries: Vec<_> = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+        .collect::<Result<_, _>>()
+        .map_err(|cause| Diagnostic::error(format!("cannot list {}: {cause}", folder.display())))?;
+    Ok(entries
+        .into_iter()
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.is_file() && holds_shaders(path))
+        .collect())
+}
+
+/// A game's folder has other Lua, Lisp, JSON and TOML files too.
+fn holds_shaders(path: &Path) -> bool {
+    let mentions = |words: &[&str]| {
+        let source = Files::default().source(path);
+        source.is_ok_and(|source| words.iter().all(|word| source.text.contains(word)))
+    };
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "fl" | "glsl" | "frag" | "fs" | "fsh" => true,
+        "lua" => mentions(&["effect", "Image", "vec4"]),
+        "lisp" => mentions(&["(define-shader-"]),
+        "json" => mentions(&["\"renderpass\""]),
+        "toml" => path.ends_with("shadertoy.toml"),
+        _ => false,
     }
 }
 
@@ -44,4 +131,26 @@ fn errors_in(file: &Path, options: &Options, engine: &mut Engine) -> Result<Vec<
     let mut document = Document::open(file, options)?;
     let moment = document.clock(None).at(0);
     Ok(engine.check(&mut document, &moment))
+}
+
+/// Among many files, an error with no place of its own must still say which one it is about.
+fn naming(path: &Path, diagnostic: &Diagnostic) -> Diagnostic {
+    match diagnostic.location() {
+        Some(_) => diagnostic.clone(),
+        None => diagnostic.clone().hint(format!("this is in {}", path.display())),
+    }
+}
+
+fn as_json(checked: &Path, diagnostic: &Diagnostic) -> Value {
+    let place = diagnostic.location();
+    let (line, column) = place.map(|place| place.line_and_column()).unzip();
+    json!({
+        "checked": checked.to_string_lossy(),
+        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+        "message": diagnostic.message,
+        "file": place.map(|place| &place.source.name),
+        "line": line,
+        "column": column,
+        "hints": diagnostic.hints,
+    })
 }

@@ -7,6 +7,7 @@ mod explain;
 mod export;
 mod interrupt;
 mod job;
+mod new;
 mod progress;
 mod render;
 mod report;
@@ -48,6 +49,10 @@ enum Command {
     Import(transfer::Import),
     /// Turn a project's manifest and GLSL files back into Shadertoy's JSON
     Export(transfer::Export),
+    /// Write a small scene or shader to start from
+    New(new::New),
+    /// Print the script that completes this command's words in a shell
+    Completions { shell: clap_complete::Shell },
     /// List the renderers on this machine
     Devices,
 }
@@ -63,6 +68,12 @@ fn main() -> ExitCode {
         Command::Explain(explain) => explain.execute(),
         Command::Import(import) => import.execute(),
         Command::Export(export) => export.execute(),
+        Command::New(new) => new.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fragloom", &mut script);
+            report::output(String::from_utf8_lossy(&script))
+        }
         Command::Devices => devices::list(),
     };
     let status = if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };

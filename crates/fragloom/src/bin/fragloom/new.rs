@@ -1,0 +1,43 @@
+//! `fragloom new`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use fragloom::{Diagnostic, Dialect, Document, Result};
+
+use crate::report;
+
+#[derive(Args)]
+pub struct New {
+    /// flitter, shadertoy, love, webgl or trial
+    #[arg(value_parser = crate::arguments::dialect)]
+    dialect: Dialect,
+    /// The file to write [default: the dialect's name, in this folder]
+    file: Option<PathBuf>,
+}
+
+impl New {
+    pub fn execute(self) -> Result<()> {
+        let (extension, text) = match self.dialect {
+            Dialect::Flitter => ("fl", include_str!("starters/flitter.fl")),
+            Dialect::Shadertoy => ("glsl", include_str!("starters/shadertoy.glsl")),
+            Dialect::Love => ("glsl", include_str!("starters/love.glsl")),
+            Dialect::WebGl => ("frag", include_str!("starters/webgl.frag")),
+            Dialect::Trial => ("glsl", include_str!("starters/trial.glsl")),
+        };
+        let mut path = self.file.unwrap_or_else(|| self.dialect.name().into());
+        if path.extension().is_none() {
+            path.set_extension(extension);
+        }
+        let name = path.display();
+        if Document::is_scene(&path) != (extension == "fl") {
+            let error =
+                Diagnostic::error(format!("{name} has the wrong extension: a scene, and only a scene, ends in .fl"));
+            return Err(error.hint(format!("name it {}", path.with_extension(extension).display())));
+        }
+        let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|cause| Diagnostic::error(format!("cannot write {name}: {cause}")))?;
+        report::output(format_args!("wrote {name}; see it with `fragloom {name}`"))
+    }
+}

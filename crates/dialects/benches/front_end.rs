@@ -36,7 +36,7 @@ fn main() {
     let once = |_| {
         let start = Instant::now();
         let program = Program::compile(&Request::new(source.whole(), &files)).expect("the shader is sound");
-        black_box(program.embed("s0_"));
+        black_box(program.embed_hoisting("s0_", 16));
         drop(program);
         start.elapsed()
     };

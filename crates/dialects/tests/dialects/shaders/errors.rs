@@ -40,7 +40,11 @@ fn damaged_shaders_give_a_program_or_a_report() {
         match compile_file(if text.contains("local ") { "a.lua" } else { "a.glsl" }, text, None) {
             Ok(program) => {
                 assert!(program.stages().len() >= 2);
-                assert!(program.embed("s0_").is_none_or(|embedded| embedded.code.text.contains("vec4 s0_main(")));
+                assert!(
+                    program
+                        .embed_hoisting("s0_", 8)
+                        .is_none_or(|embedded| embedded.code.text.contains("vec4 s0_main("))
+                );
             }
             Err(error) => assert!(error.to_string().starts_with("error: ")),
         }

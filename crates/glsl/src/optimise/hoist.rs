@@ -71,7 +71,7 @@ type Variable = (Steady, Name);
 type Signature = (Vec<Option<Shape>>, Option<Shape>);
 
 /// The vertex stage so far.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Moved {
     statements: Vec<Stmt>,
     /// Each moved expression as the vertex stage has it, and how the fragment stage reads it.
@@ -298,10 +298,11 @@ impl<'a> Hoister<'a> {
             is_plain &= !matches!(inner.kind, Break | Continue | For { .. } | While { .. } | DoWhile { .. });
         })
         .body(body);
-        if !is_plain {
+        if !is_plain || self.moved.overflowed {
             return None;
         }
-        let (before, was_written) = (self.moved.clone(), self.written.remove(&name));
+        let (statements, reads, lanes) = (self.moved.statements.len(), self.moved.reads.len(), self.moved.lanes);
+        let was_written = self.written.remove(&name);
         let (mut trips, mut lanes_after_first) = (Vec::new(), None);
         for value in values {
             let (ty, point) = if is_float { ("float", ".0") } else { ("int", "") };
@@ -309,11 +310,17 @@ impl<'a> Hoister<'a> {
             trip.push(StmtKind::Block(body.clone()).into());
             self.body(&mut trip);
             trips.push(StmtKind::Block(trip).into());
+            // If the second trip moves nothing new, no later one will.
+            if self.moved.overflowed || lanes_after_first == Some(self.moved.lanes) {
+                break;
+            }
             lanes_after_first.get_or_insert(self.moved.lanes);
         }
         self.written.extend(was_written.then_some(name));
         if self.moved.overflowed || lanes_after_first == Some(self.moved.lanes) {
-            self.moved = before;
+            self.moved.statements.truncate(statements);
+            self.moved.reads.truncate(reads);
+            (self.moved.lanes, self.moved.overflowed) = (lanes, false);
             return None;
         }
         Some(trips)

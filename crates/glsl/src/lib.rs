@@ -22,6 +22,7 @@ mod print;
 mod token;
 pub mod visit;
 pub mod words;
+mod writes;
 
 pub use constant::{Constant, Constants};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
@@ -31,3 +32,4 @@ pub use parse::{generated_expression, generated_items, generated_statements};
 pub use preprocess::{Options, Resolver, SECTIONS, preprocess};
 pub use print::{Printed, print, print_stage, type_text};
 pub use token::Tokens;
+pub use writes::Outputs;

@@ -1,10 +1,9 @@
 //! Sets global variables in a function, so that a shader can run many times and needs only constant initialisers.
 
 use fragloom_base::Result;
-use fragloom_glsl::ast::{Declarator, Expr, Item, Name, Stmt, Type, has_qualifier};
-use fragloom_glsl::generated_items;
+use fragloom_glsl::ast::{Declarator, Expr, Item, Name, Stmt, Type};
 use fragloom_glsl::visit::{EachExpr, Visitor};
-use fragloom_glsl::words::is_assignment;
+use fragloom_glsl::{Outputs, generated_items};
 use rustc_hash::FxHashSet;
 
 use crate::rewrite::{Layouts, Zeroer, declared_names};
@@ -78,30 +77,7 @@ fn mentions_any(value: &mut Expr, names: &FxHashSet<Name>) -> bool {
 
 /// The names of all variables that may be changed, whatever their scope.
 fn written_names(items: &mut [Item]) -> FxHashSet<Name> {
-    let mut outputs: FxHashSet<(Name, usize)> = FxHashSet::default();
-    for function in items.iter().filter_map(Item::function) {
-        let is_output = |index: &usize| {
-            ["out", "inout"].iter().any(|word| has_qualifier(&function.parameters[*index].qualifiers, word))
-        };
-        outputs
-            .extend((0..function.parameters.len()).filter(is_output).map(|index| (function.name.name.clone(), index)));
-    }
-    let mut written = FxHashSet::default();
-    let mut note = |target: &Expr| written.extend(target.root().map(|ident| ident.name.clone()));
-    EachExpr(|expr: &mut Expr| match expr {
-        Expr::Binary(target, operator, _) if is_assignment(operator) => note(target),
-        Expr::Prefix("++" | "--", target) | Expr::Postfix(target, _) => note(target),
-        Expr::Call(call) => {
-            let name = &call.name.name;
-            let has_outputs =
-                matches!(&**name, "modf" | "frexp" | "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended");
-            let arguments = call.arguments.iter().enumerate();
-            arguments
-                .filter(|(index, _)| has_outputs || outputs.contains(&(name.clone(), *index)))
-                .for_each(|(_, argument)| note(argument));
-        }
-        _ => {}
-    })
-    .items(items);
+    let (outputs, mut written) = (Outputs::of(items), FxHashSet::default());
+    EachExpr(|expr: &mut Expr| outputs.add_written(expr, &mut written)).items(items);
     written
 }

@@ -3,14 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shapes;
-use crate::ast::{Expr, Function, Item, Name, Stmt, StmtKind, has_qualifier};
+use crate::ast::{Expr, Item, Name, Stmt, StmtKind};
 use crate::visit::{EachExpr, EachStatement, Visitor};
-use crate::words::{Shape, is_assignment, is_opaque_type};
-use crate::{NameKind, Scope, visit_names};
+use crate::words::{Shape, is_opaque_type};
+use crate::{NameKind, Outputs, Scope, visit_names};
 
 pub struct Effects {
-    /// The positions of each function's `out` and `inout` parameters, over all of its overloads.
-    outputs: FxHashMap<Name, FxHashSet<usize>>,
+    outputs: Outputs,
     /// The global names that each item mentions.
     mentions: Vec<FxHashSet<Name>>,
     /// The items that declare each global name.
@@ -22,10 +21,7 @@ pub struct Effects {
 
 impl Effects {
     pub fn of(items: &mut [Item]) -> Self {
-        let mut outputs = FxHashMap::<Name, FxHashSet<usize>>::default();
-        for function in items.iter().filter_map(Item::function) {
-            outputs.entry(function.name.name.clone()).or_default().extend(output_positions(function));
-        }
+        let outputs = Outputs::of(items);
         let mut mentions = vec![FxHashSet::default(); items.len()];
         let mut declarers = FxHashMap::<Name, Vec<usize>>::default();
         let mut is_portable: Vec<bool> = items.iter_mut().map(could_be_portable).collect();
@@ -78,7 +74,7 @@ impl Effects {
     }
 
     pub fn has_outputs(&self, function: &str) -> bool {
-        self.outputs.get(function).is_some_and(|positions| !positions.is_empty())
+        self.outputs.has_any(function)
     }
 
     /// The items, in order, that these global names need.
@@ -95,41 +91,9 @@ impl Effects {
     /// The name of a variable for each place in `body` that may write it. Variables that share a name count as one.
     pub fn writes(&self, body: &mut Vec<Stmt>) -> Vec<Name> {
         let mut written = Vec::new();
-        let mut note = |place: &Expr| written.extend(place.root().map(|root| root.name.clone()));
-        EachExpr(|expr: &mut Expr| match expr {
-            Expr::Binary(place, operator, _) if is_assignment(operator) => note(place),
-            Expr::Prefix("++" | "--", place) | Expr::Postfix(place, _) => note(place),
-            Expr::Call(call) => {
-                let name = &call.name.name;
-                let is_output = |position: usize| match self.outputs.get(name) {
-                    Some(positions) => positions.contains(&position),
-                    None => position > 0 && writes_arguments(name),
-                };
-                call.arguments
-                    .iter()
-                    .enumerate()
-                    .filter(|(position, _)| is_output(*position))
-                    .for_each(|(_, place)| note(place));
-            }
-            _ => {}
-        })
-        .body(body);
+        EachExpr(|expr: &mut Expr| self.outputs.add_written(expr, &mut written)).body(body);
         written
     }
-}
-
-fn output_positions(function: &Function) -> impl Iterator<Item = usize> {
-    let is_output = |qualifiers| has_qualifier(qualifiers, "out") || has_qualifier(qualifiers, "inout");
-    function
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(move |(_, parameter)| is_output(&parameter.qualifiers))
-        .map(|(at, _)| at)
-}
-
-fn writes_arguments(built_in: &str) -> bool {
-    matches!(built_in, "modf" | "frexp" | "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended")
 }
 
 /// Judges an item by itself, without the globals that it mentions.

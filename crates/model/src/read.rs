@@ -1,0 +1,74 @@
+//! Model files. Only their triangles are read, not their materials.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use fragloom_base::{Diagnostic, Files, Result, Source};
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use crate::{Mesh, Vertex, scene_file};
+
+/// Reads an OBJ, glTF or STL file, by its extension. Parts with no normals are made smooth.
+pub fn read_model(files: &Files, path: &Path) -> Result<Mesh> {
+    let bytes = files.bytes(path)?;
+    let mesh = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "obj" => obj(path, &bytes),
+        "gltf" | "glb" => scene_file::read(files, path, &bytes),
+        "stl" => stl(&bytes),
+        _ => Err(Diagnostic::error("its name does not end in .obj, .gltf, .glb or .stl")),
+    };
+    let has_faces = |mesh: Mesh| if mesh.faces.is_empty() { Err(fault("it has no faces")) } else { Ok(mesh) };
+    mesh.and_then(has_faces).map_err(|mut error| {
+        error.message = format!("cannot read the model {}: {}", path.display(), error.message);
+        error
+    })
+}
+
+pub(crate) fn fault(cause: impl ToString) -> Diagnostic {
+    Diagnostic::error(cause.to_string())
+}
+
+/// `normals` and `uvs` count only if there is one for each position.
+pub(crate) fn assemble(
+    positions: &[[f32; 3]],
+    normals: &[[f32; 3]],
+    uvs: &[[f32; 2]],
+    indices: &[u32],
+) -> Result<Mesh> {
+    let (has_normals, has_uvs) = (normals.len() == positions.len(), uvs.len() == positions.len());
+    let vertex = |index: usize| Vertex {
+        position: Vec3::from(positions[index]).into(),
+        normal: if has_normals { Vec3::from(normals[index]).normalize_or_zero().into() } else { DVec3::ZERO },
+        uv: if has_uvs { Vec2::from(uvs[index]).into() } else { DVec2::ZERO },
+    };
+    let mesh = Mesh::new((0..positions.len()).map(vertex).collect(), indices)?;
+    Ok(if has_normals { mesh } else { mesh.smoothed() })
+}
+
+fn obj(path: &Path, bytes: &[u8]) -> Result<Mesh> {
+    let source = Source::from_file(path, bytes);
+    let mut reader = Cursor::new(&source.text);
+    let loaded = tobj::load_obj_buf(&mut reader, &tobj::GPU_LOAD_OPTIONS, |_| Ok(Default::default()));
+    let (parts, _) = loaded.map_err(|cause| {
+        use tobj::LoadError::{FaceNormalOutOfBounds, FaceTexCoordOutOfBounds, FaceVertexOutOfBounds};
+        // These are found only once a whole part has been read.
+        if matches!(cause, FaceVertexOutOfBounds | FaceNormalOutOfBounds | FaceTexCoordOutOfBounds) {
+            return fault(cause);
+        }
+        let read = source.text[..reader.position() as usize].trim_end();
+        fault(cause).at(source.at(read.rfind('\n').map_or(0, |end| end + 1)..read.len()))
+    })?;
+    let mut mesh = Mesh::default();
+    for tobj::Mesh { positions, normals, texcoords, indices, .. } in parts.into_iter().map(|part| part.mesh) {
+        mesh.append(assemble(positions.as_chunks().0, normals.as_chunks().0, texcoords.as_chunks().0, &indices)?)?;
+    }
+    Ok(mesh)
+}
+
+fn stl(bytes: &[u8]) -> Result<Mesh> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let solid = stl_io::read_stl(&mut Cursor::new(bytes)).map_err(fault)?;
+    let positions: Vec<_> = solid.vertices.iter().map(|vertex| vertex.0).collect();
+    let indices: Vec<_> = solid.faces.iter().flat_map(|face| face.vertices).map(|index| index as u32).collect();
+    assemble(&positions, &[], &[], &indices)
+}

@@ -1,0 +1,155 @@
+//! Normals, and the side that faces out.
+
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Mesh, Vertex};
+
+impl Mesh {
+    /// Gives each vertex the mean normal of the faces that name it, weighed by their areas.
+    pub fn with_mean_normals(mut self) -> Self {
+        let mut sums = vec![DVec3::ZERO; self.vertices.len()];
+        for &face in &self.faces {
+            face.iter().for_each(|&index| sums[index as usize] += self.face_normal(face));
+        }
+        self.vertices.iter_mut().zip(sums).for_each(|(vertex, sum)| vertex.normal = sum.normalize_or_zero());
+        self
+    }
+
+    /// Gives all of the vertices at one place the same normal.
+    pub fn smoothed(mut self) -> Self {
+        let places = self.places();
+        let mut sums = vec![DVec3::ZERO; self.vertices.len()];
+        for &face in &self.faces {
+            for (index, normal) in face.into_iter().zip(self.weighed_normals(face)) {
+                sums[places[index as usize] as usize] += normal;
+            }
+        }
+        for (vertex, place) in self.vertices.iter_mut().zip(places) {
+            vertex.normal = sums[place as usize].normalize_or_zero();
+        }
+        self
+    }
+
+    /// Every face has its own vertices, and its own normal.
+    pub fn flat(&self) -> Self {
+        self.with_corner_normals(|corner| self.face_normal(self.faces[corner / 3]))
+    }
+
+    /// Smooth, except across edges whose faces differ by `angle` radians or more.
+    pub fn snapped(&self, angle: f64) -> Self {
+        let mut leaders: Vec<usize> = (0..3 * self.faces.len()).collect();
+        let normal = |corner: usize| self.face_normal(self.faces[corner / 3]).normalize_or_zero();
+        for (a, b) in self.neighbours().filter(|&(a, b)| normal(a).dot(normal(b)).min(1.0) > angle.cos()) {
+            // The two faces run along their edge in opposite directions.
+            for pair in [[a, next(b)], [next(a), b]] {
+                let [a, b] = pair.map(|corner| leader(&mut leaders, corner));
+                leaders[a] = b;
+            }
+        }
+        let mut sums = vec![DVec3::ZERO; leaders.len()];
+        for (corner, normal) in self.faces.iter().flat_map(|&face| self.weighed_normals(face)).enumerate() {
+            sums[leader(&mut leaders, corner)] += normal;
+        }
+        self.with_corner_normals(|corner| sums[leader(&mut leaders, corner)])
+    }
+
+    /// Inside out.
+    pub fn inverted(mut self) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.normal = -vertex.normal);
+        self.faces.iter_mut().for_each(|face| face.swap(1, 2));
+        self
+    }
+
+    /// Without empty or repeated faces, and with each connected part facing outwards, smooth.
+    pub fn repaired(mut self) -> Self {
+        let (places, mut seen) = (self.places(), FxHashSet::default());
+        let mut faces = std::mem::take(&mut self.faces);
+        faces.retain(|&face| {
+            let mut corners = face.map(|index| places[index as usize]);
+            corners.sort_unstable();
+            self.face_normal(face) != DVec3::ZERO && seen.insert(corners)
+        });
+        self.faces = faces;
+
+        let place = |corner: usize| places[self.faces[corner / 3][corner % 3] as usize];
+        let mut beside = vec![Vec::new(); self.faces.len()];
+        for (a, b) in self.neighbours() {
+            beside[a / 3].push((b / 3, place(a) == place(b)));
+            beside[b / 3].push((a / 3, place(a) == place(b)));
+        }
+        let mut flips = vec![None; self.faces.len()];
+        for first in 0..self.faces.len() {
+            if flips[first].is_some() {
+                continue;
+            }
+            flips[first] = Some(false);
+            let (mut part, mut done, mut volume) = (vec![(first, false)], 0, 0.0);
+            let origin = self.corners(self.faces[first])[0].position;
+            while let Some(&(index, flip)) = part.get(done) {
+                let face = self.faces[index];
+                let cone = self.face_normal(face).dot(self.corners(face)[0].position - origin);
+                volume += if flip { -cone } else { cone };
+                for &(other, disagrees) in &beside[index] {
+                    if flips[other].is_none() {
+                        flips[other] = Some(flip != disagrees);
+                        part.push((other, flip != disagrees));
+                    }
+                }
+                done += 1;
+            }
+            for (index, _) in part.into_iter().filter(|&(_, flip)| flip != (volume < 0.0)) {
+                self.faces[index].swap(1, 2);
+            }
+        }
+        self.smoothed()
+    }
+
+    /// For each vertex, the first one at the same place.
+    fn places(&self) -> Vec<u32> {
+        let [low, high] = self.bounds();
+        let cells = 1e8 / low.distance(high).max(f64::MIN_POSITIVE);
+        let mut firsts = FxHashMap::default();
+        let cell = |vertex: &Vertex| (vertex.position * cells).round().as_i64vec3();
+        (0..).zip(&self.vertices).map(|(index, vertex)| *firsts.entry(cell(vertex)).or_insert(index)).collect()
+    }
+
+    /// The pairs of corners from which two faces start along the same edge. Corners count three to a face.
+    fn neighbours(&self) -> impl Iterator<Item = (usize, usize)> {
+        let (places, mut firsts) = (self.places(), FxHashMap::default());
+        (0..3 * self.faces.len()).filter_map(move |corner| {
+            let [a, b] = [corner, next(corner)].map(|at| places[self.faces[at / 3][at % 3] as usize]);
+            firsts.insert((a.min(b), a.max(b)), corner).map(|other| (other, corner))
+        })
+    }
+
+    /// The face's normal, times the angle at each corner.
+    fn weighed_normals(&self, face: [u32; 3]) -> [DVec3; 3] {
+        let normal = self.face_normal(face);
+        let [a, b, c] = self.corners(face).map(|corner| corner.position);
+        let angles = [(b - a).dot(c - a), (c - b).dot(a - b), (a - c).dot(b - c)].map(|dot| normal.length().atan2(dot));
+        angles.map(|angle| normal.normalize_or_zero() * angle)
+    }
+
+    fn with_corner_normals(&self, mut normal: impl FnMut(usize) -> DVec3) -> Self {
+        let corners = self.faces.iter().flat_map(|&face| self.corners(face)).enumerate();
+        Self {
+            vertices: corners.map(|(at, vertex)| Vertex { normal: normal(at).normalize_or_zero(), ..vertex }).collect(),
+            faces: (0..self.faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect(),
+        }
+    }
+}
+
+/// The following corner of the same face.
+fn next(corner: usize) -> usize {
+    corner / 3 * 3 + (corner + 1) % 3
+}
+
+/// The member that stands for a set, in a forest of disjoint sets.
+fn leader(leaders: &mut [usize], mut member: usize) -> usize {
+    while leaders[member] != member {
+        leaders[member] = leaders[leaders[member]];
+        member = leaders[member];
+    }
+    member
+}

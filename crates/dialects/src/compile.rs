@@ -21,6 +21,7 @@ pub struct Request<'a> {
     pub shader: Option<&'a str>,
     pub composition: Composition<'a>,
     /// A LÖVE shader is drawn on triangles with `VertexPosition`, `VertexTexCoord` and `VertexColor`.
+    /// A Trial class is drawn on a mesh, in linear light.
     pub on_shapes: bool,
     pub files: &'a Files,
 }
@@ -95,6 +96,9 @@ impl Program {
             Dialect::Shadertoy => shadertoy::compile_lone(request, options),
             Dialect::Love => love::compile(request, options),
             Dialect::WebGl => webgl::compile(request, options),
+            Dialect::Trial if request.on_shapes => {
+                trial::compose(request)?.for_meshes(request.inputs.len()).map(Self::in_linear_light)
+            }
             Dialect::Trial => trial::compose(request)?.full_screen(request.inputs.len()),
         })
     }

@@ -42,6 +42,8 @@ pub struct Options {
     pub class: Option<String>,
     /// The Trial pass that adds its fragments to a lone shader or class.
     pub pass: Option<String>,
+    /// A model file or a primitive's name, to show a lone Trial class on. One that needs a mesh gets a sphere.
+    pub mesh: Option<PathBuf>,
     /// The folder of the user's copies of Shadertoy's media.
     pub media: Option<PathBuf>,
     /// Keeps the alpha that a lone shader's own program would drop.

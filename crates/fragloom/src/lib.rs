@@ -23,6 +23,7 @@ mod engine;
 mod export;
 pub mod live;
 mod lone;
+mod preview;
 pub mod trial;
 
 pub use clock::{Clock, Moment};

@@ -8,7 +8,7 @@ use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PA
 use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, is_clip, read_picture};
 
-use crate::Options;
+use crate::{Options, preview};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -31,6 +31,7 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
     for input in &options.inputs {
         shader = shader.with_child(Node::new("media").with("filename", text(input)));
     }
+    let shader = preview::canvas(path, &shader, options)?.unwrap_or(shader);
     let mut sizes = options.inputs.iter().filter_map(|input| size_of(&options.files, input).transpose());
     let size = options.size.map(Ok).or_else(|| sizes.next()).unwrap_or(Ok(DEFAULT_SIZE))?;
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))

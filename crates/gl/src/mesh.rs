@@ -96,8 +96,8 @@ impl Gpu {
         let has_same_inputs = |last: &Triangles| {
             (last.program.id, &last.vertices, &last.indices, &last.instances) == (text.id, vertices, indices, instances)
         };
+        let program = crate::program::prepared(&mut self.programs, text);
         if !last.is_some_and(has_same_inputs) {
-            let program = crate::program::prepared(&mut self.programs, text);
             enabled.drain(..).for_each(|location| unsafe { gl.disable_vertex_attrib_array(location) });
             point_at(gl, &self.stores, program, vertices, None, enabled);
             if let Some((records, range)) = instances {
@@ -107,11 +107,16 @@ impl Gpu {
         }
 
         assert!(range.end as usize <= indices.words().len(), "a draw stays within its indices");
+        let has = |wanted| text.stages.iter().any(|stage| stage.stage == wanted);
         // A patch has three vertices unless it is told otherwise.
-        let tessellates = text.stages.iter().any(|stage| stage.stage == Stage::TessEvaluation);
-        let mode = if tessellates { glow::PATCHES } else { glow::TRIANGLES };
+        let mode = if has(Stage::TessEvaluation) { glow::PATCHES } else { glow::TRIANGLES };
         let (count, offset) = (range.len() as i32, 4 * range.start as i32);
         let copies = instances.as_ref().map_or(1, |(_, range)| range.len() as i32);
+        if mode == glow::TRIANGLES && has(Stage::Geometry) && program.takes_points(gl) {
+            let count = vertices.buffer.words().len() as u32 / vertices.stride();
+            unsafe { gl.draw_arrays_instanced(glow::POINTS, 0, count as i32, copies) };
+            return Ok(());
+        }
         unsafe { gl.draw_elements_instanced(mode, count, glow::UNSIGNED_INT, offset, copies) };
         Ok(())
     }
@@ -130,7 +135,8 @@ fn point_at(
     let stride = records.stride();
     let mut offset = first_instance.unwrap_or(0) * stride;
     for attribute in records.layout {
-        let locations = program.attribute(gl, attribute.name).into_iter().flat_map(|first| first..);
+        let locations =
+            attribute.location.or_else(|| program.attribute(gl, attribute.name)).into_iter().flat_map(|first| first..);
         for (location, done) in locations.zip((0..attribute.floats).step_by(4)) {
             let (floats, start) = ((attribute.floats - done).min(4) as i32, 4 * (offset + done) as i32);
             enabled.push(location);

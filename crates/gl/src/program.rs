@@ -96,6 +96,11 @@ impl Program {
         *self.attributes.entry(name).or_insert_with(|| unsafe { gl.get_attrib_location(self.handle, name) })
     }
 
+    /// Whether its geometry stage, which it must have, takes one vertex at a time.
+    pub fn takes_points(&self, gl: &glow::Context) -> bool {
+        unsafe { gl.get_program_parameter_i32(self.handle, glow::GEOMETRY_INPUT_TYPE) == glow::POINTS as i32 }
+    }
+
     pub fn delete(self, gl: &glow::Context) {
         unsafe { gl.delete_program(self.handle) }
     }

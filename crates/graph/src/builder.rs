@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::context::Context;
 use crate::image::{Image, key_of};
 use crate::memory::Memory;
+use crate::nodes::counter::Counter;
 use crate::output::SoundShader;
 use crate::shader::Shader;
 
@@ -92,6 +93,8 @@ pub enum RecordKind {
 pub struct Frame {
     pub windows: Vec<Window>,
     pub records: Vec<Record>,
+    /// To be stepped once the frame is drawn.
+    pub counters: Vec<Counter>,
     /// The videos and sounds that play with the clock.
     pub clips: Vec<Arc<Clip>>,
     /// The first `mainSound` in the tree.

@@ -103,6 +103,15 @@ pub(crate) fn require_function(items: &[Item], name: &str, signature: &str, text
     })
 }
 
+impl Program {
+    /// Turns the colour that an encoded dialect writes into the graph's, so that it can be blended as it is drawn.
+    pub(crate) fn in_linear_light(mut self) -> Self {
+        self.linked.fragment.items.extend(generated_items(include_str!("linear.glsl")));
+        self.linked.colour = format!("fl_linear({})", self.linked.colour);
+        self
+    }
+}
+
 impl Linked {
     pub fn whole_stages(&self) -> Vec<(Stage, Unit)> {
         let with_main = |unit: &Unit, main: &str| {

@@ -12,7 +12,7 @@ mod overloads;
 mod provide;
 mod zero;
 
-pub(crate) use attributes::supply_attributes;
+pub(crate) use attributes::{locate_attributes, supply_attributes};
 pub use escape::authors_words;
 pub(crate) use escape::escaped;
 pub(crate) use layout::{Layout, Layouts};

@@ -9,7 +9,7 @@ use fragloom_glsl::{Printed, generated_items, print_stage};
 use super::class::{Datum, Role, Slot, c_name};
 use super::{Classes, Instance, Merger, Updates, stage_keyword, uniforms};
 use crate::link::{Draft, link};
-use crate::rewrite::{modernise, numbered, provide, supply_attributes};
+use crate::rewrite::{locate_attributes, modernise, numbered, provide, supply_attributes};
 use crate::{Dialect, Meaning, Program, Stage};
 
 /// Every stage of a class, merged. It need not be a whole program.
@@ -95,7 +95,22 @@ impl Effective {
         if !self.runs(Stage::Vertex) {
             return Err(self.refusal("has no vertex shader").hint("inherit from `vertex-entity`"));
         }
-        self.link(self.drawing_stages()?, inputs)
+        let mut stages = self.drawing_stages()?;
+        stages
+            .iter_mut()
+            .filter(|(stage, _)| *stage == Stage::Vertex)
+            .for_each(|(_, unit)| locate_attributes(&mut unit.items));
+        self.link(stages, inputs)
+    }
+
+    /// Whether it is written for a mesh: it has a stage that only meshes have, or is a class that places a model.
+    pub fn is_for_meshes(&self) -> bool {
+        let places_model = |(stage, unit): &(Stage, Unit)| {
+            let mut names = unit.items.iter().filter_map(Item::variables).flat_map(|list| &list.declarators);
+            *stage == Stage::Vertex && names.any(|declarator| declarator.name.is("model_matrix"))
+        };
+        let has_mesh_stage = self.runs(Stage::Geometry) || self.runs(Stage::TessEvaluation);
+        self.runs(Stage::Vertex) && (has_mesh_stage || !self.is_lone && self.stages.iter().any(places_model))
     }
 
     pub(super) fn refusal(&self, fault: &str) -> Diagnostic {

@@ -69,6 +69,11 @@ impl Display for Explanation {
                 write!(f, "\n== {:?} stage of {draw}\n{}", stage.stage, stage.text)?;
             }
         }
+        for program in self.plan.programs().filter(|program| seen.insert(program.id)) {
+            for stage in &program.stages {
+                write!(f, "\n== {:?} stage of a mesh\n{}", stage.stage, stage.text)?;
+            }
+        }
         Ok(())
     }
 }

@@ -176,6 +176,10 @@ impl Engine {
         requests.extend(frame.kept().cloned().map(Request::from));
         let mut drawn = self.renderer.draw(&requests)?;
         self.builder.commit(frame, drawn.drain(wanted..).map(|kept| kept.image));
+        for counter in &frame.counters {
+            let changed = counter.step(|key| self.state.get(key));
+            self.state.extend(changed);
+        }
         Ok(drawn)
     }
 }

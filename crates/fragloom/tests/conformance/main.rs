@@ -47,7 +47,7 @@ fn trial() {
 
 #[test]
 fn canvas() {
-    check_group("drawing/canvas-");
+    check_group("drawing/");
     check_group("canvas/");
 }
 

@@ -54,10 +54,11 @@ fn colour(folder: &Folder, arguments: &str) -> [u8; 4] {
 #[test]
 fn each_way_of_giving_a_class_its_shader_is_drawn() {
     let folder = project();
-    assert_eq!(colour(&folder, "game.lisp --class green"), [0, 255, 0, 255]);
+    let on_sphere = |options| folder.render(&format!("game.lisp --class green {options} --size 9x9"))[(4, 4)].0;
+    assert_eq!(on_sphere(""), [0, 255, 0, 255]);
     assert_eq!(colour(&folder, "game.lisp --class FROM-PATH"), [0, 0, 255, 255]);
     assert_eq!(colour(&folder, "game.lisp --class sectioned --time 0.4"), [51, 102, 255, 255]);
-    assert_eq!(colour(&folder, "game.lisp --class green --pass inverting"), [255, 0, 255, 255]);
+    assert_eq!(on_sphere("--pass inverting"), [255, 0, 255, 255]);
     folder.write("more.glsl", "void main@after() { color.r = 1.0; }");
     assert_eq!(colour(&folder, "more.glsl --classes game.lisp --class from-path"), [255, 0, 255, 255]);
 }
@@ -155,7 +156,8 @@ fn the_driver_takes_every_drawing_stage() {
         Folder::with(&[("all.glsl", stages), ("bad.glsl", &stages.replace("gl_TessCoord.xyzz", "gl_TessCoord"))]);
     folder.run("check all.glsl");
     assert!(folder.error("check bad.glsl").contains("bad.glsl:8:"));
-    assert!(folder.error("render all.glsl -o a.png").contains("can only be drawn on a mesh"));
+    folder.write("a.fl", "!window\n    !shader filename='all.glsl'");
+    assert!(folder.error("render a.fl -o a.png").contains("can only be drawn on a mesh"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod farm;
 mod filters;
 mod footage;
 mod lone;
+mod meshes;
 mod optimisations;
 mod projects;
 mod recording;

@@ -12,12 +12,12 @@ use crate::nodes::{Extra, shader};
 const SHADER_ONLY: [&str; 4] = ["fragment", "vertex", "passes", "downsample_passes"];
 
 impl<'a> Context<'a> {
-    pub(super) fn check_attributes(&mut self) -> Result<()> {
+    pub(super) fn check_attributes(&mut self, extra: Extra) -> Result<()> {
         let (node, kind) = (self.node, self.kind);
         for given in node.attributes() {
             let (name, value) = (given.name(), given.value());
             let Some(declared) = kind.attributes().find(|declared| declared.name == name) else {
-                match kind.extra {
+                match extra {
                     Extra::Taken => {}
                     Extra::Uniform if shader::has_program(self) => {}
                     Extra::Unknown if SHADER_ONLY.contains(&name) => {

@@ -17,7 +17,7 @@ use crate::builder::{Builder, Frame, Settings};
 use crate::image::{Image, key_of};
 use crate::memory::Memory;
 use crate::nodes::common::{COLORBITS, HIDDEN, ID, SIZE};
-use crate::nodes::{self, NodeKind, Place};
+use crate::nodes::{self, Extra, NodeKind, Place};
 use crate::plan::Format;
 
 /// The size of a window that gives none.
@@ -98,16 +98,31 @@ impl Context<'_> {
         }
     }
 
+    pub fn given_format(&self) -> Result<Option<Format>> {
+        match self.given(&COLORBITS) {
+            Some([8.0]) => Ok(Some(Format::Rgba8)),
+            Some([16.0]) => Ok(Some(Format::Rgba16F)),
+            Some([32.0]) => Ok(Some(Format::Rgba32F)),
+            Some(_) => Err(self.fault(&COLORBITS, "`colorbits` must be 8, 16 or 32")),
+            None => Ok(None),
+        }
+    }
+
+    /// For reading a node that is a part of this one, with its attributes checked.
+    pub fn part<'b>(&'b mut self, node: &'b Node, kind: &'static NodeKind, extra: Extra) -> Result<Context<'b>> {
+        let mut part = self.as_node(node, kind);
+        part.check_attributes(extra).map(|()| part)
+    }
+
+    /// The same place in the tree, with another node's attributes.
+    pub fn as_node<'b>(&'b mut self, node: &'b Node, kind: &'static NodeKind) -> Context<'b> {
+        Context { node, kind, frame: self.frame, builder: self.builder, ..*self }
+    }
+
     fn build(&mut self) -> Result<Option<Image>> {
-        self.check_attributes()?;
+        self.check_attributes(self.kind.extra)?;
         self.size = self.given(&SIZE).map_or(self.size, |size| glam::DVec2::from(size).as_uvec2());
-        self.format = match self.given(&COLORBITS) {
-            Some([8.0]) => Format::Rgba8,
-            Some([16.0]) => Format::Rgba16F,
-            Some([32.0]) => Format::Rgba32F,
-            Some(_) => return Err(self.fault(&COLORBITS, "`colorbits` must be 8, 16 or 32")),
-            None => self.tree_format,
-        };
+        self.format = self.given_format()?.unwrap_or(self.tree_format);
         if self.kind.place == Place::Top {
             self.tree_format = self.format;
             self.size = self.settings.size.filter(|_| self.kind.name == "window").unwrap_or(self.size);
@@ -131,7 +146,7 @@ impl<'a> Context<'a> {
     ) -> Result<T> {
         let outer = (self.node, self.kind);
         (self.node, self.kind) = (node, kind);
-        let result = self.check_attributes().and_then(|()| fragloom_base::deeper(|| read(self)));
+        let result = self.check_attributes(kind.extra).and_then(|()| fragloom_base::deeper(|| read(self)));
         (self.node, self.kind) = outer;
         result.map_err(|error| error.at(node.location()))
     }

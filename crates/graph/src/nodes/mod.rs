@@ -4,8 +4,10 @@ mod adjust;
 mod bloom;
 mod blur;
 pub mod canvas;
+pub mod canvas3d;
 mod chromakey;
 pub mod common;
+pub mod counter;
 mod edges;
 mod feedback;
 mod flare;
@@ -40,6 +42,8 @@ pub static ALL: &[&NodeKind] = &[
     &reference::NODE,
     &record::NODE,
     &canvas::NODE,
+    &canvas3d::NODE,
+    &counter::NODE,
     &adjust::NODE,
     &bloom::NODE,
     &blur::NODE,
@@ -54,7 +58,7 @@ pub static ALL: &[&NodeKind] = &[
 ];
 
 /// Flitter's nodes that fragloom does not have.
-const LACKING: &[&str] = &["canvas3d", "controller", "counter", "dmx", "laser", "osc", "physics"];
+const LACKING: &[&str] = &["controller", "dmx", "laser", "osc", "physics"];
 
 pub struct NodeKind {
     pub name: &'static str,

@@ -55,11 +55,17 @@ pub struct VertexAttribute {
     pub name: &'static str,
     /// More than 4 make a matrix with columns of 4.
     pub floats: u32,
+    /// Where it goes, whatever the program calls it.
+    pub location: Option<u32>,
 }
 
 impl VertexAttribute {
     pub const fn new(name: &'static str, floats: u32) -> Self {
-        Self { name, floats }
+        Self { name, floats, location: None }
+    }
+
+    pub const fn at(self, location: u32) -> Self {
+        Self { location: Some(location), ..self }
     }
 }
 

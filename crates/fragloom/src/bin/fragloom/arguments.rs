@@ -43,6 +43,9 @@ pub struct DocumentArguments {
     /// Add the fragments of a Trial pass to the class
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
+    /// Show a Trial class on a model file, or on a box, sphere, cylinder or cone
+    #[arg(long, value_name = "FILE")]
+    mesh: Option<PathBuf>,
     /// Name a folder as a Trial pool
     #[arg(long = "pool", value_name = "NAME=DIR", value_parser = pool)]
     pools: Vec<(String, PathBuf)>,
@@ -89,6 +92,7 @@ impl DocumentArguments {
             class_files: self.class_files.clone(),
             class: self.class.clone(),
             pass: self.pass.clone(),
+            mesh: self.mesh.clone(),
             media: self.media.clone(),
             alpha: self.alpha,
             ..Options::default()

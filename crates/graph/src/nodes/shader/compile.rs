@@ -12,18 +12,18 @@ use fragloom_lang::{Item, Vector};
 
 use super::slots::{self, Asked};
 use super::uniforms::define;
-use super::{CLASS, DIALECT, FILENAME, FRAGMENT, PASS_CLASS, PASSES, SHADER, VERTEX, class, names_file};
+use super::{CLASS, DIALECT, FILENAME, FRAGMENT, ON_MESH, PASS_CLASS, PASSES, SHADER, VERTEX, class, names_file};
 use crate::attribute::Attribute;
 use crate::context::Context;
 use crate::nodes::common::{COMPOSITE, DOWNSAMPLE};
 use crate::shader::Shader;
 
 /// The attributes that say which shader a node runs.
-const CHOOSERS: [&Attribute; 7] = [&CLASS, &PASS_CLASS, &FRAGMENT, &VERTEX, &FILENAME, &DIALECT, &SHADER];
+const CHOOSERS: [&Attribute; 8] = [&ON_MESH, &CLASS, &PASS_CLASS, &FRAGMENT, &VERTEX, &FILENAME, &DIALECT, &SHADER];
 
 /// A node's shader, with everything that went into it.
 struct Compiled {
-    choosers: [Option<Vector>; 7],
+    choosers: [Option<Vector>; 8],
     inputs: usize,
     /// The names that its templates read.
     read: Vec<(String, Option<Value>)>,
@@ -89,7 +89,8 @@ fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<V
     let (dialect, pick) = (cx.choice(&DIALECT).parse().ok(), cx.text(&SHADER).filter(|_| names_file(cx)));
     let (classes, [class, pass], node) =
         (cx.settings.classes, [&CLASS, &PASS_CLASS].map(|which| class(cx, which)), cx.node);
-    let origin = (&fragment, &vertex, dialect, &pick, inputs, classes, &class, &pass);
+    let on_mesh = cx.flag(&ON_MESH);
+    let origin = (&fragment, &vertex, dialect, &pick, inputs, classes, &class, &pass, on_mesh);
     let build = || {
         let asked = RefCell::new(Asked::new());
         let settings = |name: &str| {
@@ -103,6 +104,7 @@ fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<V
             inputs: &vec![TextureKind::Flat; inputs],
             shader: pick.as_deref(),
             composition: Composition { classes: Some(classes), class, pass, settings: Some(&settings) },
+            on_shapes: on_mesh,
             ..Request::new(fragment.clone(), files)
         };
         let shader = Shader::new(Program::compile(&request).map_err(explain)?, expansions.clone(), origin);

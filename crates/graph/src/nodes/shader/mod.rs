@@ -20,6 +20,7 @@ use crate::context::Context;
 use crate::image::{BORDERED, CLAMPED, Image};
 use crate::output::supersampled;
 use crate::plan::TextureShape;
+use crate::shader::ShaderCall;
 pub(crate) use compile::text_of;
 pub use slots::slot_setting;
 pub use uniforms::DEFINE;
@@ -39,6 +40,8 @@ pub const CLASS: Attribute =
     Attribute::new("class", Kind::Text, "A Trial class: of a `.lisp` file, or for GLSL to extend");
 pub const PASS_CLASS: Attribute =
     Attribute::new("pass_class", Kind::Text, "A Trial pass, which adds its fragments to the class");
+/// Scenes cannot write this name.
+pub(crate) const ON_MESH: Attribute = Attribute::flag("on:mesh", "A Trial class keeps its own vertex inputs");
 pub const OPAQUE: Attribute = Attribute::flag("opaque", "Treat alpha as the dialect's own program does on screen");
 pub const SAMPLERS: Attribute =
     Attribute::new("samplers", Kind::Any, "Changes to single samplers, such as `'0=nearest,clamp';'mask=repeat'`");
@@ -123,6 +126,17 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
         cx.keep((), &last);
     }
     Ok(shown(cx, &written.expect("there is at least one pass"), conventions, feeds_back))
+}
+
+/// The node's shader with its values, for another node to draw with.
+pub(crate) fn call(cx: &mut Context<'_>, children: &[Image]) -> Result<ShaderCall> {
+    let shader = compile::shader(cx, children.len())?;
+    if cx.frame.shaders.last().is_none_or(|last| last.id != shader.id) {
+        cx.frame.shaders.push(shader.clone());
+    }
+    defines::check(cx, &shader.program, &[])?;
+    let inputs: Vec<_> = children.iter().map(|child| as_input(child, shader.program.conventions)).collect();
+    uniforms::bind(cx, &shader, &Pass { index: 0, count: 1, size: cx.size, inputs: &inputs, first: None, last: None })
 }
 
 fn limited(cx: &Context<'_>, written: &Image, conventions: Conventions) -> Image {

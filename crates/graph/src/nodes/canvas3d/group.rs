@@ -1,0 +1,101 @@
+//! Render groups: the models that share lights, a shader and a way of being drawn.
+
+use super::custom::{CLASS, FRAGMENT, SHADER, VERTEX};
+use super::{material, part, placement};
+use crate::attribute::{Attribute, Kind};
+use crate::context::Context;
+use crate::nodes::NodeKind;
+use crate::plan::{Blend, Compare, DepthTest, DrawState, Equation, Face, Factor};
+
+const MAX_LIGHTS: Attribute = Attribute::integers("max_lights", &[50.0], "Lights past this many are left out")
+    .usually(1.0, 200.0)
+    .at_most(1000.0);
+const COMPOSITE: Attribute = Attribute::new(
+    "composite",
+    Kind::Choice(&[
+        "over",
+        "dest_over",
+        "lighten",
+        "darken",
+        "add",
+        "difference",
+        "multiply",
+        "subtract",
+        "source",
+        "dest",
+    ]),
+    "How each model is blended on to what is drawn already",
+);
+const fn on(name: &'static str, meaning: &'static str) -> Attribute {
+    Attribute { default: &[1.0], ..Attribute::flag(name, meaning) }
+}
+const DEPTH_SORT: Attribute = on("depth_sort", "Draw opaque models from the front, then the others from the back");
+const DEPTH_TEST: Attribute = on("depth_test", "Nearer surfaces hide farther ones");
+const FACE_CULL: Attribute = on("face_cull", "Leave out the faces that `cull_face` names");
+const CULL_FACE: Attribute = Attribute::new("cull_face", Kind::Choice(&["back", "front"]), "The side that is left out");
+pub const ATTRIBUTES: &[Attribute] =
+    &[MAX_LIGHTS, COMPOSITE, DEPTH_SORT, DEPTH_TEST, FACE_CULL, CULL_FACE, VERTEX, FRAGMENT, CLASS, SHADER];
+
+pub static NODE: NodeKind = part(
+    "group",
+    "Models that are drawn together, with lights of their own. What it leaves out, it takes from the group round it.",
+    &[ATTRIBUTES, placement::TRANSFORMS, material::ATTRIBUTES],
+);
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub max_lights: usize,
+    composite: &'static str,
+    depth_sort: bool,
+    depth_test: bool,
+    face_cull: bool,
+    cull_face: &'static str,
+}
+
+impl Style {
+    pub fn read(cx: &Context<'_>, outer: Option<&Self>) -> Self {
+        let outer = |attribute| outer.filter(|_| !cx.has(attribute));
+        Self {
+            max_lights: outer(&MAX_LIGHTS).map_or(cx.number(&MAX_LIGHTS) as usize, |outer| outer.max_lights).max(1),
+            composite: outer(&COMPOSITE).map_or(cx.choice(&COMPOSITE), |outer| outer.composite),
+            depth_sort: outer(&DEPTH_SORT).map_or(cx.flag(&DEPTH_SORT), |outer| outer.depth_sort),
+            depth_test: outer(&DEPTH_TEST).map_or(cx.flag(&DEPTH_TEST), |outer| outer.depth_test),
+            face_cull: outer(&FACE_CULL).map_or(cx.flag(&FACE_CULL), |outer| outer.face_cull),
+            cull_face: outer(&CULL_FACE).map_or(cx.choice(&CULL_FACE), |outer| outer.cull_face),
+        }
+    }
+
+    pub fn sorts(&self) -> bool {
+        self.depth_sort && self.depth_test
+    }
+
+    pub fn state(&self, is_opaque: bool, writes_depth: bool) -> DrawState {
+        use Factor::{One, OneMinusSourceColour, OneMinusTargetAlpha, OneMinusTargetColour, TargetColour, Zero};
+        let add = |source, target| Some(Blend::new(source, target, Equation::Add));
+        let join = |equation| Some(Blend::new(One, One, equation));
+        let blend = match self.composite {
+            "over" if is_opaque => None,
+            "source" => None,
+            "dest" => add(Zero, One),
+            "dest_over" => add(OneMinusTargetAlpha, One),
+            "add" => add(One, One),
+            "subtract" => join(Equation::Subtract),
+            "lighten" => join(Equation::Max),
+            "darken" => join(Equation::Min),
+            "multiply" => {
+                add(TargetColour, Factor::OneMinusSourceAlpha).map(|blend| Blend { alpha: Blend::OVER.alpha, ..blend })
+            }
+            // Blending has no absolute value. Exclusion is the same wherever either colour is 0 or 1.
+            "difference" => {
+                Some(Blend { colour: (OneMinusTargetColour, OneMinusSourceColour, Equation::Add), ..Blend::OVER })
+            }
+            _ => Some(Blend::OVER),
+        };
+        DrawState {
+            blend,
+            depth: self.depth_test.then_some(DepthTest { compare: Compare::Less, write: writes_depth }),
+            cull: self.face_cull.then_some(if self.cull_face == "front" { Face::Front } else { Face::Back }),
+            ..DrawState::default()
+        }
+    }
+}

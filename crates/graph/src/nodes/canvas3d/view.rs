@@ -1,0 +1,290 @@
+//! What one camera sees: the scene's models, culled, put in order, and turned into draws.
+
+use std::rc::Rc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_model::cofactor;
+use glam::{DAffine3, DMat4, DVec3, DVec4};
+
+use super::camera::{Camera, matrix};
+use super::detail;
+use super::material::Textures;
+use super::model::Model;
+use super::program::{Variant, light_uniforms};
+use super::scene::{Batch, Entity, Group, Instance, Scene};
+use crate::context::Context;
+use crate::image::{Image, NEAREST};
+use crate::mesh::MeshPass;
+use crate::plan::{
+    Buffer, Compare, DepthTest, DrawState, Face, Format, Triangles, UniformValue, VertexAttribute, Vertices,
+};
+use crate::shader::BoundSampler;
+
+const MAX_ITEMS: usize = 4_000_000;
+const MAX_DRAWN_TRIANGLES: u64 = 1_000_000_000;
+
+const INSTANCE: &[VertexAttribute] = &[
+    VertexAttribute::new("model_matrix", 16),
+    VertexAttribute::new("model_normal_matrix", 12),
+    VertexAttribute::new("material_albedo", 4),
+    VertexAttribute::new("material_emissive", 4),
+    VertexAttribute::new("material_properties", 4),
+];
+
+/// What a canvas has asked for so far, over all of its cameras.
+#[derive(Default)]
+pub struct Work {
+    /// Groups, models, and each light once for each group that it shines on.
+    items: usize,
+    triangles: u64,
+}
+
+impl Work {
+    fn add(&mut self, items: usize, triangles: u64) -> Result<()> {
+        (self.items, self.triangles) = (self.items + items, self.triangles + triangles);
+        let limit = match self {
+            Self { items, .. } if *items > MAX_ITEMS => format!("{MAX_ITEMS} models and lights"),
+            Self { triangles, .. } if *triangles > MAX_DRAWN_TRIANGLES => format!("{MAX_DRAWN_TRIANGLES} triangles"),
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(format!("this canvas's cameras draw more than the limit of {limit} a frame")))
+    }
+}
+
+pub fn draw(cx: &mut Context<'_>, scene: &Scene, camera: &Camera, work: &mut Work) -> Result<Image> {
+    let mut pass = MeshPass { clear: camera.background(), samples: camera.samples, draws: Vec::new() };
+    let lens = Lens::new(camera);
+    work.add(scene.groups.len(), 0)?;
+    for group in scene.groups.iter().filter(|group| !group.batches.is_empty() || !group.entities.is_empty()) {
+        let lights = scene.lights(group);
+        let copies: usize = group.batches.iter().map(|batch| batch.instances.len()).sum();
+        work.add(lights.len() + copies + group.entities.len(), 0)?;
+        let variant = Variant::new(camera, &lights);
+        let uniforms = [camera.uniforms(), light_uniforms(lights)].concat();
+        Painter { camera, lens: &lens, group, variant, uniforms }.paint(cx, &mut pass)?;
+    }
+    work.add(0, pass.draws.iter().map(|draw| draw.triangles.count()).sum())?;
+    Ok(Image::mesh("canvas3d", camera.size, camera.format, pass).varying_if(true))
+}
+
+/// Measures models from a camera.
+struct Lens {
+    view: DAffine3,
+    /// Each is positive on the side that is seen, in the camera's coordinates.
+    planes: [DVec4; 6],
+    /// The pixels that a length of 1 covers, at a depth of 1 if there is perspective.
+    zoom: f64,
+    orthographic: bool,
+}
+
+impl Lens {
+    fn new(camera: &Camera) -> Self {
+        let projection = camera.projection();
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.row(row));
+        Self {
+            view: DAffine3::from_mat4(camera.view()),
+            planes: [w + x, w - x, w + y, w - y, w + z, w - z],
+            zoom: x.x.abs() * f64::from(camera.size.x) / 2.0,
+            orthographic: camera.orthographic,
+        }
+    }
+
+    /// The centre of a model's bounds, and the way from there to three of their sides.
+    fn bounds(&self, model: &Model, transform: DAffine3) -> (DVec3, [DVec3; 3]) {
+        let seen = self.view * transform;
+        (seen.transform_point3(model.centre), [0, 1, 2].map(|axis| seen.matrix3.col(axis) * model.reach[axis]))
+    }
+
+    fn sees(&self, (centre, axes): (DVec3, [DVec3; 3])) -> bool {
+        let reach = |plane: &DVec4| axes.iter().map(|axis| axis.dot(plane.truncate()).abs()).sum::<f64>();
+        self.planes.iter().all(|plane| plane.dot(centre.extend(1.0)) + reach(plane) >= 0.0)
+    }
+
+    /// No less than a sphere's radius in pixels, which grows towards the sides of a wide view.
+    fn radius(&self, (centre, axes): (DVec3, [DVec3; 3])) -> f64 {
+        let overlap = |axis: DVec3| axes.iter().map(|other| axis.dot(*other).abs()).sum::<f64>();
+        let radius = axes.into_iter().map(overlap).fold(0.0, f64::max).sqrt();
+        let depth = (-centre.z - radius).max(0.0);
+        radius
+            * self.zoom
+            * if self.orthographic { 1.0 } else { (centre.length() - radius).max(1e-300) / (depth * depth) }
+    }
+}
+
+/// The depth of the nearest corner of some bounds.
+fn nearest((centre, axes): (DVec3, [DVec3; 3])) -> f64 {
+    -centre.z - axes.iter().map(|axis| axis.z.abs()).sum::<f64>()
+}
+
+/// One model in view.
+#[derive(Clone)]
+struct Seen<'a> {
+    depth: f64,
+    model: Rc<Model>,
+    textures: &'a Textures,
+    instance: &'a Instance,
+}
+
+impl Seen<'_> {
+    fn is_translucent(&self) -> bool {
+        self.instance.properties.is_translucent()
+    }
+
+    fn is_opaque(&self) -> bool {
+        !(self.is_translucent() || self.instance.properties.is_transparent() || self.textures.has_transparency())
+    }
+
+    fn is_drawn_with(&self, other: &Self) -> bool {
+        let likeness = |seen: &Self| (seen.model.key, seen.textures.key, seen.is_translucent());
+        likeness(self) == likeness(other)
+    }
+
+    fn record(&self) -> [f32; 40] {
+        let Instance { transform, properties } = self.instance;
+        let mut record = [0.0; 40];
+        DMat4::from(*transform).as_mat4().write_cols_to_slice(&mut record);
+        record[16..28].copy_from_slice(&DMat4::from_mat3(cofactor(transform.matrix3)).as_mat4().to_cols_array()[..12]);
+        record[28..].copy_from_slice(&properties.0);
+        record
+    }
+}
+
+/// Draws one group.
+struct Painter<'a> {
+    camera: &'a Camera,
+    lens: &'a Lens,
+    group: &'a Group,
+    variant: Variant,
+    /// The camera's and the lights'.
+    uniforms: Vec<UniformValue>,
+}
+
+/// What a list of models is drawn for.
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    Plain,
+    BackFaces,
+    /// Sorted from the back, with the picture of the back faces if any model is translucent.
+    SeeThrough(Option<&'a Image>),
+}
+
+impl<'a> Painter<'a> {
+    fn paint(&self, cx: &mut Context<'_>, pass: &mut MeshPass) -> Result<()> {
+        let (mut plain, mut see_through) = (Vec::new(), Vec::new());
+        for batch in &self.group.batches {
+            let mut seen = self.look_at(cx, batch)?;
+            if self.group.style.sorts() {
+                see_through.extend(seen.extract_if(.., |seen| !seen.is_opaque()));
+                // Copies with the same mesh go together, the finest first, as those tend to be the nearest.
+                let coarseness = |seen: &Seen<'_>| std::cmp::Reverse(seen.model.indices.words().len());
+                seen.sort_by(|a, b| coarseness(a).cmp(&coarseness(b)).then(a.depth.total_cmp(&b.depth)));
+            }
+            plain.append(&mut seen);
+        }
+        self.add(cx, pass, &plain, Purpose::Plain)?;
+        self.add_entities(pass);
+
+        see_through.sort_by(|a, b| b.depth.total_cmp(&a.depth));
+        let translucent: Vec<_> = see_through.iter().rev().filter(|seen| seen.is_translucent()).cloned().collect();
+        let mut back_faces = None;
+        if !translucent.is_empty() {
+            let mut behind = MeshPass::default();
+            self.add(cx, &mut behind, &translucent, Purpose::BackFaces)?;
+            // Half floats would round the distances, and llvmpipe reads whole floats faster.
+            back_faces = Some(Image::mesh("back faces", self.camera.size, Format::Rgba32F, behind));
+        }
+        self.add(cx, pass, &see_through, Purpose::SeeThrough(back_faces.as_ref()))
+    }
+
+    fn look_at(&self, cx: &mut Context<'_>, Batch { model, textures, instances }: &'a Batch) -> Result<Vec<Seen<'a>>> {
+        let (optimise, program) = (cx.settings.optimise, self.group.program.as_ref());
+        let culls = optimise && !program.is_some_and(|program| program.moves_vertices);
+        let measured = instances.iter().map(|instance| (instance, self.lens.bounds(model, instance.transform)));
+        let measured: Vec<_> = measured.filter(|(_, bounds)| !culls || self.lens.sees(*bounds)).collect();
+        let seen =
+            |&(instance, bounds): &(_, _)| Seen { depth: nearest(bounds), model: Rc::clone(model), textures, instance };
+        let mut seen: Vec<_> = measured.iter().map(seen).collect();
+
+        let is_bare = optimise && program.is_none() && textures.images.iter().all(Option::is_none);
+        if let Some(segments) = model.sphere.filter(|_| is_bare) {
+            let mut radii: Vec<_> = measured.iter().map(|(_, bounds)| self.lens.radius(*bounds)).collect();
+            // Copies that must keep their order would take a draw each if their meshes differed.
+            if !self.group.style.sorts() || !seen.iter().all(Seen::is_opaque) {
+                let largest = radii.iter().copied().fold(0.0, f64::max);
+                radii.fill(largest);
+            }
+            let levels = detail::choose(segments, &radii);
+            for (seen, level) in seen.iter_mut().zip(levels).filter(|(_, level)| *level != segments) {
+                seen.model = detail::coarser(cx, segments, level)?;
+            }
+        }
+        Ok(seen)
+    }
+
+    /// Adds a draw for each run of models that are alike.
+    fn add(&self, cx: &mut Context<'_>, pass: &mut MeshPass, all: &[Seen<'_>], purpose: Purpose<'_>) -> Result<()> {
+        let records: Vec<_> = all.iter().map(Seen::record).collect();
+        let records = Vertices { buffer: Buffer::streamed(records.into_flattened()), layout: INSTANCE };
+        let custom = self.group.program.as_ref().filter(|_| !matches!(purpose, Purpose::BackFaces));
+        let (mut done, mut given_uniforms) = (0, Vec::new());
+        for run in all.chunk_by(Seen::is_drawn_with) {
+            let Seen { model, textures, .. } = &run[0];
+            let mut variant = self.variant.with_textures(textures);
+            let mut samplers: Vec<_> = textures.samplers().collect();
+            let state = match purpose {
+                Purpose::Plain => self.group.style.state(custom.is_none() && run.iter().all(Seen::is_opaque), true),
+                Purpose::BackFaces => {
+                    variant.back_faces = true;
+                    let depth = Some(DepthTest { compare: Compare::Less, write: true });
+                    DrawState { depth, cull: Some(Face::Front), ..DrawState::default() }
+                }
+                Purpose::SeeThrough(back_faces) => {
+                    variant.translucent = run[0].is_translucent();
+                    let image = back_faces.filter(|_| variant.translucent).cloned();
+                    samplers.extend(image.map(|image| BoundSampler {
+                        name: "backface_data".into(),
+                        image,
+                        sampling: NEAREST,
+                    }));
+                    self.group.style.state(false, variant.translucent)
+                }
+            };
+            let (program, uniforms) = match custom {
+                Some(custom) => {
+                    samplers = custom.samplers(&samplers);
+                    (custom.text.clone(), custom.uniforms(&[&self.uniforms, &variant.switches()]))
+                }
+                None => {
+                    let (program, mut uniforms) = (variant.program(cx)?, Vec::new());
+                    if !given_uniforms.contains(&program.id) {
+                        given_uniforms.push(program.id);
+                        uniforms = [self.uniforms.clone(), variant.switches()].concat();
+                    }
+                    (program, uniforms)
+                }
+            };
+            let instances = Some((records.clone(), done..done + run.len() as u32));
+            let whole = Triangles::new(program, model.vertices.clone(), model.indices.clone());
+            pass.push(Triangles { instances, uniforms, state, ..whole }, samplers);
+            done += run.len() as u32;
+        }
+        Ok(())
+    }
+
+    /// A class may be transparent, and nothing says whether it is. So they go from the back, and all write depth.
+    fn add_entities(&self, pass: &mut MeshPass) {
+        let depth = |entity: &Entity| nearest(self.lens.bounds(&entity.model, entity.transform));
+        let mut entities: Vec<_> = self.group.entities.iter().map(|entity| (depth(entity), entity)).collect();
+        if self.group.style.sorts() {
+            entities.sort_by(|a, b| b.0.total_cmp(&a.0));
+        }
+        let camera = if entities.is_empty() { Vec::new() } else { self.camera.trial_uniforms() };
+        for (_, Entity { model, transform, program }) in entities {
+            let transform = DMat4::from(*transform);
+            let placed = [matrix("model_matrix", transform), matrix("inv_model_matrix", transform.inverse())];
+            let whole = Triangles::new(program.text.clone(), model.trial_vertices(), model.indices.clone());
+            let (uniforms, state) = (program.uniforms(&[&placed, &camera]), self.group.style.state(false, true));
+            pass.push(Triangles { uniforms, state, ..whole }, program.samplers(&[]));
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The one door through which scenes and shaders reach the file system.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -30,7 +30,7 @@ struct Memory {
     seen: Vec<Seen>,
     /// Each path's place in `seen`.
     places: FxHashMap<PathBuf, usize>,
-    decoded: FxHashMap<PathBuf, Box<dyn Any + Send>>,
+    decoded: FxHashMap<(PathBuf, TypeId), Box<dyn Any + Send>>,
     /// The real paths of those that were found.
     found: FxHashSet<PathBuf>,
 }
@@ -116,12 +116,12 @@ impl Files {
 
     /// Leaves what another thread has decoded from a file, so that the thread that draws need not.
     pub fn leave_decoded(&self, path: &Path, decoded: impl Any + Send) {
-        self.memory().decoded.insert(path.to_owned(), Box::new(decoded));
+        self.memory().decoded.insert((path.to_owned(), decoded.type_id()), Box::new(decoded));
     }
 
     /// What was left for this path, or failing that, the result of `decode`.
     pub fn take_decoded<T: Any>(&self, path: &Path, decode: impl FnOnce() -> Result<T>) -> Result<T> {
-        let left = self.memory().decoded.remove(path);
+        let left = self.memory().decoded.remove(&(path.to_owned(), TypeId::of::<T>()));
         left.and_then(|left| left.downcast().ok()).map_or_else(decode, |left| Ok(*left))
     }
 

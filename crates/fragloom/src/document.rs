@@ -148,6 +148,22 @@ impl Document {
         }
     }
 
+    /// Whether every frame has the same nodes.
+    pub(crate) fn is_static(&self) -> bool {
+        self.scene().is_none_or(Scene::is_static)
+    }
+
+    /// The window of a file that is not a scene.
+    pub(crate) fn lone_window(&self) -> Option<&Node> {
+        if let Tree::Fixed(nodes) = &self.tree { nodes.first() } else { None }
+    }
+
+    /// The size that such a file was opened at.
+    pub(crate) fn lone_size(&self) -> Option<[u32; 2]> {
+        let size: [f64; 2] = self.lone_window()?.get("size")?.numbers()?.try_into().ok()?;
+        Some(size.map(|side| side as u32))
+    }
+
     pub(crate) fn scene(&self) -> Option<&Scene> {
         if let Tree::Scene(scene) = &self.tree { Some(scene) } else { None }
     }

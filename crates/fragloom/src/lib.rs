@@ -25,6 +25,8 @@ pub mod live;
 mod lone;
 mod preview;
 pub mod trial;
+#[cfg(feature = "window")]
+pub mod window;
 
 pub use clock::{Clock, Moment};
 pub use document::{Document, Options};
@@ -37,7 +39,7 @@ pub use fragloom_dialects::project::{Overwrite, Project};
 pub use fragloom_dialects::shadertoy::Keyboard;
 pub use fragloom_dialects::{Dialect, SamplerSetting};
 pub use fragloom_gl::{Device, devices};
-pub use fragloom_graph::{Depth, Encoding};
+pub use fragloom_graph::{Depth, Encoding, Feeds};
 pub use fragloom_lang::{Node, Vector, parse_time};
 pub use fragloom_media::{
     PendingFile, Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use fragloom_base::{Files, Result};
 use fragloom_dialects::DRAW_COLOUR;
+use fragloom_graph::Feeds;
 use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SAMPLERS, SHADER};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, is_clip, read_picture};
@@ -37,8 +38,11 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))
 }
 
-/// None for a sound.
+/// None for a sound or a device.
 fn size_of(files: &Files, input: &Path) -> Result<Option<[u32; 2]>> {
+    if [Feeds::CAMERA, Feeds::MICROPHONE].iter().any(|name| input.as_os_str() == *name) {
+        return Ok(None);
+    }
     if is_clip(files, input) {
         let clip = Clip::open(files, input)?;
         let size = clip.video().map(|video| [video.width, video.height]);

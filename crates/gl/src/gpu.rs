@@ -29,6 +29,12 @@ const FASTER_IN_COMPUTE: [&str; 2] = ["H100", "H200"];
 /// Finds an OpenGL function by name.
 pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
+/// The OpenGL context that a [`Gpu`] was loaded from.
+pub trait Context {
+    /// Takes this thread back from any other context.
+    fn make_current(&self) -> Result<()>;
+}
+
 pub struct Gpu {
     pub(crate) gl: Arc<glow::Context>,
     pub(crate) doubles: Doubles,
@@ -96,6 +102,16 @@ impl Gpu {
     pub fn compile(&mut self, text: &ProgramText) -> Result<()> {
         let compiled = self.programs.entry(text.id).or_insert_with(|| Program::new(&self.gl, text));
         compiled.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    /// Whether the driver has been given this program, and has not been told to forget it.
+    pub fn has_compiled(&self, text: &ProgramText) -> bool {
+        self.programs.contains_key(&text.id)
+    }
+
+    /// How many textures and programs it holds.
+    pub fn objects(&self) -> [usize; 2] {
+        [self.textures.len(), self.programs.len()]
     }
 
     /// Compiles every program of a plan, and draws nothing.

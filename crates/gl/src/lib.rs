@@ -11,9 +11,12 @@ mod gpu;
 mod grid;
 mod headless;
 mod mesh;
+mod platform;
 mod program;
 mod readback;
 mod sampler;
+#[cfg(feature = "window")]
+mod screen;
 mod state;
 mod storage;
 mod texture;
@@ -21,6 +24,9 @@ mod uniform;
 
 pub use compute::Dispatch;
 pub use glow;
-pub use gpu::Gpu;
+pub use gpu::{Context, Gpu};
 pub use headless::{Device, Headless, devices};
+pub use platform::wait_for_shader_cache;
 pub use readback::Readback;
+#[cfg(feature = "window")]
+pub use screen::{Pane, Screen};

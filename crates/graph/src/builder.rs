@@ -6,12 +6,13 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Files};
 use fragloom_dialects::Facts;
 use fragloom_dialects::trial::Classes;
-use fragloom_lang::Node;
+use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, VideoOptions};
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
+use crate::feeds::Feeds;
 use crate::image::{Image, key_of};
 use crate::memory::Memory;
 use crate::nodes::counter::Counter;
@@ -101,6 +102,7 @@ pub struct Frame {
     pub sound: Option<SoundShader>,
     /// Every user's shader in the tree, drawn or not.
     pub shaders: Vec<Arc<Shader>>,
+    pub reads_keyboard: bool,
     /// Errors, and the warnings that no earlier frame gave.
     pub diagnostics: Vec<Diagnostic>,
     /// The images that the next frame will read, by slot.
@@ -123,6 +125,9 @@ pub struct Builder {
     /// The previous frame's images by slot.
     pub(crate) previous: FxHashMap<u64, Image>,
     pub(crate) warned: FxHashSet<u64>,
+    /// Values from a controller, for the uniforms that their nodes do not set.
+    pub uniforms: FxHashMap<String, Vector>,
+    pub feeds: Feeds,
 }
 
 impl Builder {
@@ -157,10 +162,19 @@ impl Builder {
         self.previous.get(&named_slot(id))
     }
 
-    /// Drops what was read from files, and keeps feedback.
+    /// Drops what was read from files, but for what is keyed by their stamps, and keeps feedback.
     pub fn forget_files(&mut self) {
-        self.memory = Memory::default();
+        self.memory.forget_files();
         self.warned.clear();
+    }
+
+    /// What the next frame will read of the frames before it.
+    pub fn past(&self) -> Past {
+        Past(self.previous.clone())
+    }
+
+    pub fn swap_past(&mut self, past: &mut Past) {
+        std::mem::swap(&mut self.previous, &mut past.0);
     }
 
     /// Drops feedback, as at frame 0.
@@ -168,6 +182,9 @@ impl Builder {
         self.previous.clear();
     }
 }
+
+/// While it lives, its textures keep their pixels.
+pub struct Past(FxHashMap<u64, Image>);
 
 fn named_slot(id: &str) -> u64 {
     key_of(("id", id))

@@ -8,6 +8,7 @@ mod builder;
 mod colour;
 mod context;
 mod expr;
+mod feeds;
 mod image;
 mod memory;
 pub mod mesh;
@@ -18,8 +19,9 @@ mod planner;
 mod shader;
 
 pub use attribute::{Attribute, Kind};
-pub use builder::{Builder, ExportSettings, Frame, Record, RecordKind, Settings, Window};
+pub use builder::{Builder, ExportSettings, Frame, Past, Record, RecordKind, Settings, Window};
 pub use colour::{Depth, Encoding};
+pub use feeds::Feeds;
 pub use image::Image;
 pub use output::SoundShader;
 pub use planner::{Capabilities, Drawn, Planner, Request};

@@ -33,6 +33,10 @@ impl Call {
         Self::new("ffprobe", context)
     }
 
+    pub fn ffplay(context: String) -> Self {
+        Self::new("ffplay", context)
+    }
+
     fn new(program: &str, context: String) -> Self {
         let mut command = Command::new(program);
         command.args(["-hide_banner", "-v", "error"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());

@@ -1,8 +1,10 @@
 //! Pictures, video and sound in and out of fragloom. Video and sound go through the `ffmpeg` program.
 
+mod ahead;
 mod clip;
 mod encode;
 mod ffmpeg;
+pub mod live;
 mod pending;
 mod picture;
 mod rate;
@@ -10,6 +12,7 @@ mod sound;
 pub mod stand_in;
 mod volume;
 
+pub use ahead::decode_ahead;
 pub use clip::{Clip, Moment, Playback, Video, VideoReader, is_clip};
 pub use encode::{Container, Soundtrack, VideoOptions, VideoWriter};
 pub use pending::{PendingFile, unwritable};

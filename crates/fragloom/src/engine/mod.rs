@@ -3,13 +3,16 @@
 mod classes;
 mod host;
 mod inspect;
+mod live;
+mod manner;
 pub(crate) mod records;
 mod renderer;
 pub(crate) mod stream;
 mod tiles;
 
 use fragloom_base::{Diagnostic, Result, Severity};
-use fragloom_graph::{Builder, Drawn, Encoding, ExportSettings, Frame, Image, Request, Settings};
+use fragloom_gl::{Context, Gpu, Headless};
+use fragloom_graph::{Builder, Drawn, Encoding, ExportSettings, Frame, Image, Request, Settings, Window};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::Picture;
 use rustc_hash::FxHashMap;
@@ -17,6 +20,7 @@ use rustc_hash::FxHashMap;
 use crate::{Document, Moment};
 use host::SceneHost;
 pub use inspect::Explanation;
+pub(crate) use manner::{Live, Manner, Phase};
 use records::Records;
 use renderer::Renderer;
 
@@ -59,15 +63,19 @@ pub struct Engine {
 impl Engine {
     /// An engine with a context of its own, which needs no display.
     pub fn new(options: &EngineOptions) -> Result<Self> {
-        Ok(Self {
-            renderer: Renderer::headless(options)?,
+        Headless::open(options.device.as_deref()).map(|(context, gpu)| Self::on(Box::new(context), gpu, options))
+    }
+
+    pub(crate) fn on(context: Box<dyn Context>, gpu: Gpu, options: &EngineOptions) -> Self {
+        Self {
+            renderer: Renderer::new(context, gpu, options),
             builder: Builder::default(),
             records: Records::default(),
             state: FxHashMap::default(),
             optimise: !options.plain,
             export: ExportSettings::default(),
             listener: Box::new(|_| {}),
-        })
+        }
     }
 
     pub fn on_message(&mut self, listener: impl FnMut(Message<'_>) + 'static) {
@@ -99,13 +107,23 @@ impl Engine {
     /// Draws every `!window` in full, and writes what each `!record` asks for.
     pub fn play(&mut self, document: &mut Document, moment: &Moment) -> Result<Vec<Surface>> {
         let frame = self.build(document, moment)?;
-        let windows: Vec<_> = frame.windows.iter().filter(|window| window.node.kind() == "window").collect();
+        self.play_frame(&frame, document, moment, true)
+    }
+
+    fn play_frame(
+        &mut self,
+        frame: &Frame,
+        document: &Document,
+        moment: &Moment,
+        afresh: bool,
+    ) -> Result<Vec<Surface>> {
+        let windows: Vec<_> = windows_of(frame).collect();
         let records = self.records.due(&frame.records, &document.files)?;
         let shown =
-            windows.iter().map(|window| Request { afresh: true, ..window.image.finished(Encoding::default()).into() });
+            windows.iter().map(|window| Request { afresh, ..window.image.finished(Encoding::default()).into() });
         let recorded = records.iter().map(|(record, encoding)| record.image.finished(*encoding).into());
 
-        let mut drawn = self.submit(&frame, shown.chain(recorded).collect())?;
+        let mut drawn = self.submit(frame, shown.chain(recorded).collect())?;
         for ((record, _), drawn) in records.iter().zip(drawn.split_off(windows.len())) {
             let arriving = self.renderer.start_reading(&drawn)?;
             self.records.write(record, arriving, moment, &mut self.renderer)?;
@@ -184,8 +202,13 @@ impl Engine {
     }
 }
 
+/// Leaves out each `!offscreen`.
+pub(crate) fn windows_of(frame: &Frame) -> impl Iterator<Item = &Window> {
+    frame.windows.iter().filter(|window| window.node.kind() == "window")
+}
+
 fn main_image(frame: &Frame) -> Result<&Image> {
-    let shown = frame.windows.iter().find(|window| window.node.kind() == "window");
+    let shown = windows_of(frame).next();
     let missing = || Diagnostic::error("the scene has no `!window`, so it has no picture");
     shown.or(frame.windows.first()).map(|window| &window.image).ok_or_else(missing)
 }

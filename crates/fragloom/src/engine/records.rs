@@ -24,7 +24,7 @@ pub struct Records {
     /// A file is written once in a run.
     written: FxHashSet<PathBuf>,
     videos: FxHashMap<PathBuf, Video>,
-    /// Videos that are being ended, which takes too long for a frame to wait.
+    /// Files that are being ended, which takes too long for a frame to wait.
     ending: Vec<JoinHandle<Result<()>>>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -63,11 +63,15 @@ impl Records {
         let outcome = match &record.kind {
             &RecordKind::Picture { quality } => {
                 self.written.insert(record.path.clone());
-                write_picture(
-                    &record.path,
-                    &renderer.receive(arriving)?,
-                    &PictureOptions { alpha: record.alpha, quality },
-                )
+                let (path, location, picture) =
+                    (record.path.clone(), record.node.location(), renderer.receive(arriving)?);
+                let options = PictureOptions { alpha: record.alpha, quality };
+                let write = move || write_picture(&path, &picture, &options).map_err(|error| error.at(location));
+                if !self.live || self.ending.len() >= MAX_OPEN_VIDEOS {
+                    return write();
+                }
+                self.ending.push(thread::spawn(write));
+                Ok(())
             }
             RecordKind::Video { options, limit } => self
                 .open(record, options, moment)

@@ -1,24 +1,25 @@
 //! A planner and the device that carries out its plans.
 
 use fragloom_base::Result;
-use fragloom_gl::{Gpu, Headless};
-use fragloom_graph::plan::{Format, Plan};
+use fragloom_gl::{Context, Gpu};
+use fragloom_graph::plan::{Format, Plan, Step};
 use fragloom_graph::{Drawn, Planner, Request};
 use fragloom_media::{Picture, Pixels};
 
 use super::EngineOptions;
+use super::manner::{Manner, only};
 
 pub struct Renderer {
     pub planner: Planner,
     pub gpu: Gpu,
-    context: Headless,
+    pub manner: Manner,
+    context: Box<dyn Context>,
 }
 
 impl Renderer {
-    pub fn headless(options: &EngineOptions) -> Result<Self> {
-        let (context, mut gpu) = Headless::open(options.device.as_deref())?;
+    pub fn new(context: Box<dyn Context>, mut gpu: Gpu, options: &EngineOptions) -> Self {
         gpu.compute = options.compute;
-        Ok(Self { planner: Planner::new(gpu.capabilities(), !options.plain), gpu, context })
+        Self { planner: Planner::new(gpu.capabilities(), !options.plain), gpu, manner: Manner::Direct, context }
     }
 
     /// The device, with its context current: a thread can have several engines.
@@ -34,10 +35,12 @@ impl Renderer {
     pub fn draw_and_report(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
         self.current()?;
         let (plan, drawn) = self.planner.plan(requests)?;
-        self.gpu.prepare(&plan).inspect_err(|_| self.planner.undo())?;
-        if !plan.steps.is_empty() {
-            self.gpu.execute(&plan)?;
+        if let Err(error) = self.manner.prepare(&mut self.gpu, &plan) {
+            self.planner.undo();
+            // The planner has forgotten these for good.
+            return self.gpu.execute(&only(&plan, |step| matches!(step, Step::Forget(_)))).and(Err(error));
         }
+        self.manner.execute(&mut self.gpu, &plan)?;
         Ok((plan, drawn))
     }
 

@@ -36,6 +36,7 @@ impl LiveClock {
             self.anchor += self.since_anchor(self.tick - 1);
             (self.origin, self.tick) = ([self.last.time, self.last.beat], 1);
         }
+        (self.last.fps, self.last.tempo, self.last.quantum) = (rate.fps, rate.tempo, rate.quantum);
         self.rate = rate;
     }
 
@@ -100,6 +101,16 @@ impl LiveClock {
         };
         (self.tick, self.frame) = (self.tick + missed + 1, self.frame + 1);
         self.last.clone()
+    }
+
+    /// Gives the next frame the number of the latest, which was not drawn after all.
+    pub fn repeat_frame(&mut self) {
+        self.frame = self.last.frame;
+    }
+
+    /// The time between frames too, while it is playing.
+    pub fn time_at(&self, now: Instant) -> f64 {
+        self.origin[0] + now.saturating_duration_since(self.anchor).as_secs_f64()
     }
 
     /// Lets the ticks before `now` go by without frames, and without counting the next frame as slow.

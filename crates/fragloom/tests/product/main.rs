@@ -10,6 +10,8 @@ mod export_faults;
 mod farm;
 mod filters;
 mod footage;
+#[cfg(target_os = "linux")]
+mod live;
 mod lone;
 mod meshes;
 mod optimisations;

@@ -9,7 +9,7 @@ use std::hash::Hash;
 use std::path::PathBuf;
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_lang::Node;
+use fragloom_lang::{Node, Vector};
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
@@ -85,6 +85,16 @@ impl Context<'_> {
 
     pub fn memory(&mut self) -> &mut Memory {
         &mut self.builder.memory
+    }
+
+    /// The value that a controller has given the uniforms of this name.
+    pub fn controlled(&self, uniform: &str) -> Option<&Vector> {
+        self.builder.uniforms.get(uniform)
+    }
+
+    /// The camera or the microphone, if `name` stands for one.
+    pub fn feed(&self, name: &str) -> Option<Result<Image>> {
+        self.builder.feeds.named(name)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -46,8 +46,9 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
 
 pub fn load(cx: &mut Context<'_>, path: &Path, size: Option<UVec2>, flip: [bool; 2]) -> Result<Image> {
     let (files, memory) = (cx.settings.files, cx.memory());
-    let original = memory.remember(path, || read_picture(files, path))?;
-    let image = memory.remember((path, size, flip), || {
+    let file = (path, files.stamp(path));
+    let original = memory.remember_lasting(file, || read_picture(files, path))?;
+    let image = memory.remember_lasting((file, size, flip), || {
         let picture = size.map_or(original.clone(), |size| Rc::new(original.resized(size.x, size.y)));
         Ok(from_picture(picture, flip))
     })?;

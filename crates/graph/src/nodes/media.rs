@@ -17,7 +17,8 @@ use crate::context::Context;
 use crate::image::{Image, key_of};
 use crate::plan::{Format, TextureShape};
 
-pub const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "A picture, a video or a sound");
+pub const FILENAME: Attribute =
+    Attribute::new("filename", Kind::Text, "A picture, a video or a sound; or `camera` or `microphone`, if bound");
 
 pub static NODE: NodeKind = NodeKind {
     name: "media",
@@ -30,12 +31,15 @@ pub static NODE: NodeKind = NodeKind {
 
 fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let Some(name) = cx.text(&FILENAME) else { return Ok(None) };
-    load(cx, &cx.path(&name)).map(Some).map_err(|error| error.at(cx.location(FILENAME.name)))
+    cx.feed(&name)
+        .unwrap_or_else(|| load(cx, &cx.path(&name)))
+        .map(Some)
+        .map_err(|error| error.at(cx.location(FILENAME.name)))
 }
 
 pub(crate) fn load(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
     let files = cx.settings.files;
-    if !*cx.memory().remember(("is a clip", path, files.stamp(path)), || Ok(is_clip(files, path)))? {
+    if !*cx.memory().remember_lasting(("is a clip", path, files.stamp(path)), || Ok(is_clip(files, path)))? {
         return image::load(cx, path, None, [false; 2]);
     }
     let clip = open(cx, path)?;
@@ -47,7 +51,7 @@ pub(crate) fn load(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
 pub(crate) fn open(cx: &mut Context<'_>, path: &Path) -> Result<Arc<Clip>> {
     let files = cx.settings.files;
     let open = || files.take_decoded(path, || Clip::open(files, path)).map(Arc::new);
-    cx.memory().remember((path, files.stamp(path)), open).map(|clip| Arc::clone(&clip))
+    cx.memory().remember_lasting((path, files.stamp(path)), open).map(|clip| Arc::clone(&clip))
 }
 
 /// Differs when the file does.
@@ -58,16 +62,17 @@ pub(crate) fn key(cx: &Context<'_>, clip: &Clip) -> u64 {
 /// The frame that is due, of a video that loops from time 0.
 pub(crate) fn video(cx: &mut Context<'_>, clip: &Arc<Clip>) -> Result<Image> {
     let key = key(cx, clip);
-    let player = cx.memory().remember(key, || Player::new(clip))?;
+    let player = cx.memory().remember_lasting(key, || Player::new(clip))?;
     let moment = player.moment(Playback { looping: true, ..Playback::default() }, cx.settings.facts.time);
     Ok(player.frame(&moment).playing_at(Some(moment.time)))
 }
 
 /// The spectrum and the wave of a sound that loops from time 0. They are data, which no dialect converts.
 pub(crate) fn sound(cx: &mut Context<'_>, clip: &Arc<Clip>) -> Result<Image> {
-    let key = key(cx, clip);
+    let (key, files) = (key(cx, clip), cx.settings.files);
+    let open = || files.take_decoded(clip.name(), || SoundReader::new(clip));
     let (reader, serial) = Rc::unwrap_or_clone(
-        cx.memory().remember(key, || Ok((Rc::new(RefCell::new(SoundReader::new(clip)?)), image::serial())))?,
+        cx.memory().remember_lasting(key, || Ok((Rc::new(RefCell::new(open()?)), image::serial())))?,
     );
     let time = cx.settings.facts.time;
     let position = reader.borrow().position(time);

@@ -12,7 +12,7 @@ mod edges;
 mod feedback;
 mod flare;
 mod gaussian;
-mod image;
+pub(crate) mod image;
 mod kaleid;
 pub mod media;
 mod noise;

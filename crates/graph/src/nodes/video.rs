@@ -53,7 +53,7 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let Some(name) = cx.text(&FILENAME) else { return Ok(None) };
     let player = media::open(cx, &cx.path(&name)).and_then(|clip| {
         let key = (cx.identity, media::key(cx, &clip));
-        cx.memory().remember(key, || Player::new(&clip))
+        cx.memory().remember_lasting(key, || Player::new(&clip))
     });
     let player = player.map_err(|error| error.at(cx.location(FILENAME.name)))?;
     let playback =

@@ -46,6 +46,11 @@ impl ProgramText {
         let id = key_of(stages.iter().map(|stage| &stage.text).collect::<Vec<_>>());
         Arc::new(Self { id, geometry, stages })
     }
+
+    /// Whether any of it is not fragloom's own.
+    pub fn has_users_code(&self) -> bool {
+        self.stages.iter().any(|stage| !stage.pieces.is_empty())
+    }
 }
 
 pub struct StageText {

@@ -1,7 +1,7 @@
 //! Still pictures in memory and in files.
 
 mod queue;
-mod read;
+pub(crate) mod read;
 mod resize;
 mod write;
 

@@ -31,7 +31,11 @@ pub fn read_picture_raw(files: &Files, path: &Path) -> Result<Picture> {
     Ok(read(files, path)?.0)
 }
 
-fn read(files: &Files, path: &Path) -> Result<(Picture, Option<IccProfile>)> {
+pub(crate) fn read(files: &Files, path: &Path) -> Result<(Picture, Option<IccProfile>)> {
+    files.take_decoded(path, || read_afresh(files, path))
+}
+
+fn read_afresh(files: &Files, path: &Path) -> Result<(Picture, Option<IccProfile>)> {
     let (bytes, context) = (files.bytes(path)?, format!("cannot read the picture {}", path.display()));
     let is_tiff = image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Tiff);
     let decoded = match decode(&bytes) {

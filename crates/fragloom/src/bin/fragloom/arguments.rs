@@ -101,10 +101,13 @@ impl DocumentArguments {
 }
 
 impl EngineArguments {
+    pub fn options(&self) -> EngineOptions {
+        EngineOptions { device: self.device.clone(), plain: self.plain, compute: self.compute }
+    }
+
     /// An engine whose messages go to the terminal.
     pub fn engine(&self) -> Result<Engine> {
-        let mut engine =
-            Engine::new(&EngineOptions { device: self.device.clone(), plain: self.plain, compute: self.compute })?;
+        let mut engine = Engine::new(&self.options())?;
         engine.on_message(report::message);
         Ok(engine)
     }

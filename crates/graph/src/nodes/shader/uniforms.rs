@@ -120,7 +120,13 @@ fn check_type(uniform: &Uniform, value: &Vector) -> Result<()> {
 }
 
 fn numbers(cx: &mut Context<'_>, uniform: &Uniform, facts: &Facts) -> Result<Vec<f64>> {
-    if let Some(value) = setting(cx, uniform) {
+    let given = setting(cx, uniform);
+    // A controller overrules `-D`, which is only a starting value, but not a scene.
+    let is_free = || matches!(uniform.meaning, Meaning::Custom { .. }) && given == define(cx, &uniform.name);
+    if let Some(numbers) = cx.controlled(&uniform.name).filter(|_| is_free()).and_then(|value| fit(uniform, value)) {
+        return Ok(numbers);
+    }
+    if let Some(value) = given {
         let (name, location) = (&uniform.name, cx.location(&uniform.name));
         match fit(uniform, value) {
             Some(numbers) if numbers.iter().any(|number| number.is_nan()) => {

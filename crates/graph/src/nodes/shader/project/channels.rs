@@ -71,7 +71,10 @@ impl<'a> Channels<'a> {
         let media = match &channel.feed {
             Feed::Buffer(index) => return Ok(Input::new(self.latest(cx, TabKind::Buffer(*index)), sampling)),
             Feed::Cube => return Ok(Input::new(self.latest(cx, TabKind::Cube), sampling)),
-            Feed::Keyboard => return Ok(Input::new(keyboard(&cx.settings.facts.keyboard), sampling)),
+            Feed::Keyboard => {
+                cx.frame.reads_keyboard = true;
+                return Ok(Input::new(keyboard(&cx.settings.facts.keyboard), sampling));
+            }
             Feed::Media(media) => media,
         };
         let Loaded { image, time, is_stand_in } = media::load(cx, self.project, self.path, media, channel.vflip)?;

@@ -9,6 +9,7 @@ use fragloom_media::{Picture, Pixels, Volume, read_picture_raw, read_volume, sta
 use glam::UVec2;
 
 use crate::context::Context;
+use crate::feeds::Feeds;
 use crate::image::Image;
 use crate::nodes::image::bottom_up_bytes;
 use crate::nodes::media as playing;
@@ -31,15 +32,17 @@ pub struct Loaded {
 pub fn load(cx: &mut Context<'_>, project: &Project, path: &Path, media: &Media, vflip: bool) -> Result<Loaded> {
     let (files, library, time) = (cx.settings.files, cx.settings.media, cx.settings.facts.time);
     let name = media.file_name();
-    if media.kind == MediaKind::Video || media.kind.is_sound() {
-        let copy = cx.memory().remember((path, media), || project.find_media(files, media, library))?;
-        if let Some(copy) = &*copy {
-            return play(cx, &copy[0], media.kind, vflip);
-        }
+    let device = if media.kind.is_sound() { Feeds::MICROPHONE } else { Feeds::CAMERA };
+    if let Some(Ok(image)) = cx.feed(device).filter(|_| media.kind.is_device()) {
+        return Ok(moving(&image, media.kind, vflip));
     }
+    let copy = cx.memory().remember((path, media), || project.find_media(files, media, library))?;
+    if let Some(copy) = copy.as_ref().as_ref().filter(|_| media.kind == MediaKind::Video || media.kind.is_sound()) {
+        return play(cx, &copy[0], media.kind, vflip);
+    }
+    let stamps: Vec<_> = copy.iter().flatten().map(|file| (file, files.stamp(file))).collect();
     let mut still = |make: &dyn Fn(Option<&[PathBuf]>) -> Result<Image>| {
-        let loaded = cx.memory().remember((path, media, vflip), || {
-            let copy = project.find_media(files, media, library)?;
+        let loaded = cx.memory().remember_lasting((media, &stamps, vflip), || {
             Ok(Loaded { image: make(copy.as_deref())?, time: 0.0, is_stand_in: copy.is_none() })
         });
         loaded.map(|loaded| Loaded::clone(&loaded))
@@ -73,8 +76,12 @@ fn play(cx: &mut Context<'_>, file: &Path, kind: MediaKind, vflip: bool) -> Resu
     let image = if kind.is_sound() { playing::sound(cx, &clip) } else { playing::video(cx, &clip) }?;
     // The site plays music, and mutes video.
     cx.frame.clips.extend(kind.is_sound().then_some(clip));
+    Ok(moving(&image, kind, vflip))
+}
+
+fn moving(image: &Image, kind: MediaKind, vflip: bool) -> Loaded {
     let (time, image) = (image.playhead().unwrap_or(0.0), image.encoded());
-    Ok(Loaded { image: if vflip || kind.is_sound() { image } else { image.flipped() }, time, is_stand_in: false })
+    Loaded { image: if vflip || kind.is_sound() { image } else { image.flipped() }, time, is_stand_in: false }
 }
 
 fn read_texture(files: &Files, path: &Path, name: &str) -> Result<Picture> {

@@ -64,7 +64,7 @@ fn frame_number(cx: &mut Context<'_>, compiled: &Compiled) -> u64 {
     let (now, identity) = (cx.settings.facts.frame, cx.identity);
     let mut recalled = compiled.passes.iter().filter(|pass| pass.is_recalled).peekable();
     if recalled.peek().is_some() && recalled.all(|pass| cx.previous(pass.kind).is_none()) {
-        cx.memory().store(identity, FirstFrame(now));
+        cx.memory().store_lasting(identity, FirstFrame(now));
     }
     now.saturating_sub(cx.memory().recall::<FirstFrame>(identity).map_or(0, |first| first.0))
 }

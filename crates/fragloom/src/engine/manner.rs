@@ -1,0 +1,103 @@
+//! The ways in which a plan can be carried out.
+
+use std::time::{Duration, Instant};
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_gl::Gpu;
+use fragloom_graph::plan::{Plan, Step};
+use glam::UVec2;
+
+#[derive(Default)]
+pub enum Manner {
+    /// Compile what is needed, and draw.
+    #[default]
+    Direct,
+    /// In front of an audience.
+    Live(Live),
+    /// In a process that can be ended. Each phase is announced as it starts, so that each can have its time limit.
+    Trial(Box<dyn FnMut(Phase)>),
+}
+
+#[derive(Default)]
+pub struct Live {
+    /// Refuse a plan that has a user's program which the driver has not seen.
+    pub cautious: bool,
+    /// The programs that a plan was refused for.
+    pub untried: Vec<u64>,
+    /// If there is a list, each pass is waited for and timed.
+    pub passes: Option<Vec<(String, Duration)>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Compiling,
+    Drawing,
+    Drawn,
+}
+
+impl Manner {
+    /// Compiles, and draws nothing. After an error the plan must be taken back.
+    pub fn prepare(&mut self, gpu: &mut Gpu, plan: &Plan) -> Result<()> {
+        match self {
+            Self::Live(live) if live.cautious => {
+                let untried = plan.programs().filter(|program| program.has_users_code() && !gpu.has_compiled(program));
+                live.untried = untried.map(|program| program.id).collect();
+                if !live.untried.is_empty() {
+                    return Err(Diagnostic::error("a shader has not been tried yet"));
+                }
+            }
+            Self::Trial(announce) => announce(Phase::Compiling),
+            _ => {}
+        }
+        gpu.prepare(plan)
+    }
+
+    pub fn execute(&mut self, gpu: &mut Gpu, plan: &Plan) -> Result<()> {
+        match self {
+            _ if plan.steps.is_empty() => Ok(()),
+            Self::Live(Live { passes: Some(passes), .. }) => execute_timed(gpu, plan, passes),
+            Self::Trial(announce) => {
+                // Many drivers finish compiling only at a program's first draw.
+                gpu.execute(&rehearsal(plan)).and_then(|()| gpu.finish())?;
+                announce(Phase::Drawing);
+                gpu.execute(&only(plan, |step| !matches!(step, Step::Create(..)))).and_then(|()| gpu.finish())?;
+                announce(Phase::Drawn);
+                Ok(())
+            }
+            _ => gpu.execute(plan),
+        }
+    }
+}
+
+/// The steps of a plan that pass a test.
+pub fn only(plan: &Plan, wanted: impl Fn(&Step) -> bool) -> Plan {
+    Plan { steps: plan.steps.iter().filter(|step| wanted(step)).cloned().collect() }
+}
+
+/// The plan's textures, and a few pixels of each of its passes.
+fn rehearsal(plan: &Plan) -> Plan {
+    let mut rehearsal = only(plan, |step| matches!(step, Step::Create(..) | Step::Draw(_) | Step::Mipmaps(_)));
+    for step in &mut rehearsal.steps {
+        if let Step::Draw(draw) = step {
+            draw.region.size = draw.region.size.min(UVec2::splat(2));
+        }
+    }
+    rehearsal
+}
+
+fn execute_timed(gpu: &mut Gpu, plan: &Plan, passes: &mut Vec<(String, Duration)>) -> Result<()> {
+    gpu.finish()?;
+    for step in &plan.steps {
+        let began = Instant::now();
+        gpu.execute(&Plan { steps: vec![step.clone()] }).and_then(|()| gpu.finish())?;
+        let name = match step {
+            Step::Draw(draw) => format!("{}, {}x{}", draw.labels.join(" > "), draw.region.size.x, draw.region.size.y),
+            Step::Upload { label, .. } => format!("upload of {label}"),
+            Step::Mipmaps(_) => "mipmaps".to_owned(),
+            Step::Mesh(mesh) => mesh.label.to_owned(),
+            _ => continue,
+        };
+        passes.push((name, began.elapsed()));
+    }
+    Ok(())
+}

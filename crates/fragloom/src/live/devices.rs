@@ -1,0 +1,28 @@
+//! The camera and the microphone that a user has bound.
+
+use fragloom_base::Diagnostic;
+use fragloom_graph::Feeds;
+use fragloom_media::live::{Camera, Microphone};
+
+pub struct Devices {
+    camera: Option<Camera>,
+    microphone: Option<Microphone>,
+}
+
+impl Devices {
+    pub fn open(camera: Option<&str>, microphone: Option<&str>) -> Self {
+        Self { camera: camera.map(Camera::open), microphone: microphone.map(Microphone::open) }
+    }
+
+    /// Whether there is a camera, and a microphone.
+    pub fn bound(&self) -> [bool; 2] {
+        [self.camera.is_some(), self.microphone.is_some()]
+    }
+
+    /// Hands on what is new. A device that fails leaves its last picture, and is told of once.
+    pub fn feed(&mut self, feeds: &mut Feeds) -> Vec<Diagnostic> {
+        let seen = self.camera.as_ref().map(|camera| camera.take_picture().map(|picture| feeds.see(picture)));
+        let heard = self.microphone.as_mut().map(|microphone| microphone.texture().map(|texture| feeds.hear(texture)));
+        [seen, heard].into_iter().flatten().filter_map(Result::err).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! What a page remembers, and the `--state` file that keeps it between runs.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+
+use fragloom_base::{Diagnostic, Files, Result};
+use fragloom_lang::{Item, Vector};
+use fragloom_media::{PendingFile, unwritable};
+use serde::{Deserialize, Serialize};
+
+use crate::{Engine, Moment};
+
+const VERSION: u64 = 1;
+
+/// Each page's snapshot, by the name of its file.
+pub type Pages = BTreeMap<String, Snapshot>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Snapshot {
+    pub time: f64,
+    pub beat: f64,
+    state: Vec<Entry>,
+    uniforms: BTreeMap<String, Vec<Element>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    key: Vec<Element>,
+    value: Vec<Element>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = r#"expected a number, a string or {"symbol": NAME}"#)]
+enum Element {
+    Number(f64),
+    Text(String),
+    Symbol { symbol: String },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    fragloom_state: u64,
+    pages: Pages,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    fragloom_state: u64,
+}
+
+impl Snapshot {
+    pub fn of(engine: &Engine, moment: &Moment) -> Self {
+        let mut state: Vec<_> = engine.state().collect();
+        state.sort_by_cached_key(|(key, _)| key.to_string());
+        let entry = |(key, value)| Some(Entry { key: elements(key)?, value: elements(value)? });
+        let uniforms = engine.uniforms().filter_map(|(name, value)| Some((name.to_owned(), elements(value)?)));
+        let state = state.into_iter().filter_map(entry).collect();
+        Self { time: moment.time, beat: moment.beat, state, uniforms: uniforms.collect() }
+    }
+
+    /// Replaces the engine's state and controlled uniforms.
+    pub fn restore(&self, engine: &mut Engine) {
+        engine.clear_state();
+        self.state.iter().for_each(|Entry { key, value }| engine.set_state(vector(key), vector(value)));
+        self.uniforms.iter().for_each(|(name, value)| engine.set_uniform(name, vector(value)));
+    }
+}
+
+/// `None` for what JSON cannot hold, which no input gives.
+fn elements(vector: &Vector) -> Option<Vec<Element>> {
+    let element = |item| match item {
+        Item::Number(number) if number.is_finite() => Some(Element::Number(number)),
+        Item::Text(text) => Some(Element::Text(text.to_owned())),
+        Item::Symbol(name) => Some(Element::Symbol { symbol: name.to_owned() }),
+        _ => None,
+    };
+    vector.items().map(element).collect()
+}
+
+fn vector(elements: &[Element]) -> Vector {
+    // Halving keeps a long vector from being copied once for each element.
+    match elements {
+        [] => Vector::NULL,
+        [Element::Number(number)] => Vector::from(*number),
+        [Element::Text(text)] => Vector::from(text.as_str()),
+        [Element::Symbol { symbol }] => Vector::symbol(symbol),
+        _ => vector(&elements[..elements.len() / 2]).concat(&vector(&elements[elements.len() / 2..])),
+    }
+}
+
+pub struct StateFile {
+    path: PathBuf,
+    written: Pages,
+    writing: Option<JoinHandle<Result<()>>>,
+}
+
+impl StateFile {
+    /// Reads the file, if there is one. A file that is not understood is an error, so that it is never written over.
+    pub fn open(path: &Path) -> Result<(Self, Pages)> {
+        let pages = if path.try_exists().is_ok_and(|exists| !exists) { Pages::new() } else { read(path)? };
+        Ok((Self { path: path.to_owned(), written: pages.clone(), writing: None }, pages))
+    }
+
+    /// Starts to write on another thread, unless the last write is still going on. An error is that of an earlier write.
+    pub fn save(&mut self, pages: &Pages) -> Result<()> {
+        if self.writing.as_ref().is_some_and(|writing| !writing.is_finished()) {
+            return Ok(());
+        }
+        let earlier = self.wait();
+        if *pages != self.written || earlier.is_err() {
+            self.written = pages.clone();
+            let (path, stored) = (self.path.clone(), Stored { fragloom_state: VERSION, pages: pages.clone() });
+            self.writing = Some(thread::spawn(move || write(&path, &stored)));
+        }
+        earlier
+    }
+
+    /// Writes, and waits until that is done.
+    pub fn finish(mut self, pages: Pages) -> Result<()> {
+        self.wait().ok();
+        write(&self.path, &Stored { fragloom_state: VERSION, pages })
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        let panicked = |panic| std::panic::resume_unwind(panic);
+        self.writing.take().map_or(Ok(()), |writing| writing.join().unwrap_or_else(panicked))
+    }
+}
+
+fn read(path: &Path) -> Result<Pages> {
+    let source = Files::default().source(path)?;
+    if source.text.trim().is_empty() {
+        return Ok(Pages::new());
+    }
+    let untouched = "it has been left as it is: move it away, or give `--state` another name";
+    let damaged = |cause: serde_json::Error| {
+        Diagnostic::error(format!("{} is damaged, or is not a state file: {cause}", path.display())).hint(untouched)
+    };
+    match serde_json::from_str::<Header>(&source.text).map_err(damaged)?.fragloom_state {
+        VERSION => Ok(serde_json::from_str::<Stored>(&source.text).map_err(damaged)?.pages),
+        other => {
+            let path = path.display();
+            let message = format!("{path} is a state file of version {other}, and this fragloom reads {VERSION}");
+            Err(Diagnostic::error(message).hint(untouched))
+        }
+    }
+}
+
+fn write(path: &Path, stored: &Stored) -> Result<()> {
+    let pending = PendingFile::create(path)?;
+    let fill = || {
+        let mut file = std::fs::File::create(pending.scratch())?;
+        file.write_all((serde_json::to_string_pretty(stored)? + "\n").as_bytes())?;
+        // Otherwise a power cut could leave the new name on an empty file.
+        file.sync_all()
+    };
+    fill().map_err(|cause| unwritable(path, cause))?;
+    pending.finish()
+}

@@ -1,0 +1,141 @@
+//! The child process in which a changed document is compiled and drawn before a live run takes it on.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use fragloom_base::{Diagnostic, Files, Result};
+use serde::{Deserialize, Serialize};
+
+use super::scale::{self, SMALLEST};
+use super::state::Snapshot;
+use super::{Parent, SentDiagnostic, SentPath, SentSeen};
+use crate::engine::{Manner, Phase, windows_of};
+use crate::{Document, Engine, EngineOptions, Feeds, Options};
+
+/// What a trial is to draw.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Order {
+    pub path: SentPath,
+    /// Text that stands in for what is on disk.
+    pub sources: Vec<(SentPath, String)>,
+    /// The size of a lone shader's picture.
+    pub size: Option<[u32; 2]>,
+    /// The part of that size that it is drawn at. With none, it may be drawn smaller if it has no buffers.
+    pub scale: Option<f64>,
+    pub needs_window: bool,
+    /// Whether a camera is bound, and a microphone. Only the parent opens them.
+    pub devices: [bool; 2],
+    pub fps: Option<f64>,
+    /// The longest that a frame may take.
+    pub limit: Duration,
+    pub frame: u64,
+    pub pointer: ([f64; 4], [f64; 2]),
+    pub page: Snapshot,
+}
+
+/// The answers to an [`Order`], up to `Passed` or `Failed`.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Report {
+    /// What has been read so far, with the text of it.
+    Read(Vec<SentSeen>, Vec<(SentPath, String)>),
+    Compiling,
+    Drawing,
+    /// If it may be drawn smaller, with the time that a frame is likely to take at full size.
+    Passed(Option<Duration>),
+    Failed(SentDiagnostic),
+}
+
+/// The whole life of the process that [`super::Settings::trial`] starts.
+pub fn serve_trials(options: &Options, engine_options: &EngineOptions) -> Result<()> {
+    let parent = Rc::new(Parent::connect());
+    let cut_off = |cause| Diagnostic::error(format!("the trial process has lost its parent: {cause}"));
+    // Only on the parent's own device does a compile here save one there.
+    let (device, _) = parent.receive::<String>().map_err(cut_off)?;
+    let same_device = EngineOptions { device: engine_options.device.clone().or(Some(device)), ..*engine_options };
+    let mut engine = Engine::new(&same_device).or_else(|_| Engine::new(engine_options))?;
+    loop {
+        let (order, _) = parent.receive::<Order>().map_err(cut_off)?;
+        let files = with_sources(Files::default(), order.sources.iter().cloned());
+        let outcome = try_order(&mut engine, &parent, &order, &Options { files: files.clone(), ..options.clone() });
+        fragloom_gl::wait_for_shader_cache();
+        let verdict = outcome.map_or_else(|error| Report::Failed(error.into()), Report::Passed);
+        [read(&files), verdict].iter().try_for_each(|report| parent.send(report, &[])).map_err(cut_off)?;
+    }
+}
+
+pub(super) fn sources_of(files: &Files) -> Vec<(SentPath, String)> {
+    files.sources().iter().filter_map(|source| Some((source.path.clone()?.into(), source.text.clone()))).collect()
+}
+
+pub(super) fn with_sources(files: Files, sources: impl IntoIterator<Item = (SentPath, String)>) -> Files {
+    sources.into_iter().fold(files, |files, (path, text)| files.with_file(path, text))
+}
+
+fn read(files: &Files) -> Report {
+    Report::Read(files.seen().into_iter().map(SentSeen::from).collect(), sources_of(files))
+}
+
+fn try_order(engine: &mut Engine, parent: &Rc<Parent>, order: &Order, options: &Options) -> Result<Option<Duration>> {
+    let cost = Rc::new(Cell::new(Duration::ZERO));
+    *engine.manner() = announcing(Rc::clone(parent), options.files.clone(), Rc::clone(&cost));
+    engine.reload();
+    engine.restart();
+    order.page.restore(engine);
+    *engine.feeds() = Feeds::bound(order.devices);
+
+    let options = Options { size: order.size.or(options.size), ..options.clone() };
+    let mut document = Document::open(&PathBuf::from(&order.path), &options)?;
+    if let (Some(size), Some(scale)) = (document.lone_size(), order.scale) {
+        document.size = Some(scale::scaled(size, scale).into());
+    }
+    let mut moment = document.clock(document.fps().or(order.fps)).at(order.frame);
+    (moment.time, moment.beat) = (order.page.time, order.page.beat);
+    (moment.mouse, moment.pointer) = order.pointer;
+
+    let frame = engine.build_within(&mut document, &moment, order.limit)?;
+    if order.needs_window && windows_of(&frame).next().is_none() {
+        return Err(Diagnostic::error(format!("{} has no `!window`", order.path.display())));
+    }
+    let has_buffers = frame.kept().next().is_some();
+    let Some(size) = document.lone_size().filter(|_| order.scale.is_none() && !has_buffers) else {
+        engine.rehearse(&frame, &document)?;
+        if has_buffers {
+            // Passes that read the previous frame become other programs once there is one.
+            moment.frame += 1;
+            let frame = engine.build_within(&mut document, &moment, order.limit)?;
+            engine.rehearse(&frame, &document)?;
+        }
+        return Ok(None);
+    };
+
+    // A heavy shader is judged from a small picture, so that its save shows as soon as a light one's.
+    let mut scale = SMALLEST;
+    loop {
+        document.size = Some(scale::scaled(size, scale).into());
+        let frame = engine.build_within(&mut document, &moment, order.limit)?;
+        engine.rehearse(&frame, &document)?;
+        let (took, is_full) = (cost.take(), scale >= 1.0);
+        let at_full_size = took.div_f64(scale * scale);
+        if is_full || took.as_secs_f64() > 0.5 * moment.time_delta && at_full_size < order.limit {
+            return Ok(Some(at_full_size));
+        }
+        scale *= 2.0;
+    }
+}
+
+/// Tells the parent of each phase, and adds the time spent drawing to `cost`.
+fn announcing(parent: Rc<Parent>, files: Files, cost: Rc<Cell<Duration>>) -> Manner {
+    let (mut began, mut files) = (Instant::now(), Some(files));
+    Manner::Trial(Box::new(move |phase| {
+        // If this process is ended, the parent must still know which files could hold the fix.
+        let first = files.take().map(|files| read(&files));
+        let report = if phase == Phase::Drawing { Report::Drawing } else { Report::Compiling };
+        if phase == Phase::Drawn {
+            cost.set(cost.get() + began.elapsed());
+        }
+        first.iter().chain([&report]).try_for_each(|report| parent.send(report, &[])).ok();
+        began = Instant::now();
+    }))
+}

@@ -1,0 +1,258 @@
+//! A [`Player`] on screen.
+
+mod keys;
+mod overlay;
+mod view;
+
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_gl::Screen;
+use fragloom_lang::Node;
+use winit::application::ApplicationHandler;
+use winit::event::{KeyEvent, MouseButton, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::ModifiersState;
+use winit::window::WindowId;
+
+use crate::live::{Event, Player, Settings};
+use crate::{Engine, EngineOptions, Message};
+use keys::Shortcut;
+use overlay::Captions;
+use view::View;
+
+/// The most windows that a scene can have open.
+const MAX_WINDOWS: usize = 16;
+
+/// What a window is like unless its node says otherwise.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WindowOptions {
+    /// From 0.
+    pub screen: Option<usize>,
+    pub fullscreen: bool,
+    pub vsync: bool,
+}
+
+/// Plays in windows until one is closed. It must be called on the main thread, and only once.
+pub fn play(
+    settings: Settings,
+    defaults: WindowOptions,
+    engine: &EngineOptions,
+    on_message: fn(Message<'_>),
+) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(no_display)?;
+    let proxy = Arc::new(Mutex::new(event_loop.create_proxy()));
+    let start = |event_loop: &ActiveEventLoop| {
+        let window = view::hidden_window(event_loop)?;
+        let (screen, gpu) = Screen::open(Rc::clone(&window))?;
+        let shower = Engine::on(Box::new(Rc::clone(&screen)), gpu, engine);
+        let (mut engine, shower) = match engine.device {
+            Some(_) => (Engine::new(engine)?, Some(shower)),
+            None => (shower, None),
+        };
+        engine.on_message(on_message);
+        let title = settings.pages[0].display().to_string();
+        let wake = move || drop(proxy.lock().map(|proxy| proxy.send_event(())));
+        Ok(Show {
+            views: vec![View::new(window, screen.first_pane())],
+            player: Player::new(engine, settings, true, wake)?,
+            waiting_room: Node::new("window").with("size", [960.0, 540.0]).with("title", title),
+            captions: Captions::default(),
+            modifiers: ModifiersState::empty(),
+            is_closed: false,
+            shower,
+            screen,
+            defaults,
+        })
+    };
+    let mut application = Application { start: Some(start), show: None, outcome: Ok(()) };
+    event_loop.run_app(&mut application).map_err(no_display)?;
+    application.outcome
+}
+
+fn no_display(cause: impl std::fmt::Display) -> Diagnostic {
+    // winit starts the text of a system's error with a place in its own source.
+    let cause = cause.to_string();
+    let cause = cause.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&*cause, |(_, it)| it);
+    Diagnostic::error(format!("cannot open a window: {cause}"))
+        .hint("without a display, add `--offscreen` or use `render`")
+}
+
+struct Application<F> {
+    start: Option<F>,
+    show: Option<Show>,
+    outcome: Result<()>,
+}
+
+struct Show {
+    /// There is always a first, though it stays hidden until it has something to show.
+    views: Vec<View>,
+    player: Player,
+    /// The engine of the windows' device, if the player's is on another, from which pictures are copied.
+    shower: Option<Engine>,
+    screen: Rc<Screen>,
+    defaults: WindowOptions,
+    /// The window for an error that comes before any picture.
+    waiting_room: Node,
+    captions: Captions,
+    modifiers: ModifiersState,
+    is_closed: bool,
+}
+
+impl<F> Application<F> {
+    fn attempt(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut Show) -> Result<()>) {
+        let Some(show) = self.show.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        self.outcome = work(show);
+        if self.outcome.is_err() || show.is_closed || show.player.is_over() {
+            event_loop.exit();
+        }
+    }
+}
+
+impl<F: FnOnce(&ActiveEventLoop) -> Result<Show>> ApplicationHandler for Application<F> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.start.take().map(|start| start(event_loop)) {
+            Some(Ok(show)) => self.show = Some(show),
+            Some(Err(error)) => {
+                self.outcome = Err(error);
+                event_loop.exit();
+            }
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        self.attempt(event_loop, |show| show.take_event(id, event));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.attempt(event_loop, |show| show.update(event_loop));
+    }
+
+    // The context must go before the connection to the display does, and on macOS the loop may never return.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(Show { views, player, .. }) = self.show.take() {
+            views.iter().for_each(View::hide);
+            let finished = player.finish();
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
+        }
+    }
+}
+
+impl Show {
+    fn update(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        self.player.update()?;
+        let is_waiting = self.player.windows().is_empty() && self.player.error().is_some();
+        let nodes = if is_waiting { std::slice::from_ref(&self.waiting_room) } else { self.player.windows() };
+        let nodes = &nodes[..nodes.len().min(MAX_WINDOWS)];
+        self.views.truncate(nodes.len().max(1));
+        while self.views.len() < nodes.len() {
+            let window = view::hidden_window(event_loop)?;
+            self.views.push(View::new(Rc::clone(&window), self.screen.add_pane(window)?));
+        }
+        let status = overlay::status(&self.player);
+        for (index, (view, node)) in self.views.iter_mut().zip(nodes).enumerate() {
+            let picture = self.player.surfaces().get(index).filter(|_| !self.player.fills_window());
+            view.follow(node, picture.map(|picture| picture.size()), &self.defaults, &status);
+        }
+        if !nodes.is_empty() {
+            self.player.resize(self.views[0].size().into());
+        }
+        let is_recaptioned = self.captions.follow(&self.player, status);
+        for (index, view) in self.views.iter_mut().enumerate() {
+            let content = self.player.surfaces().get(index).map(|surface| surface.content());
+            if std::mem::replace(&mut view.content, content) != content || is_recaptioned && index == 0 {
+                view.redraw();
+            }
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.player.due()));
+        Ok(())
+    }
+
+    fn take_event(&mut self, id: WindowId, event: WindowEvent) -> Result<()> {
+        let Some(index) = self.views.iter().position(|view| view.id() == id) else { return Ok(()) };
+        let input = match event {
+            WindowEvent::RedrawRequested => return self.show(index),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                return self.take_key(index, &event, is_synthetic);
+            }
+            WindowEvent::CursorMoved { position, .. } => Event::Pointer(self.views[index].within_picture(position)),
+            WindowEvent::CursorLeft { .. } => Event::PointerLeft,
+            WindowEvent::MouseInput { state, button, .. } => Event::Button(number_of(button), state.is_pressed()),
+            WindowEvent::Focused(false) => Event::Unfocused,
+            other => {
+                match other {
+                    WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+                    WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+                    WindowEvent::Resized(size) => self.views[index].resized(size),
+                    WindowEvent::Occluded(is_occluded) => self.views[index].set_occluded(is_occluded),
+                    _ => {}
+                }
+                return Ok(());
+            }
+        };
+        self.player.input(index, input);
+        Ok(())
+    }
+
+    /// A synthetic event tells of a key that was down already when the window got the focus.
+    fn take_key(&mut self, index: usize, event: &KeyEvent, is_synthetic: bool) -> Result<()> {
+        let Some(key) = keys::key_of(event) else { return Ok(()) };
+        let shortcut = keys::shortcut(event, key, self.modifiers, self.player.reads_key(index, key));
+        match shortcut.filter(|_| event.state.is_pressed()) {
+            Some(shortcut) if is_synthetic || event.repeat && !shortcut.repeats() => {}
+            Some(Shortcut::Play(action)) => self.player.act(action)?,
+            Some(Shortcut::Fullscreen) => self.views[index].toggle_fullscreen(),
+            Some(Shortcut::LeaveFullscreen) => self.views[index].set_fullscreen(false),
+            Some(Shortcut::Quit) => self.is_closed = true,
+            None if event.repeat => {}
+            None => self.player.input(index, Event::Key(key, event.state.is_pressed())),
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, index: usize) -> Result<()> {
+        let view = &mut self.views[index];
+        let Some((engine, picture)) =
+            Some(self.player.picture_for(index, self.shower.as_mut())?).filter(|_| view.is_seen())
+        else {
+            return Ok(());
+        };
+        let captions = match index == 0 && !view.is_fullscreen() {
+            true => self.captions.layers(engine, view.size(), view.density())?,
+            false => Vec::new(),
+        };
+        view.show(engine.gpu(), picture.as_ref(), &captions)
+    }
+}
+
+impl Player {
+    /// A window's picture on the device of `shower`, if there is one, and the engine that holds it.
+    fn picture_for<'a>(
+        &'a mut self,
+        window: usize,
+        shower: Option<&'a mut Engine>,
+    ) -> Result<(&'a mut Engine, Option<fragloom_graph::Drawn>)> {
+        let (engine, surfaces) = self.engine_and_surfaces();
+        match (shower, surfaces.get(window)) {
+            (Some(shower), Some(surface)) => {
+                let copy = shower.upload(surface.size().into(), &engine.read(surface)?.to_u8())?;
+                Ok((shower, Some(copy)))
+            }
+            (shower, surface) => Ok((shower.unwrap_or(engine), surface.map(|surface| surface.drawn.clone()))),
+        }
+    }
+}
+
+/// GLFW's number, which `!pointer` goes by.
+fn number_of(button: MouseButton) -> u16 {
+    match button {
+        MouseButton::Left => 0,
+        MouseButton::Right => 1,
+        MouseButton::Middle => 2,
+        MouseButton::Back => 3,
+        MouseButton::Forward => 4,
+        MouseButton::Other(number) => number.max(5),
+    }
+}

@@ -1,0 +1,40 @@
+//! All that differs between operating systems: how a context without a window is made, and which API windows use.
+
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "macos", windows)), path = "unix.rs")]
+mod system;
+
+#[cfg(feature = "window")]
+pub use system::window_api;
+pub use system::{Hidden, hidden_contexts, wait_for_shader_cache};
+
+use fragloom_base::Diagnostic;
+
+/// An OpenGL 3.3 core context, or a later one.
+#[cfg(any(feature = "window", not(target_os = "macos")))]
+pub fn create_context<D: glutin::display::GlDisplay>(
+    display: &D,
+    config: &D::Config,
+    window: Option<raw_window_handle::RawWindowHandle>,
+) -> glutin::error::Result<D::NotCurrentContext> {
+    use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Robustness, Version};
+    let create = |robustness| {
+        let attributes = ContextAttributesBuilder::new()
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            .with_profile(GlProfile::Core)
+            .with_robustness(robustness);
+        unsafe { display.create_context(config, &attributes.build(window)) }
+    };
+    // Without robustness a driver need not report a reset, and goes on to give blank pictures.
+    create(Robustness::RobustLoseContextOnReset).or_else(|_| create(Robustness::NotRobust))
+}
+
+pub fn no_driver(cause: impl std::fmt::Display) -> Diagnostic {
+    let error = Diagnostic::error(format!("no OpenGL driver was found: {cause}"));
+    system::DRIVER_HINTS.iter().copied().fold(error, Diagnostic::hint)
+}
+
+pub fn lost(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("the OpenGL context was lost: {cause}"))
+}

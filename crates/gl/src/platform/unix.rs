@@ -1,0 +1,65 @@
+//! Linux and the BSDs: EGL, with its list of devices, on X11, on Wayland or with no display.
+
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use fragloom_base::Result;
+use glutin::api::egl::context::PossiblyCurrentContext;
+use glutin::api::egl::device::Device;
+use glutin::api::egl::display::Display;
+use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::prelude::*;
+
+use super::{create_context, lost, no_driver};
+use crate::Gpu;
+
+pub const DRIVER_HINTS: &[&str] = &[
+    "on Debian or Ubuntu, install `libegl1`, `libegl-mesa0` and `libgl1-mesa-dri`",
+    "on Fedora, install `mesa-libEGL` and `mesa-dri-drivers`; on Arch, `mesa`",
+];
+const LONGEST_CACHE_WAIT: Duration = Duration::from_secs(2);
+
+pub struct Hidden(PossiblyCurrentContext);
+
+impl Hidden {
+    pub fn make_current(&self) -> Result<()> {
+        if self.0.is_current() { Ok(()) } else { self.0.make_current_surfaceless().map_err(lost) }
+    }
+}
+
+/// Opens each device in turn, hardware first, and only as far as the caller looks.
+pub fn hidden_contexts() -> Result<impl Iterator<Item = (Hidden, Gpu)>> {
+    let mut devices: Vec<_> = Device::query_devices().map_err(no_driver)?.collect();
+    devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
+    Ok(devices.into_iter().filter_map(|device| open(&device)))
+}
+
+fn open(device: &Device) -> Option<(Hidden, Gpu)> {
+    let display = unsafe { Display::with_device(device, None) }.ok()?;
+    let template = ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_surface_type(ConfigSurfaceTypes::empty());
+    let config = unsafe { display.find_configs(template.build()) }.ok()?.next()?;
+    let context = create_context(&display, &config, None).ok()?.make_current_surfaceless().ok()?;
+    let gpu = unsafe { Gpu::load(&|name| display.get_proc_address(name)) }.ok()?;
+    Some((Hidden(context), gpu))
+}
+
+#[cfg(feature = "window")]
+pub fn window_api(_: raw_window_handle::RawWindowHandle) -> glutin::display::DisplayApiPreference {
+    glutin::display::DisplayApiPreference::Egl
+}
+
+/// Waits until what this process has compiled is in the driver's cache, where another can find it.
+///
+/// Mesa writes its cache on threads of the lowest priority, named `disk$N`, and has no call that waits for them.
+pub fn wait_for_shader_cache() {
+    let is_writing = |task: fs::DirEntry| {
+        let status = fs::read_to_string(task.path().join("stat")).unwrap_or_default();
+        status.rsplit_once(") ").is_some_and(|(name, state)| name.contains("disk$") && !state.starts_with('S'))
+    };
+    let began = Instant::now();
+    while began.elapsed() < LONGEST_CACHE_WAIT
+        && fs::read_dir("/proc/self/task").into_iter().flatten().flatten().any(is_writing)
+    {
+        thread::sleep(Duration::from_millis(1));
+    }
+}

@@ -1,0 +1,172 @@
+//! One context that draws in any number of windows.
+
+use std::cell::Cell;
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+use fragloom_base::{Diagnostic, Result};
+use fragloom_graph::plan::{Rect, TextureId};
+use glam::UVec2;
+use glow::HasContext;
+use glutin::config::{Api, Config, ConfigTemplateBuilder};
+use glutin::context::PossiblyCurrentContext;
+use glutin::display::{Display, GetGlDisplay};
+use glutin::prelude::*;
+use glutin::surface::{Surface, SurfaceAttributesBuilder, SwapInterval, WindowSurface};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
+
+use crate::gpu::check;
+use crate::platform::{create_context, lost, no_driver, window_api};
+use crate::{Context, Gpu};
+
+/// The context, and the first window, in which it rests.
+pub struct Screen {
+    context: PossiblyCurrentContext,
+    config: Config,
+    home: Rc<Target>,
+}
+
+/// A window as a place to draw.
+pub struct Pane {
+    screen: Rc<Screen>,
+    target: Rc<Target>,
+}
+
+struct Target {
+    surface: Surface<WindowSurface>,
+    size: Cell<UVec2>,
+    vsync: Cell<Option<bool>>,
+    /// On Wayland nothing tears, and a swap that waits for the refresh never returns while the window is hidden.
+    may_wait: bool,
+    /// It must outlive the surface.
+    _window: Rc<dyn HasWindowHandle>,
+}
+
+impl Screen {
+    /// Makes a context that suits `window`, and makes it current.
+    pub fn open(window: Rc<impl HasWindowHandle + HasDisplayHandle + 'static>) -> Result<(Rc<Self>, Gpu)> {
+        let handle = window.window_handle().map_err(refused)?.as_raw();
+        let display = window.display_handle().map_err(refused)?.as_raw();
+        let display = unsafe { Display::new(display, window_api(handle)) }.map_err(no_driver)?;
+        let template = ConfigTemplateBuilder::new()
+            .with_api(Api::OPENGL)
+            .with_alpha_size(0)
+            .with_depth_size(0)
+            .with_stencil_size(0)
+            .compatible_with_native_window(handle);
+        let plainest = |config: &Config| {
+            let colour = config.color_buffer_type();
+            let is_8_bit = matches!(colour, Some(glutin::config::ColorBufferType::Rgb { r_size: 8, .. }));
+            (!config.hardware_accelerated(), !is_8_bit, config.num_samples(), config.alpha_size(), config.depth_size())
+        };
+        let config = unsafe { display.find_configs(template.build()) }.map_err(refused)?.min_by_key(plainest);
+        let config = config.ok_or_else(|| refused("the driver has no pixel format for it"))?;
+        let context = create_context(&display, &config, Some(handle)).map_err(no_driver)?;
+        let home = Target::new(&config, window)?;
+        let context = context.make_current(&home.surface).map_err(refused)?;
+        let gpu = unsafe { Gpu::load(&|name| display.get_proc_address(name)) }?;
+        Ok((Rc::new(Self { context, config, home }), gpu))
+    }
+
+    /// The window that it was opened with.
+    pub fn first_pane(self: &Rc<Self>) -> Pane {
+        Pane { screen: Rc::clone(self), target: Rc::clone(&self.home) }
+    }
+
+    pub fn add_pane(self: &Rc<Self>, window: Rc<dyn HasWindowHandle>) -> Result<Pane> {
+        Ok(Pane { screen: Rc::clone(self), target: Target::new(&self.config, window)? })
+    }
+
+    fn enter(&self, target: &Target) -> Result<()> {
+        if self.context.is_current() && target.surface.is_current(&self.context) {
+            return Ok(());
+        }
+        self.context.make_current(&target.surface).map_err(lost)
+    }
+}
+
+impl Context for Rc<Screen> {
+    fn make_current(&self) -> Result<()> {
+        if self.context.is_current() { Ok(()) } else { self.enter(&self.home) }
+    }
+}
+
+impl Target {
+    fn new(config: &Config, window: Rc<dyn HasWindowHandle>) -> Result<Rc<Self>> {
+        let handle = window.window_handle().map_err(refused)?.as_raw();
+        let attributes = SurfaceAttributesBuilder::<WindowSurface>::new().with_srgb(Some(false));
+        let attributes = attributes.build(handle, NonZeroU32::MIN, NonZeroU32::MIN);
+        let surface = unsafe { config.display().create_window_surface(config, &attributes) }.map_err(refused)?;
+        let may_wait = !matches!(handle, RawWindowHandle::Wayland(_));
+        Ok(Rc::new(Self { surface, size: UVec2::ONE.into(), vsync: None.into(), may_wait, _window: window }))
+    }
+}
+
+impl Pane {
+    /// Fills a window of `size` with black, and stretches each finished texture over its part, in order.
+    pub fn show(&self, gpu: &mut Gpu, size: UVec2, layers: &[(TextureId, Rect)], vsync: bool) -> Result<()> {
+        let (context, target) = (&self.screen.context, &*self.target);
+        let (Some(width), Some(height)) = (NonZeroU32::new(size.x), NonZeroU32::new(size.y)) else { return Ok(()) };
+        let is_resized = target.size.replace(size) != size;
+        if is_resized {
+            target.surface.resize(context, width, height);
+        }
+        self.screen.enter(target)?;
+        if target.vsync.replace(Some(vsync)) != Some(vsync) {
+            let wait = vsync && target.may_wait;
+            let interval = if wait { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+            // A driver that gives no choice still shows the picture.
+            target.surface.set_swap_interval(context, interval).ok();
+        }
+        // The system can resize a window at any time, and tells of it later. What was not covered would flash black.
+        let true_size = || target.surface.width().zip(target.surface.height()).map_or(size, UVec2::from);
+        // Some drivers give the back buffer a new size only in a swap.
+        for _ in 0..=u8::from(is_resized) {
+            let before = true_size();
+            gpu.copy_to_window(size, before, layers)?;
+            let after = true_size();
+            if after != before {
+                gpu.copy_to_window(size, after, layers)?;
+            }
+            target.surface.swap_buffers(context).map_err(lost)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Pane {
+    fn drop(&mut self) {
+        self.screen.enter(&self.screen.home).ok();
+    }
+}
+
+impl Gpu {
+    /// The layers were laid out for a window of `size`.
+    fn copy_to_window(&mut self, size: UVec2, true_size: UVec2, layers: &[(TextureId, Rect)]) -> Result<()> {
+        let (gl, zoom) = (&*self.gl, true_size.as_dvec2() / size.as_dvec2());
+        unsafe {
+            // Finished pixels are encoded already, and pass through as they are.
+            gl.disable(glow::FRAMEBUFFER_SRGB);
+            gl.disable(glow::SCISSOR_TEST);
+            if layers.first().is_none_or(|(_, place)| place.size != size) {
+                gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
+                gl.clear_color(0.0, 0.0, 0.0, 1.0);
+                gl.clear(glow::COLOR_BUFFER_BIT);
+            }
+            for (id, Rect { origin, size }) in layers {
+                let texture = self.textures.get_mut(id).expect("a texture that is shown is pinned");
+                texture.bind_as_target(gl, 0)?;
+                gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
+                let [low, high] = [*origin, origin + size].map(|corner| (corner.as_dvec2() * zoom).round().as_ivec2());
+                let (from, colour) = (texture.shape.size.as_ivec2(), glow::COLOR_BUFFER_BIT);
+                let filter = if from == high - low { glow::NEAREST } else { glow::LINEAR };
+                gl.blit_framebuffer(0, 0, from.x, from.y, low.x, low.y, high.x, high.y, colour, filter);
+            }
+        }
+        check(gl)
+    }
+}
+
+fn refused(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot draw in the window: {cause}"))
+}

@@ -1,0 +1,7 @@
+//! Devices that work in real time: cameras, microphones and loudspeakers.
+
+mod capture;
+mod speaker;
+
+pub use capture::{Camera, Microphone};
+pub use speaker::Speaker;

@@ -4,7 +4,7 @@ mod diagnostic;
 mod files;
 mod seen;
 mod source;
-mod stack;
+pub mod stack;
 
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
 pub use files::Files;

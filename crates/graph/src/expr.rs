@@ -181,7 +181,7 @@ impl Usage {
 
     pub fn of_call(call: &ShaderCall) -> Self {
         let mut usage = Self::default();
-        usage.add_call(call);
+        usage.add_call(call, &call.samplers);
         usage
     }
 
@@ -193,7 +193,7 @@ impl Usage {
 
     pub fn of_faces(calls: &[ShaderCall], under: Option<&Image>) -> Self {
         let mut usage = Self::default();
-        calls.iter().for_each(|call| usage.add_call(call));
+        calls.iter().for_each(|call| usage.add_call(call, &call.samplers));
         under.into_iter().for_each(|under| usage.add_read(under, Access::Texture));
         usage
     }
@@ -214,17 +214,21 @@ impl Usage {
                 self.add_read(image, Access::Sample { filter: sampling.filter, density, reach: *reach });
             }
             Expr::Sampler(image, sampling) => self.add_sampler(image, sampling),
-            Expr::Shader(call) | Expr::Shifted(call, _) => self.add_call(call),
+            Expr::Shader(call) | Expr::Shifted(call, _) => {
+                let (colours, textures) = call.inputs(size);
+                colours.iter().for_each(|(_, colour)| self.add(colour, size));
+                self.add_call(call, textures);
+            }
         }
     }
 
-    fn add_call(&mut self, call: &ShaderCall) {
+    fn add_call<'a>(&mut self, call: &ShaderCall, textures: impl IntoIterator<Item = &'a BoundSampler>) {
         self.add_cost(call.shader.cost);
         self.has_values |= !call.values.is_empty();
         self.derivatives |= call.shader.derivatives;
         self.discards |= call.shader.discards;
         self.varies |= call.shader.follows_clock;
-        call.samplers.iter().for_each(|bound| self.add_sampler(&bound.image, &bound.sampling));
+        textures.into_iter().for_each(|bound| self.add_sampler(&bound.image, &bound.sampling));
     }
 
     fn add_cost(&mut self, cost: u32) {

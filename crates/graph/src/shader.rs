@@ -28,6 +28,8 @@ pub struct Shader {
     pub(crate) derivatives: bool,
     pub(crate) discards: bool,
     pub(crate) follows_clock: bool,
+    /// The samplers that an embedded call gives as a colour, so that what they read can be merged.
+    pub(crate) colours: Vec<Arc<str>>,
 }
 
 impl Shader {
@@ -50,6 +52,7 @@ impl Shader {
             derivatives: embedded.as_ref().is_some_and(|embedded| embedded.derivatives),
             discards: embedded.as_ref().is_some_and(|embedded| embedded.discards),
             follows_clock,
+            colours: embedded.map(|embedded| embedded.colours).unwrap_or_default(),
             program,
             expansions,
         })
@@ -79,6 +82,13 @@ pub struct ShaderCall {
 }
 
 impl ShaderCall {
+    /// For a call at `size` inside a formula: the samplers that are given as a colour, and those that need a texture.
+    pub(crate) fn inputs(&self, size: UVec2) -> (Vec<(&str, Expr)>, Vec<&BoundSampler>) {
+        let (colours, textures): (Vec<_>, _) =
+            self.samplers.iter().partition(|bound| self.shader.colours.contains(&bound.name));
+        (colours.into_iter().map(|bound| (&*bound.name, bound.image.colour(size, bound.sampling))).collect(), textures)
+    }
+
     /// What the shader writes, with no conversion.
     pub fn image(self, size: UVec2, format: Format) -> Image {
         match self.shader.embeds {

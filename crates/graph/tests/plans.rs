@@ -64,6 +64,18 @@ fn a_chain_of_steps_is_one_pass_unless_optimisation_is_off() {
 }
 
 #[test]
+fn a_shader_that_reads_only_its_own_pixel_is_merged_with_its_input() {
+    let plan = |at: &str| {
+        let text = format!(
+            "#version 330\nin vec2 coord; out vec4 color; uniform sampler2D texture0; void main() {{ color = texture(texture0, coord) - texture(texture0, {at}).bgra; }}"
+        );
+        passes(&Run::new(true).next([shader(&text).with_child(over("adjust", "hue", 0.1, shader(COSTLY)))]))
+    };
+    assert_eq!(plan("coord"), ["shader > adjust > shader > output"]);
+    assert_eq!(plan("coord.yx"), ["shader > adjust", "shader > output"]);
+}
+
+#[test]
 fn a_bloom_over_a_costly_shader() {
     insta::assert_snapshot!(Run::new(true).next([over("bloom", "radius", 40.0, shader(COSTLY))]));
 }

@@ -8,7 +8,6 @@ mod eval;
 mod host;
 mod number;
 mod scene;
-mod stack;
 mod syntax;
 #[cfg(test)]
 mod tests;

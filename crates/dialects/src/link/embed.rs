@@ -1,6 +1,8 @@
 //! A program as a function, to be merged with others in one shader.
 
-use fragloom_glsl::ast::{Declaration, Expr, Item, Stmt, StmtKind};
+use std::collections::BTreeMap;
+
+use fragloom_glsl::ast::{Declaration, Expr, Item, Name, Stmt, StmtKind};
 use fragloom_glsl::visit::{EachExpr, EachStatement, Visitor};
 use fragloom_glsl::{NameKind, Printed, Scope, cost, generated_items, hoist, print, visit_names};
 
@@ -23,6 +25,9 @@ pub struct Embedded {
     pub prelude: Option<Printed>,
     /// Roughly the scalar operations in one call, unless that depends on the data.
     pub cost: Option<u32>,
+    /// The samplers that it reads only at the pixel's own coordinate. They need no texture: before each call, the
+    /// caller sets `vec4 {prefix}fl_colour_{name}`.
+    pub colours: Vec<Name>,
 }
 
 /// Whether a fragment stage does nothing that only a whole stage can do.
@@ -50,6 +55,39 @@ fn picks_mipmap(expr: &Expr) -> bool {
         "textureOffset" | "textureProjOffset" => call.arguments.len() > 3,
         name => name.starts_with("textureQueryL"),
     }
+}
+
+/// Puts a variable in place of each sampler that is read nowhere but at a coordinate varying, and names those samplers.
+fn take_colours(items: &mut Vec<Item>, prefix: &str, coordinates: &[Name]) -> Vec<Name> {
+    let sampler_read_by = |expr: &Expr| -> Option<Name> {
+        let Expr::Call(call) = expr else { return None };
+        let [Expr::Name(sampler), Expr::Name(at)] = &call.arguments[..] else { return None };
+        let is_own = call.name.is("texture") && coordinates.contains(&at.name.strip_prefix(prefix)?.into());
+        sampler.name.strip_prefix(prefix).filter(|_| is_own).map(Name::from)
+    };
+    // For each global: how often it is named, and how often in such a read.
+    let mut counts = BTreeMap::<Name, [usize; 2]>::new();
+    EachExpr(|expr: &mut Expr| {
+        if let Expr::Name(ident) = expr {
+            ident.name.strip_prefix(prefix).into_iter().for_each(|name| counts.entry(name.into()).or_default()[0] += 1);
+        }
+        sampler_read_by(expr).into_iter().for_each(|sampler| counts.entry(sampler).or_default()[1] += 1);
+    })
+    .items(items);
+    let samplers = items.iter().filter_map(Item::variables).filter(|variables| variables.ty.is("sampler2D"));
+    let names =
+        samplers.flat_map(|variables| &variables.declarators).filter_map(|one| one.name.name.strip_prefix(prefix));
+    let colours: Vec<Name> =
+        names.filter(|name| counts.get(*name).is_some_and(|[all, own]| all == own)).map(Name::from).collect();
+
+    EachExpr(|expr: &mut Expr| {
+        if let Some(sampler) = sampler_read_by(expr).filter(|sampler| colours.contains(sampler)) {
+            *expr = Expr::name(format!("{prefix}fl_colour_{sampler}"));
+        }
+    })
+    .items(items);
+    items.splice(0..0, colours.iter().flat_map(|name| generated_items(&format!("vec4 {prefix}fl_colour_{name};"))));
+    colours
 }
 
 impl Program {
@@ -86,6 +124,7 @@ impl Program {
             }
             Scope::Local => {}
         });
+        let colours = take_colours(&mut items, prefix, &linked.coordinates);
         let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
         let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, &format!("{prefix}fl_run"), varyings)).flatten();
         let (prelude, cost) = (hoisted.map(|items| print(&items)), cost(&items, &format!("{prefix}main")));
@@ -97,6 +136,7 @@ impl Program {
             derivatives,
             prelude,
             cost,
+            colours,
         })
     }
 }

@@ -21,7 +21,6 @@ pub struct Machine<'a> {
     pub output: Output,
     files: &'a Files,
     lookup: &'a mut dyn FnMut(&str) -> Option<Value>,
-    library: &'a dyn Fn(&str) -> Option<Arc<Source>>,
     looked_up: FxHashMap<Name, Object>,
     included: FxHashMap<PathBuf, Rc<Template>>,
     including: Vec<Arc<Source>>,
@@ -74,14 +73,9 @@ impl Arguments {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(
-        heap: &'a Heap,
-        files: &'a Files,
-        lookup: &'a mut dyn FnMut(&str) -> Option<Value>,
-        library: &'a dyn Fn(&str) -> Option<Arc<Source>>,
-    ) -> Self {
+    pub fn new(heap: &'a Heap, files: &'a Files, lookup: &'a mut dyn FnMut(&str) -> Option<Value>) -> Self {
         let (output, looked_up, included, including) = Default::default();
-        Self { heap, output, files, lookup, library, looked_up, included, including, depth: 0 }
+        Self { heap, output, files, lookup, looked_up, included, including, depth: 0 }
     }
 
     /// The value of a name that the template itself does not bind.
@@ -318,8 +312,7 @@ impl<'a> Machine<'a> {
         if let Some(template) = self.included.get(&path) {
             return Ok(Rc::clone(template));
         }
-        let source =
-            self.files.source(&path).or_else(|error| (self.library)(name.trim_start_matches('/')).ok_or(error))?;
+        let source = self.files.source(&path)?;
         self.heap.spend_on_text(source.text.len() + 4096)?;
         let template = Rc::new(Template::parse(&source.whole(), self.files)?);
         self.included.insert(path, Rc::clone(&template));

@@ -22,7 +22,7 @@ mod vector;
 
 use std::sync::Arc;
 
-use fragloom_base::{Files, Location, Result, Source};
+use fragloom_base::{Files, Location, Result};
 
 pub use expansion::Expansion;
 pub use vector::VectorItem;
@@ -95,14 +95,10 @@ impl Template {
         self.plain
     }
 
-    /// `lookup` is asked at most once for each name. `library` gives includes that are not beside the file.
-    pub fn render(
-        &self,
-        lookup: &mut dyn FnMut(&str) -> Option<Value>,
-        library: &dyn Fn(&str) -> Option<Arc<Source>>,
-    ) -> Result<Expansion> {
+    /// `lookup` is asked at most once for each name.
+    pub fn render(&self, lookup: &mut dyn FnMut(&str) -> Option<Value>) -> Result<Expansion> {
         let heap = heap::Heap::default();
-        let mut machine = machine::Machine::new(&heap, &self.files, lookup, library);
+        let mut machine = machine::Machine::new(&heap, &self.files, lookup);
         machine.run_document(&self.document, Default::default())?;
         Ok(machine.output.finish(&self.text))
     }

@@ -29,8 +29,7 @@ fn expand(text: &str) -> Result<Expansion> {
         .with_file("fx/a.frag", text)
         .with_file("fx/lib/b.glsl", "<%page args=\"n=1\"/>b${n}\n<%include file=\"c.glsl\"/>")
         .with_file("fx/lib/c.glsl", "c${count} oops\n");
-    let library = |name: &str| (name == "ease_functions.glsl").then(|| Source::new(name, "ease"));
-    Template::parse(&files.source(Path::new("fx/a.frag"))?.whole(), &files)?.render(&mut attribute, &library)
+    Template::parse(&files.source(Path::new("fx/a.frag"))?.whole(), &files)?.render(&mut attribute)
 }
 
 #[test]
@@ -56,9 +55,9 @@ fn ordinary_glsl_is_plain() {
 }
 
 #[test]
-fn includes_come_from_beside_the_file_or_from_the_library() {
-    let expansion = expand("<%include file='lib/${\"b\"}.glsl' args='n=2'/><%include file='ease_functions.glsl'/>");
-    assert_eq!(expansion.unwrap().source.text, "b2\nc3 oops\nease");
+fn includes_come_from_beside_the_file() {
+    let expansion = expand("<%include file='lib/${\"b\"}.glsl' args='n=2'/>");
+    assert_eq!(expansion.unwrap().source.text, "b2\nc3 oops\n");
 }
 
 #[test]
@@ -80,7 +79,7 @@ fn only_the_names_that_are_reached_are_looked_up() {
     let text = Source::new("a", "<% own = 1 %>${own} ${passes} ${passes if passes else beat}").whole();
     let mut asked = Vec::new();
     let mut lookup = |name: &str| attribute(name).inspect(|_| asked.push(name.to_owned()));
-    Template::parse(&text, &Files::default()).unwrap().render(&mut lookup, &|_| None).unwrap();
+    Template::parse(&text, &Files::default()).unwrap().render(&mut lookup).unwrap();
     assert_eq!(asked, ["passes"]);
 }
 

@@ -14,7 +14,7 @@ use crate::colour::COLOUR;
 use crate::expr::{Expr, Library, library};
 use crate::image::{Image, NEAREST, Recipe, key_of};
 use crate::plan::{Format, ProgramText, UniformValue};
-use crate::shader::{Shader, ShaderCall};
+use crate::shader::{BoundSampler, Shader, ShaderCall};
 
 static MERGED: Library = library!("merged.glsl", COLOUR);
 
@@ -60,7 +60,7 @@ pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, progr
 /// A pass that is a user's program and nothing else.
 pub fn whole(merged: &Merged, label: &'static str, call: &ShaderCall, programs: &mut Programs) -> Pass {
     let mut writer = Writer::new(merged, 0);
-    writer.bind(call, "");
+    writer.bind(call, &call.samplers, "");
     let program = programs.get(call.shader.id, || call.shader.whole());
     Pass { labels: vec![label], program, uniforms: writer.uniforms, inputs: writer.inputs }
 }
@@ -143,12 +143,15 @@ impl<'a> Writer<'a> {
             Expr::Shader(call) | Expr::Shifted(call, _) => {
                 let prefix = prefix(self.shaders.len());
                 self.shaders.push(Arc::clone(&call.shader));
-                self.bind(call, &prefix);
+                let (colours, textures) = call.inputs(size);
+                self.bind(call, textures, &prefix);
+                let give = |(name, colour)| format!("{prefix}fl_colour_{name} = {}, ", self.expression(&colour, size));
+                let colours: String = colours.into_iter().map(give).collect();
                 let position = match expr {
                     Expr::Shifted(_, shift) => format!("(position + {})", self.value(shift)),
                     _ => "position".to_owned(),
                 };
-                format!("{prefix}main({position} * {}, {position})", self.texel_size(size))
+                format!("({colours}{prefix}main({position} * {}, {position}))", self.texel_size(size))
             }
         }
     }
@@ -231,11 +234,11 @@ impl<'a> Writer<'a> {
         name
     }
 
-    fn bind(&mut self, call: &ShaderCall, prefix: &str) {
+    fn bind<'b>(&mut self, call: &ShaderCall, textures: impl IntoIterator<Item = &'b BoundSampler>, prefix: &str) {
         let prefixed = |name: &str| Arc::from(format!("{prefix}{name}"));
         let values = call.values.iter().map(|value| UniformValue { name: prefixed(&value.name), ..value.clone() });
         self.uniforms.extend(values);
-        let samplers = call.samplers.iter().map(|bound| (prefixed(&bound.name), bound.image.clone(), bound.sampling));
+        let samplers = textures.into_iter().map(|bound| (prefixed(&bound.name), bound.image.clone(), bound.sampling));
         self.inputs.extend(samplers);
     }
 

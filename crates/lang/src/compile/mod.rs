@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use fragloom_base::deeper;
 use fragloom_base::{Diagnostic, Location, Result, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +24,6 @@ use crate::budget::Fallible;
 use crate::builtins::{Builtin, primitives};
 use crate::eval::{Code, Deep, GLOBALS, Machine, Op, Runtime};
 use crate::host::Absent;
-use crate::stack::deeper;
 use crate::syntax::{Expr, Kind, Span, Statement};
 use crate::{Globals, Vector};
 

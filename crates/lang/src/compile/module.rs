@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use fragloom_base::deeper;
 use fragloom_base::{Diagnostic, Location, Result};
 
 use super::scope::{Binding, Scope};
@@ -11,7 +12,6 @@ use super::{Compiler, Needs, Part, Phase};
 use crate::Vector;
 use crate::budget::exceeded;
 use crate::eval::Runtime;
-use crate::stack::deeper;
 use crate::syntax::{Expr, Name, Statement, parse};
 
 const MAX_FILE_DEPTH: usize = 64;

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use fragloom_base::deeper;
 use fragloom_base::{Diagnostic, Location};
 
 use crate::builtins::Builtin;
-use crate::stack::deeper;
 use crate::value::{Operator, Site, Vector};
 
 pub(crate) struct Code {

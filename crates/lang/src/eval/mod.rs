@@ -10,13 +10,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use fragloom_base::Files;
+use fragloom_base::stack::{self, deeper};
 
 pub(crate) use call::argument_for;
 pub(crate) use code::{Block, Call, Cell, Code, Decoration, Deep, Definition, Op, Scoped, Step, Table};
 
 use crate::budget::{Budget, Fallible, Locate};
 use crate::builtins::Caches;
-use crate::stack::{self, deeper};
 use crate::value::{Closure, Element, Function, Node, Operator, Vector};
 use crate::{Globals, Host};
 

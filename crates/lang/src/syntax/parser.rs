@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use fragloom_base::deeper;
 use fragloom_base::{Diagnostic, Result, Source};
 use rustc_hash::FxHashSet;
 
 use super::lexer::{Class, Token, tokenize};
 use super::{Expr, Kind, Name, Span};
-use crate::stack::deeper;
 
 /// How deep brackets, blocks and chains of operators may go, together.
 const MAX_NESTING: usize = 500;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use fragloom_base::deeper;
+
 use super::Vector;
 use crate::builtins::Builtin;
 use crate::eval::Definition;
-use crate::stack::deeper;
 
 #[derive(Clone)]
 pub(crate) enum Function {

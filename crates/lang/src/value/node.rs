@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use fragloom_base::Location;
+use fragloom_base::deeper;
 
 use super::{Element, Vector};
 use crate::budget::{Budget, Fallible, MAX_TREE_DEPTH, MAX_TREE_NODES, exceeded};
-use crate::stack::deeper;
 
 /// The reference counts and the allocator's own bytes, for a node and its lists.
 const ALLOCATION_OVERHEAD: usize = 48;

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Debug, Display, Formatter, Write};
 
+use fragloom_base::deeper;
+
 use super::{Attribute, Item, Node, Vector};
 use crate::number::write_number;
-use crate::stack::deeper;
 
 impl Vector {
     /// Every element as text, joined into one string.

@@ -78,7 +78,7 @@ fn compile(cx: &mut Context<'_>, inputs: usize, read: &mut Vec<(String, Option<V
             read.push((name.to_owned(), value.clone()));
             value
         };
-        let expansion = template.render(&mut lookup, &|_| None)?;
+        let expansion = template.render(&mut lookup)?;
         Ok((expansion.source.whole(), Some(Arc::new(expansion))))
     };
     let (fragment, fragment_expansion) = expand(fragment)?;

@@ -11,7 +11,7 @@ pub use system::{Hidden, hidden_contexts, wait_for_shader_cache};
 
 use fragloom_base::Diagnostic;
 
-/// An OpenGL 3.3 core context, or a later one.
+/// The newest core context that has something we use, down to OpenGL 3.3. NVIDIA gives no more than is asked for.
 #[cfg(any(feature = "window", not(target_os = "macos")))]
 pub fn create_context<D: glutin::display::GlDisplay>(
     display: &D,
@@ -19,15 +19,18 @@ pub fn create_context<D: glutin::display::GlDisplay>(
     window: Option<raw_window_handle::RawWindowHandle>,
 ) -> glutin::error::Result<D::NotCurrentContext> {
     use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Robustness, Version};
-    let create = |robustness| {
+    let create = |(major, minor), robustness| {
         let attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
             .with_profile(GlProfile::Core)
             .with_robustness(robustness);
         unsafe { display.create_context(config, &attributes.build(window)) }
     };
     // Without robustness a driver need not report a reset, and goes on to give blank pictures.
-    create(Robustness::RobustLoseContextOnReset).or_else(|_| create(Robustness::NotRobust))
+    let either = |version| {
+        create(version, Robustness::RobustLoseContextOnReset).or_else(|_| create(version, Robustness::NotRobust))
+    };
+    either((4, 3)).or_else(|_| either((4, 0))).or_else(|_| either((3, 3)))
 }
 
 pub fn no_driver(cause: impl std::fmt::Display) -> Diagnostic {

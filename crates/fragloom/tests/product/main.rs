@@ -13,6 +13,7 @@ mod footage;
 #[cfg(target_os = "linux")]
 mod live;
 mod lone;
+mod manual;
 mod meshes;
 mod optimisations;
 mod projects;

@@ -30,7 +30,7 @@ pub mod window;
 
 pub use clock::{Clock, Moment};
 pub use document::{Document, Options};
-pub use engine::{Engine, EngineOptions, Explanation, Message, Surface};
+pub use engine::{Engine, EngineOptions, Explanation, Guest, Message, Surface};
 pub use export::{
     Difference, Export, Exported, MAX_SUPERSAMPLE, Progress, Schedule, Sound, Span, Stage, Take, Watcher,
 };
@@ -38,9 +38,13 @@ pub use fragloom_base::{Diagnostic, Files, Location, Result, Seen, Severity};
 pub use fragloom_dialects::project::{Overwrite, Project};
 pub use fragloom_dialects::shadertoy::Keyboard;
 pub use fragloom_dialects::{Dialect, SamplerSetting};
-pub use fragloom_gl::{Device, devices};
+pub use fragloom_gl::{Device, HostTexture, devices, glow};
 pub use fragloom_graph::{Depth, Encoding, Feeds};
 pub use fragloom_lang::{Node, Vector, parse_time};
 pub use fragloom_media::{
     PendingFile, Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+mod manual {}

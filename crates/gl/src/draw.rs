@@ -69,6 +69,7 @@ impl Gpu {
         let program = prepared(&mut self.programs, text);
         program.bind(gl);
         for value in uniforms {
+            self.doubles.allow(value)?;
             program.set(gl, &self.doubles, value);
         }
         for (unit, binding) in (0..).zip(textures) {

@@ -56,7 +56,22 @@ impl Gpu {
     ///
     /// `loader` must give the functions of a context that is current now, and whenever the `Gpu` is used or released.
     pub unsafe fn load(loader: Loader<'_>) -> Result<Self> {
-        let gl = Arc::new(unsafe { glow::Context::from_loader_function_cstr(loader) });
+        Self::new(Arc::new(unsafe { glow::Context::from_loader_function_cstr(loader) }), loader)
+    }
+
+    /// One that can call only what `glow` has.
+    ///
+    /// # Safety
+    ///
+    /// The context must be current now, and whenever the `Gpu` is used or released.
+    pub unsafe fn adopt(gl: Arc<glow::Context>) -> Result<Self> {
+        if gl.version().is_embedded || (gl.version().major, gl.version().minor) < (3, 3) {
+            return Err(Diagnostic::error("fragloom needs a desktop context of OpenGL 3.3 or later"));
+        }
+        Self::new(gl, &|_| std::ptr::null())
+    }
+
+    fn new(gl: Arc<glow::Context>, loader: Loader<'_>) -> Result<Self> {
         Ok(Self {
             quad: Quad::new(&gl)?,
             doubles: Doubles::load(loader),
@@ -70,6 +85,10 @@ impl Gpu {
             fences: VecDeque::new(),
             compute: None,
         })
+    }
+
+    pub fn functions(&self) -> Arc<glow::Context> {
+        Arc::clone(&self.gl)
     }
 
     pub fn renderer(&self) -> String {

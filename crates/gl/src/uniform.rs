@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, c_void};
 
+use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::{Scalar, UniformType};
 use fragloom_graph::plan::UniformValue;
 use glow::{Context as Gl, HasContext, UniformLocation};
@@ -23,6 +24,16 @@ impl Doubles {
                 CString::new(name).map_or(std::ptr::null(), |name| loader(&name))
             })
         }))
+    }
+
+    /// Refuses a value that could not be set, and would stay zero.
+    pub fn allow(&self, value: &UniformValue) -> Result<()> {
+        match value.ty {
+            UniformType::Numbers { scalar: Scalar::Double, .. } if self.0[0][0].is_null() => {
+                Err(Diagnostic::error("`double` uniforms cannot be set in this OpenGL context"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn set(&self, location: &UniformLocation, columns: u8, rows: u8, numbers: &[f64]) {

@@ -128,6 +128,8 @@ pub struct Builder {
     /// Values from a controller, for the uniforms that their nodes do not set.
     pub uniforms: FxHashMap<String, Vector>,
     pub feeds: Feeds,
+    /// Pictures from the caller, which nodes read by `id`.
+    pub inputs: FxHashMap<String, Image>,
 }
 
 impl Builder {

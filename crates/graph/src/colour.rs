@@ -29,6 +29,17 @@ pub enum Depth {
     F32,
 }
 
+impl Depth {
+    /// The format that holds such pixels as they are.
+    pub fn format(self) -> Format {
+        match self {
+            Self::U8 => Format::Rgba8,
+            Self::U16 => Format::Rgba16,
+            Self::F32 => Format::Rgba32F,
+        }
+    }
+}
+
 pub fn premultiply(straight: Expr) -> Expr {
     COLOUR.call("premultiply", 3, [straight])
 }

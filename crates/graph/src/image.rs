@@ -135,6 +135,17 @@ impl Image {
         Self::data("texel", shape, colour, Rc::new(move || Ok(Arc::new(colour.repeat(depth as usize)))))
     }
 
+    /// An image like no other, whose texture the caller will fill once it is drawn.
+    pub fn blank(size: UVec2, format: Format) -> Self {
+        let serial = crate::nodes::image::serial();
+        let unique = glam::DVec4::new((serial >> 24) as f64, (serial & 0xff_ffff) as f64, 0.0, 0.0);
+        Self::formula("input", size, format, unique.into())
+    }
+
+    pub fn from_picture(picture: fragloom_media::Picture) -> Self {
+        crate::nodes::image::from_picture(Rc::new(picture), [false; 2])
+    }
+
     pub fn transparent(size: UVec2) -> Self {
         Self::formula("transparent", size, Format::Rgba16F, Expr::Literal("vec4(0.0)".into()))
     }

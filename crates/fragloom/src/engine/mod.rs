@@ -1,6 +1,7 @@
 //! The path of every frame: evaluate, build, plan, draw.
 
 mod classes;
+mod guest;
 mod host;
 mod inspect;
 mod live;
@@ -18,6 +19,7 @@ use fragloom_media::Picture;
 use rustc_hash::FxHashMap;
 
 use crate::{Document, Moment};
+pub use guest::Guest;
 use host::SceneHost;
 pub use inspect::Explanation;
 pub(crate) use manner::{Live, Manner, Phase};
@@ -90,6 +92,11 @@ impl Engine {
     /// Sets what a scene reads as `$key`.
     pub fn set_state(&mut self, key: Vector, value: Vector) {
         self.state.insert(key, value);
+    }
+
+    /// Sets the picture that a `!reference` with this `id` reads, where no node has that `id`.
+    pub fn set_input(&mut self, id: &str, picture: Picture) {
+        self.builder.inputs.insert(id.to_owned(), Image::from_picture(picture));
     }
 
     /// Forgets feedback, state and every file, as before a new document.

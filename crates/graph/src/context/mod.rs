@@ -77,7 +77,7 @@ impl Context<'_> {
 
     /// The node with this `id`: from this frame if it has been built, and otherwise from the previous one.
     pub fn reference(&mut self, id: &str) -> Option<Image> {
-        self.frame.named.get(id).cloned().or_else(|| {
+        self.frame.named.get(id).or(self.builder.inputs.get(id)).cloned().or_else(|| {
             self.frame.read_early.insert(id.to_owned(), self.node.clone());
             self.builder.named(id).cloned()
         })

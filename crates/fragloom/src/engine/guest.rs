@@ -1,0 +1,76 @@
+//! An engine inside another program's OpenGL context.
+
+use std::sync::Arc;
+
+use fragloom_base::Result;
+use fragloom_gl::{Borrowed, Context, Gpu, HostTexture, glow};
+use fragloom_graph::{Depth, Encoding, Image};
+use glam::UVec2;
+
+use super::{Engine, EngineOptions, main_image};
+use crate::{Document, Moment};
+
+/// An [`Engine`] that works in the caller's own context, and leaves its state as it was after each call.
+pub struct Guest {
+    engine: Engine,
+    gl: Arc<glow::Context>,
+}
+
+/// The host keeps its own context current.
+struct HostContext;
+
+impl Context for HostContext {
+    fn make_current(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Guest {
+    /// # Safety
+    ///
+    /// `gl` must be a desktop context of OpenGL 3.3 or later, and be current whenever the guest is used or dropped.
+    #[allow(unsafe_code)]
+    pub unsafe fn new(gl: Arc<glow::Context>) -> Result<Self> {
+        let borrowed = Borrowed::new(&gl);
+        let gpu = unsafe { Gpu::adopt(Arc::clone(&gl)) }?;
+        // Compute passes would take the host's image units as well.
+        let options = EngineOptions { compute: Some(false), ..EngineOptions::default() };
+        let engine = Engine::on(Box::new(HostContext), gpu, &options);
+        drop(borrowed);
+        Ok(Self { engine, gl })
+    }
+
+    /// Anything else that an engine does, such as [`Engine::set_state`] or [`Engine::picture`].
+    pub fn with<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
+        let _borrowed = Borrowed::new(&self.gl);
+        work(&mut self.engine)
+    }
+
+    /// As [`Engine::set_input`], from what a texture of the host's holds now. With [`Depth::F32`] that is linear light
+    /// with premultiplied alpha, and otherwise encoded sRGB with straight alpha.
+    pub fn set_input(&mut self, id: &str, texture: HostTexture, depth: Depth) -> Result<()> {
+        self.with(|engine| {
+            let blank = Image::blank(UVec2::from(texture.size), depth.format());
+            let drawn = engine.renderer.draw(&[blank.into()])?.remove(0);
+            engine.renderer.gpu.copy_in(texture, drawn.texture)?;
+            let image = if depth == Depth::F32 { drawn.image } else { drawn.image.decoded() };
+            engine.builder.inputs.insert(id.to_owned(), image);
+            Ok(())
+        })
+    }
+
+    /// Draws a frame's picture over the whole of `target`.
+    pub fn draw(
+        &mut self,
+        document: &mut Document,
+        moment: &Moment,
+        target: HostTexture,
+        encoding: Encoding,
+    ) -> Result<()> {
+        self.with(|engine| {
+            let frame = engine.build(document, moment)?;
+            let drawn = engine.submit(&frame, vec![main_image(&frame)?.finished(encoding).into()])?;
+            engine.renderer.gpu.copy_out(drawn[0].texture, target)
+        })
+    }
+}

@@ -15,6 +15,7 @@ use crate::plan::{Format, ProgramText, UniformValue};
 const UNKNOWN_COST: u32 = 2000;
 /// A shader's cost is counted without what this many varyings can take to the vertex stage.
 const USUAL_VARYINGS: usize = 16;
+const SHORT_TEXT: usize = 4096;
 
 pub struct Shader {
     pub program: Program,
@@ -35,7 +36,11 @@ pub struct Shader {
 impl Shader {
     /// `origin` tells apart equal programs whose errors would point at different places.
     pub(crate) fn new(program: Program, expansions: Vec<Arc<Expansion>>, origin: impl Hash) -> Arc<Self> {
-        let embedded = program.embed_hoisting("user_", USUAL_VARYINGS);
+        // Only in a short shader can what is hoisted decide whether it is cheap enough to run twice.
+        let embedded = program.embed("user_").and_then(|plain| match plain.code.text.len() {
+            ..SHORT_TEXT => program.embed_hoisting("user_", USUAL_VARYINGS),
+            _ => Some(plain),
+        });
         let id = match &embedded {
             Some(embedded) => key_of((origin, &embedded.code.text, embedded.version, &embedded.extensions)),
             None => key_of((origin, program.stages().into_iter().map(|(_, code)| code.text).collect::<Vec<_>>())),

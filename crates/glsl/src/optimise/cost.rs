@@ -5,8 +5,8 @@
 use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hoist::parts;
 use super::loops;
+use super::parts::parts;
 use crate::Constants;
 use crate::ast::{Expr, Item, Name, Stmt, StmtKind};
 use crate::words::Shape;

@@ -1,19 +1,19 @@
 //! Moves what is the same for every pixel to the vertex stage, which hands it down in flat varyings.
 //!
-//! An expression is *steady* if it is made of literals, constants, uniforms, locals that are never written again, and
-//! functions of those. The largest steady expressions that involve a uniform are moved; the driver folds the rest.
+//! The largest steady expressions that involve a uniform are moved; the driver folds the rest.
 
 use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effects::Effects;
 use super::loops::{self, Counter};
+use super::parts::{Few, parts_mut};
 use super::shapes;
+use super::steady::{Known, Steady, Variable, shape_of};
 use crate::ast::{BaseType, Declarator, Expr, Function, Ident, Item, Name, Stmt, StmtKind, Type, Variables};
 use crate::parse::generated_expression;
 use crate::visit::{EachExpr, EachStatement, Visitor, walk_statement};
 use crate::words::Shape;
-use crate::{Constants, generated_items, generated_statements};
+use crate::{generated_items, generated_statements};
 
 /// Longer loops are not unrolled, whatever their counters would let be moved.
 const MOST_UNROLLED: usize = 16;
@@ -21,10 +21,14 @@ const MOST_UNROLLED: usize = 16;
 /// Rewrites a fragment stage to read at most `varyings` varyings in place of its steady expressions.
 /// Gives the vertex stage's code, if there is any: it defines `void {prefix}prepare()`, which must be called.
 ///
-/// The last item is the stage's entry point. `start` names the function that runs first; a global that only its own statements set can be steady.
+/// The last item is the stage's entry point. `start` names the function that runs first; a global that only its own
+/// statements set can be steady.
 pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) -> Option<Vec<Item>> {
-    let original = items.clone();
     let mut hoister = Hoister::new(items, prefix, varyings);
+    // The vertex stage needs functions as they are before they read varyings.
+    let is_portable =
+        |item: &&Item| item.function().is_none_or(|function| hoister.known.effects.is_portable(&function.name.name));
+    let mut original: Vec<_> = items.iter().map(|item| Some(item).filter(is_portable).cloned()).collect();
     hoister.settle_globals(items, start);
     hoister.items(items);
     let Moved { mut statements, lanes, .. } = hoister.moved;
@@ -46,7 +50,7 @@ pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) 
         _ => {}
     })
     .body(&mut statements);
-    let needed = hoister.effects.needed_by(mentioned).into_iter().map(|item| original[item].clone());
+    let needed = hoister.known.effects.needed_by(mentioned).into_iter().filter_map(|item| original[item].take());
     let mut items: Vec<_> =
         needed.chain(declare("out")).chain(generated_items(&format!("void {prefix}prepare() {{}}"))).collect();
     if let Some(Item::Function(prepare)) = items.last_mut() {
@@ -54,21 +58,6 @@ pub fn hoist(items: &mut Vec<Item>, prefix: &str, start: &str, varyings: usize) 
     }
     Some(items)
 }
-
-/// What is known about a steady expression.
-#[derive(Clone, Copy)]
-struct Steady {
-    /// Its type, or that of its elements.
-    shape: Shape,
-    is_array: bool,
-    has_uniform: bool,
-}
-
-/// A steady variable, and its name in the vertex stage.
-type Variable = (Steady, Name);
-
-/// A function's parameter types and its result.
-type Signature = (Vec<Option<Shape>>, Option<Shape>);
 
 /// The vertex stage so far.
 #[derive(Default)]
@@ -83,57 +72,20 @@ struct Moved {
 struct Hoister<'a> {
     prefix: &'a str,
     most_lanes: usize,
-    effects: Effects,
-    constants: Constants,
-    globals: FxHashMap<Name, Variable>,
-    /// The overloads of each function that the vertex stage can call.
-    functions: FxHashMap<Name, Vec<Signature>>,
-    /// The locals in scope, innermost last.
-    locals: FxHashMap<Name, Vec<Option<Variable>>>,
-    declared: Vec<Name>,
+    known: Known,
     /// The names that the current function writes.
     written: FxHashSet<Name>,
     moved: Moved,
 }
 
-fn shape_of(ty: &Type) -> Option<Shape> {
-    Shape::of(&ty.name()?.name).filter(|_| ty.arrays.is_empty())
-}
-
 impl<'a> Hoister<'a> {
     fn new(items: &mut [Item], prefix: &'a str, varyings: usize) -> Self {
-        let effects = Effects::of(items);
-        let (mut constants, mut globals, mut functions): (Constants, FxHashMap<_, _>, FxHashMap<_, Vec<_>>) =
-            Default::default();
-        for variables in items.iter().filter_map(Item::variables) {
-            constants.declare(variables);
-            let Some(shape) = variables.ty.name().and_then(|ty| Shape::of(&ty.name)) else { continue };
-            for Declarator { name, arrays, .. } in &variables.declarators {
-                let dimensions = arrays.len() + variables.ty.arrays.len();
-                if effects.is_portable(&name.name) && dimensions < 2 {
-                    let steady = Steady { shape, is_array: dimensions == 1, has_uniform: variables.has("uniform") };
-                    globals.insert(name.name.clone(), (steady, name.name.clone()));
-                }
-            }
-        }
-        for Function { name, parameters, returns, .. } in items.iter().filter_map(Item::function) {
-            if effects.is_portable(&name.name) && !effects.has_outputs(&name.name) {
-                let parameters = parameters.iter().map(|parameter| shape_of(&parameter.ty)).collect();
-                functions.entry(name.name.clone()).or_default().push((parameters, shape_of(returns)));
-            }
-        }
-        let (locals, declared, written, moved) = Default::default();
         Self {
             prefix,
             most_lanes: 4 * varyings,
-            effects,
-            constants,
-            globals,
-            functions,
-            locals,
-            declared,
-            written,
-            moved,
+            known: Known::of(items),
+            written: FxHashSet::default(),
+            moved: Moved::default(),
         }
     }
 
@@ -146,7 +98,7 @@ impl<'a> Hoister<'a> {
                 let plain = variables.declarators.iter().filter(|declarator| declarator.arrays.is_empty());
                 shapes.extend(plain.map(|declarator| (declarator.name.name.clone(), shape_of(&variables.ty))));
             } else if let Item::Function(Function { name, body: Some(body), .. }) = item {
-                self.effects.writes(body).into_iter().for_each(|name| *writes.entry(name).or_default() += 1);
+                self.known.effects.writes(body).into_iter().for_each(|name| *writes.entry(name).or_default() += 1);
                 if name.is(start) {
                     opening = body.clone();
                 }
@@ -157,14 +109,14 @@ impl<'a> Hoister<'a> {
             let Expr::Name(Ident { name, .. }) = *place else { break };
             let shape = shapes.get(&name).copied().flatten().filter(|_| writes[&name] == 1);
             let variable = shape.and_then(|shape| self.variable(shape, &value));
-            self.globals.extend(variable.map(|variable| (name, variable)));
+            self.known.globals.extend(variable.map(|variable| (name, variable)));
         }
     }
 
     /// Gives the vertex stage a variable with this value, if it is steady.
     fn variable(&mut self, shape: Shape, value: &Expr) -> Option<Variable> {
-        let has_uniform = self.steady(value)?.has_uniform;
-        Some((Steady { shape, is_array: false, has_uniform }, self.compute(shape, self.for_vertex_stage(value))))
+        let has_uniform = self.known.steady(value)?.has_uniform;
+        Some((Steady { shape, is_array: false, has_uniform }, self.compute(shape, self.known.for_vertex_stage(value))))
     }
 
     fn compute(&mut self, shape: Shape, value: Expr) -> Name {
@@ -175,66 +127,10 @@ impl<'a> Hoister<'a> {
         name.name
     }
 
-    fn look_up(&self, name: &str) -> Option<&Variable> {
-        self.locals.get(name).and_then(|scopes| scopes.last()).map_or_else(|| self.globals.get(name), Option::as_ref)
-    }
-
-    fn is_local(&self, name: &str) -> bool {
-        self.locals.get(name).is_some_and(|scopes| !scopes.is_empty())
-    }
-
-    fn for_vertex_stage(&self, expr: &Expr) -> Expr {
-        let mut expr = expr.clone();
-        EachExpr(|part: &mut Expr| {
-            if let Expr::Name(ident) = part
-                && let Some((_, name)) = self.look_up(&ident.name)
-            {
-                ident.name = name.clone();
-            }
-        })
-        .expr(&mut expr);
-        expr
-    }
-
-    fn steady(&self, expr: &Expr) -> Option<Steady> {
-        let parts = parts(expr).into_iter().map(|part| deeper(|| self.steady(part)));
-        self.combine(expr, &parts.collect::<Option<Vec<_>>>()?)
-    }
-
-    /// Judges an expression whose operands are all steady.
-    fn combine(&self, expr: &Expr, operands: &[Steady]) -> Option<Steady> {
-        let mut has_uniform = operands.iter().any(|operand| operand.has_uniform);
-        let shapes: Vec<_> = operands.iter().map(|operand| operand.shape).collect();
-        let shape = match (expr, &shapes[..]) {
-            (Expr::Name(name), _) => return self.look_up(&name.name).map(|(steady, _)| *steady),
-            (Expr::Index(..), &[element, _]) if operands[0].is_array => element,
-            _ if operands.iter().any(|operand| operand.is_array) => return None,
-            (Expr::Literal(text), _) => shapes::of_literal(&text.name)?,
-            (Expr::Prefix("+" | "-" | "!" | "~", _), &[operand]) => operand,
-            (Expr::Binary(_, operator, _), &[left, right]) => shapes::of_binary(left, operator, right)?,
-            (Expr::Conditional(_), &[_, yes, no]) => shapes::widest([yes, no])?,
-            (Expr::Index(..), &[whole, _]) => shapes::of_part(whole),
-            (Expr::Field(_, letters), &[vector]) => shapes::of_swizzle(vector, &letters.name)?,
-            (Expr::Call(call), _) if call.arrays.is_empty() && !self.is_local(&call.name.name) => {
-                let name = &*call.name.name;
-                if self.effects.is_global(name) {
-                    has_uniform |= self.effects.reads_uniform(name);
-                    let fits =
-                        |(parameters, _): &&Signature| parameters.iter().copied().eq(shapes.iter().copied().map(Some));
-                    self.functions.get(name)?.iter().find(fits)?.1?
-                } else {
-                    Shape::of(name).or_else(|| shapes::of_built_in(name, &shapes))?
-                }
-            }
-            _ => return None,
-        };
-        Some(Steady { shape, is_array: false, has_uniform })
-    }
-
     /// Moves the steady parts of an expression, unless the whole is steady: then that is left to the caller.
     fn rewrite(&mut self, expr: &mut Expr) -> Option<Steady> {
-        let operands: Vec<_> = parts_mut(expr).into_iter().map(|part| deeper(|| self.rewrite(part))).collect();
-        let whole = operands.iter().copied().collect::<Option<Vec<_>>>().and_then(|all| self.combine(expr, &all));
+        let operands: Few<_> = parts_mut(expr).into_iter().map(|part| deeper(|| self.rewrite(part))).collect();
+        let whole = operands.iter().copied().collect::<Option<Few<_>>>().and_then(|all| self.known.combine(expr, &all));
         if whole.is_none() {
             parts_mut(expr).into_iter().zip(operands).for_each(|(part, steady)| self.lift(part, steady));
         }
@@ -245,11 +141,11 @@ impl<'a> Hoister<'a> {
         let Some(Steady { shape, is_array: false, has_uniform: true }) = steady else { return };
         if shape.scalar != "float" {
             for part in parts_mut(expr) {
-                deeper(|| self.lift(part, self.steady(part)));
+                deeper(|| self.lift(part, self.known.steady(part)));
             }
             return;
         }
-        let value = self.for_vertex_stage(expr);
+        let value = self.known.for_vertex_stage(expr);
         if let Some((_, read)) = self.moved.reads.iter().find(|(moved, _)| *moved == value) {
             *expr = read.clone();
             return;
@@ -274,25 +170,19 @@ impl<'a> Hoister<'a> {
         self.moved.reads.push((value, expr.clone()));
     }
 
-    fn declare(&mut self, name: &Name, variable: Option<Variable>) {
-        self.locals.entry(name.clone()).or_default().push(variable);
-        self.declared.push(name.clone());
-    }
-
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
-        let before = self.declared.len();
+        let before = self.known.scope();
         deeper(|| inside(self));
-        for name in self.declared.drain(before..) {
-            self.locals.get_mut(&name).and_then(Vec::pop);
-        }
+        self.known.leave(before);
     }
 
     /// A short, innermost loop as a block for each trip, if that lets more be moved.
     fn unrolled(&mut self, statement: &mut Stmt) -> Option<Vec<Stmt>> {
-        let counter = loops::counter(statement, &self.constants, |name| self.is_local(name))?;
+        let counter = loops::counter(statement, &self.known.constants, |name| self.known.is_local(name))?;
         let Counter { name, is_float, values } = counter;
         let StmtKind::For { body, .. } = &mut statement.kind else { return None };
-        let mut is_plain = (2..=MOST_UNROLLED).contains(&values.len()) && !self.effects.writes(body).contains(&name);
+        let mut is_plain =
+            (2..=MOST_UNROLLED).contains(&values.len()) && !self.known.effects.writes(body).contains(&name);
         EachStatement(|inner: &mut Stmt| {
             use StmtKind::{Break, Continue, DoWhile, For, While};
             is_plain &= !matches!(inner.kind, Break | Continue | For { .. } | While { .. } | DoWhile { .. });
@@ -330,14 +220,14 @@ impl<'a> Hoister<'a> {
 impl Visitor for Hoister<'_> {
     fn items(&mut self, items: &mut [Item]) {
         let entry = items.last().and_then(Item::function).map(|function| function.name.name.clone());
-        for item in self.effects.needed_by(entry) {
+        for item in self.known.effects.needed_by(entry) {
             let Item::Function(Function { parameters, body: Some(body), .. }) = &mut items[item] else { continue };
-            self.written = self.effects.writes(body).into_iter().collect();
+            self.written = self.known.effects.writes(body).into_iter().collect();
             self.scoped(|hoister| {
                 parameters
                     .iter()
                     .flat_map(|parameter| &parameter.name)
-                    .for_each(|name| hoister.declare(&name.name, None));
+                    .for_each(|name| hoister.known.declare(&name.name, None));
                 hoister.body(body);
             });
         }
@@ -360,7 +250,7 @@ impl Visitor for Hoister<'_> {
     fn variables(&mut self, variables: &mut Variables) {
         let (shape, is_constant) = (shape_of(&variables.ty), variables.has("const"));
         if let BaseType::Struct(definition) = &variables.ty.base {
-            definition.name.iter().for_each(|name| self.declare(&name.name, None));
+            definition.name.iter().for_each(|name| self.known.declare(&name.name, None));
         }
         for Declarator { name, arrays, initialiser } in &mut variables.declarators {
             let shape = shape.filter(|_| arrays.is_empty() && !self.written.contains(&name.name));
@@ -369,7 +259,7 @@ impl Visitor for Hoister<'_> {
             if let Some(value) = initialiser.as_mut().filter(|_| variable.is_none() && !is_constant) {
                 self.expr(value);
             }
-            self.declare(&name.name, variable);
+            self.known.declare(&name.name, variable);
         }
     }
 
@@ -377,28 +267,4 @@ impl Visitor for Hoister<'_> {
         let steady = self.rewrite(expr);
         self.lift(expr, steady);
     }
-}
-
-macro_rules! parts {
-    ($expr:expr, $iter:ident) => {
-        match $expr {
-            Expr::Name(_) | Expr::Literal(_) | Expr::Length(_) => Vec::new(),
-            Expr::Prefix(_, only) | Expr::Postfix(only, _) | Expr::Field(only, _) => vec![only],
-            Expr::Binary(left, _, right) | Expr::Index(left, right) => vec![left, right],
-            Expr::Conditional(parts) => parts.$iter().collect(),
-            Expr::Sequence(parts) | Expr::List(parts) => parts.$iter().collect(),
-            Expr::Call(call) => call.arguments.$iter().collect(),
-        }
-    };
-}
-
-pub(super) fn parts(expr: &Expr) -> Vec<&Expr> {
-    parts!(expr, iter)
-}
-
-/// The variable that an assignment writes is left out, as a steady global is still set where it was.
-fn parts_mut(expr: &mut Expr) -> Vec<&mut Expr> {
-    let sets_variable = matches!(expr, Expr::Binary(place, "=", _) if matches!(**place, Expr::Name(_)));
-    let mut parts: Vec<&mut Expr> = parts!(expr, iter_mut);
-    parts.split_off(usize::from(sets_variable))
 }

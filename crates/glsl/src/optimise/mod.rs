@@ -4,7 +4,9 @@ mod cost;
 mod effects;
 mod hoist;
 mod loops;
+mod parts;
 mod shapes;
+mod steady;
 
 pub use cost::cost;
 pub use hoist::hoist;

@@ -95,6 +95,9 @@ impl Image {
 
     /// The picture as it is shown or saved.
     pub fn finished(&self, Encoding { depth, alpha }: Encoding) -> Image {
+        if let (Some(painted), Depth::U8, false) = (self.known_painted(), depth, alpha) {
+            return painted.map("output", Format::Rgba8, opaque);
+        }
         let is_straight = self.is_opaque();
         let straight = |colour| match (is_straight, alpha) {
             (true, _) => colour,

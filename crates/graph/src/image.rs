@@ -64,6 +64,7 @@ struct Inner {
     usage: Usage,
     opaque: bool,
     encoded: Option<Image>,
+    painted: Option<Image>,
     written: Option<Image>,
     playhead: Option<f64>,
 }
@@ -79,6 +80,7 @@ impl Image {
             usage,
             opaque: false,
             encoded: None,
+            painted: None,
             written: None,
             playhead: None,
         }))
@@ -192,6 +194,16 @@ impl Image {
 
     pub(crate) fn playhead(&self) -> Option<f64> {
         self.0.playhead
+    }
+
+    /// Records the same picture as an sRGB canvas holds it: encoded, with alpha then multiplied in.
+    pub(crate) fn with_painted(mut self, painted: Image) -> Self {
+        Rc::make_mut(&mut self.0).painted = Some(painted);
+        self
+    }
+
+    pub(crate) fn known_painted(&self) -> Option<&Image> {
+        self.0.painted.as_ref()
     }
 
     pub fn label(&self) -> &'static str {

@@ -195,6 +195,20 @@ fn limits_are_named() {
 }
 
 #[test]
+fn deep_trees_are_drawn_or_refused() {
+    let nest = |node: &str| {
+        let text = format!(
+            "func nest(n)\n  {node}\n    if n\n      nest(n-1)\n    else\n      !rect size=8 fill=true color=1\n"
+        );
+        Folder::with(&[("scene.fl", &format!("{text}!window size=16\n  !canvas\n    nest(3000)\n"))])
+    };
+    assert_eq!(nest("!group").render("scene.fl")[(4, 4)].0, WHITE);
+    for node in ["!blur radius=1", "!round_corners radius=1"] {
+        assert!(nest(node).error("check scene.fl").contains("nested beyond the limit of 64"));
+    }
+}
+
+#[test]
 fn mistakes_point_at_their_node() {
     assert_eq!(
         error("!canvas\n  !elipse radius=4").trim_end(),

@@ -70,5 +70,8 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
 /// As in Flitter, the colour is decoded with its alpha multiplied in, so over black it looks as it was drawn.
 fn in_linear_light(drawn: &Image) -> Image {
     let straight = drawn.map("unpremultiply", Format::Rgba16F, unpremultiply);
-    drawn.map("decode", Format::Rgba16F, |colour| COLOUR.call("decode", TRANSFER_COST, [colour])).with_encoded(straight)
+    drawn
+        .map("decode", Format::Rgba16F, |colour| COLOUR.call("decode", TRANSFER_COST, [colour]))
+        .with_encoded(straight)
+        .with_painted(drawn.clone())
 }

@@ -7,7 +7,7 @@ use glam::DMat3;
 use kurbo::{PathEl, Point, Rect, Vec2};
 
 use super::attributes::*;
-use super::parts::Part;
+use super::parts::{Part, nested};
 use super::shape::effect::{Change, Effect};
 use super::shape::path::{Path, Primitive};
 use super::shape::raster::FillRule;
@@ -67,14 +67,14 @@ pub fn extend_path(cx: &Context<'_>, part: Part, path: &mut Path) -> Option<()> 
 }
 
 /// The path effect that the node stands for. `None` if it changes nothing.
-pub fn read_effect(cx: &mut Context<'_>, part: Part) -> Result<Option<Effect>> {
+pub fn read_effect(cx: &mut Context<'_>, part: Part, depth: usize) -> Result<Option<Effect>> {
     let mut inputs = Vec::new();
     for child in cx.node.children() {
         let kind = Part::of(child)?;
         if !kind.is_effect() {
             return Err(kind.misplaced(child, part, "path effects"));
         }
-        inputs.extend(cx.within(child, kind.kind(), |cx| read_effect(cx, kind))?);
+        inputs.extend(cx.within(child, kind.kind(), |cx| read_effect(cx, kind, nested(depth)?))?);
     }
     let change = read_change(cx, part).or((!inputs.is_empty()).then_some(Change::Sum));
     Ok(change.map(|change| Effect { change, inputs }))

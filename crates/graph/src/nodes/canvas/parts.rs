@@ -70,6 +70,9 @@ parts! {
     Sum "sum" "Draws the results of its path effects together." [],
 }
 
+/// How deep filters, and path effects, may lie under one another.
+const MAX_NESTING: usize = 64;
+
 /// A `!group` that has a `shader`.
 pub static SHADED_GROUP: NodeKind = NodeKind {
     extra: Extra::Taken,
@@ -78,6 +81,12 @@ pub static SHADED_GROUP: NodeKind = NodeKind {
 
 const fn kind(name: &'static str, summary: &'static str, groups: &'static [&'static [Attribute]]) -> NodeKind {
     NodeKind { name, summary, place: Place::Child, groups, extra: Extra::Unknown, build: |_| Ok(None) }
+}
+
+/// The depth of a child of a filter or a path effect at `depth`.
+pub fn nested(depth: usize) -> Result<usize> {
+    let error = || Diagnostic::error(format!("filters or path effects are nested beyond the limit of {MAX_NESTING}"));
+    Some(depth + 1).filter(|&depth| depth < MAX_NESTING).ok_or_else(error)
 }
 
 impl Part {

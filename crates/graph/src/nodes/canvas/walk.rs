@@ -106,11 +106,12 @@ impl Walker {
                     Source::read(cx, part, &self.paint, &mut self.pictures)?.or(self.paint.source.take());
             }
             _ if part.is_effect() => {
-                self.paint.effect = read_effect(cx, part)?.map(Rc::new).or(self.paint.effect.take())
+                self.paint.effect = read_effect(cx, part, 0)?.map(Rc::new).or(self.paint.effect.take())
             }
             _ if filter::is_filter(part) => {
-                self.paint.filter =
-                    filter::read(cx, part, &self.paint, self.pictures.space)?.map(Rc::new).or(self.paint.filter.take());
+                self.paint.filter = filter::read(cx, part, &self.paint, self.pictures.space, 0)?
+                    .map(Rc::new)
+                    .or(self.paint.filter.take());
             }
             _ => self.leaf(cx, part)?,
         }

@@ -12,7 +12,7 @@ use crate::context::{self, Context};
 use crate::expr::{Expr, Library, library};
 use crate::image::{BORDERED, CLAMPED, Image};
 use crate::nodes::canvas::attributes::*;
-use crate::nodes::canvas::parts::Part;
+use crate::nodes::canvas::parts::{Part, nested};
 use crate::nodes::gaussian::Gaussian;
 
 static GLSL: Library = library!("filter.glsl", COLOUR);
@@ -65,7 +65,7 @@ pub fn is_filter(part: Part) -> bool {
 }
 
 /// The filter that the node stands for. `None` if it lacks something that it needs.
-pub fn read(cx: &mut Context<'_>, part: Part, paint: &Paint, space: Space) -> Result<Option<Filter>> {
+pub fn read(cx: &mut Context<'_>, part: Part, paint: &Paint, space: Space, depth: usize) -> Result<Option<Filter>> {
     let (most, wanted) = match part {
         Part::Source | Part::Paint => (0, "no children here"),
         Part::Blend => (2, "two paints or two filters"),
@@ -77,7 +77,7 @@ pub fn read(cx: &mut Context<'_>, part: Part, paint: &Paint, space: Space) -> Re
         if index >= most || !is_filter(kind) || super::source::is_source(child) {
             return Err(kind.misplaced(child, part, wanted));
         }
-        inputs.extend(cx.within(child, kind.kind(), |cx| read(cx, kind, paint, space))?);
+        inputs.extend(cx.within(child, kind.kind(), |cx| read(cx, kind, paint, space, nested(depth)?))?);
     }
     let step = read_step(cx, part, paint, space).filter(|_| part != Part::Blend || inputs.len() == 2);
     Ok(step.map(|step| Filter { step, inputs }))
@@ -150,11 +150,7 @@ impl Filter {
             Step::Extreme { radius, .. } => spread(radius, transform, WIDEST_EXTREME).round(),
             _ => DVec2::ZERO,
         };
-        own + self
-            .inputs
-            .iter()
-            .map(|input| fragloom_base::deeper(|| input.reach(transform)))
-            .fold(DVec2::ZERO, DVec2::max)
+        own + self.inputs.iter().map(|input| input.reach(transform)).fold(DVec2::ZERO, DVec2::max)
     }
 
     /// Whether it gives colour where there is no shape.
@@ -162,7 +158,7 @@ impl Filter {
         match self.step {
             Step::Paint(_) => true,
             Step::Matrix([.., constant]) | Step::Arithmetic(constant) if constant.w > 0.0 => true,
-            _ => self.inputs.iter().any(|input| fragloom_base::deeper(|| input.floods())),
+            _ => self.inputs.iter().any(Filter::floods),
         }
     }
 

@@ -147,10 +147,11 @@ impl Space {
 
     /// A picture from the graph, in the canvas's colours.
     pub fn adopt(self, image: &Image) -> Image {
-        match image.is_opaque() {
+        match image.known_painted() {
             _ if self.is_linear => image.clone(),
-            true => image.encoded(),
-            false => image.encoded().map("premultiply", Format::Rgba8, premultiply),
+            Some(painted) => painted.clone(),
+            None if image.is_opaque() => image.encoded(),
+            None => image.encoded().map("premultiply", Format::Rgba8, premultiply),
         }
     }
 }

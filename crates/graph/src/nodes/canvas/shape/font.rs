@@ -14,12 +14,21 @@ const MAX_CHARACTERS: usize = 100_000;
 /// The lean that stands in for an italic face.
 const SLANT: f64 = 0.2;
 
-const SANS: &[&str] = &["Helvetica", "Arial", "Liberation Sans", "Nimbus Sans", "DejaVu Sans"];
-/// Names that stand in for one another, best first.
-const KINDRED: [(&[&str], &[&str]); 3] = [
-    (&["sans-serif", "sans"], SANS),
-    (&["serif"], &["Times", "Times New Roman", "Liberation Serif", "Nimbus Roman", "DejaVu Serif"]),
-    (&["monospace", "mono"], &["Courier", "Courier New", "Liberation Mono", "Nimbus Mono PS", "DejaVu Sans Mono"]),
+/// Always there, as it is embedded.
+const FALLBACK: &str = "DejaVu Sans";
+const SERIF: &str = "DejaVu Serif";
+const MONOSPACE: &str = "DejaVu Sans Mono";
+/// What stands in for a family that is not installed: first those with the same widths, then one of the same kind.
+const STAND_INS: [(&str, &[&str]); 9] = [
+    ("Helvetica", &["Nimbus Sans", "TeX Gyre Heros", FALLBACK]),
+    ("Arial", &["Liberation Sans", "Arimo", FALLBACK]),
+    ("Times", &["Nimbus Roman", "TeX Gyre Termes", SERIF]),
+    ("Times New Roman", &["Liberation Serif", "Tinos", SERIF]),
+    ("Courier", &["Nimbus Mono PS", "TeX Gyre Cursor", MONOSPACE]),
+    ("Courier New", &["Liberation Mono", "Cousine", MONOSPACE]),
+    ("sans-serif", &[FALLBACK]),
+    ("serif", &[SERIF, "Times New Roman", "Times", "Liberation Serif", "Noto Serif"]),
+    ("monospace", &[MONOSPACE]),
 ];
 
 static SYSTEM: LazyLock<Library> = LazyLock::new(|| {
@@ -38,7 +47,7 @@ pub struct FontStyle {
 
 impl Default for FontStyle {
     fn default() -> Self {
-        Self { family: SANS[0].into(), weight: Weight::NORMAL, width: Stretch::Normal, slant: Style::Normal }
+        Self { family: "Helvetica".into(), weight: Weight::NORMAL, width: Stretch::Normal, slant: Style::Normal }
     }
 }
 
@@ -58,20 +67,24 @@ pub struct Typeface {
 
 impl Library {
     fn new(mut database: Database) -> Self {
-        if !database.faces().any(|face| face.families.iter().any(|(name, _)| name == "DejaVu Sans")) {
-            for bytes in [dejavu::sans::regular(), dejavu::sans::bold(), dejavu::sans_mono::regular()] {
-                database.load_font_source(fontdb::Source::Binary(std::sync::Arc::new(bytes)));
-            }
+        let embedded = [
+            (FALLBACK, dejavu::sans::regular()),
+            (FALLBACK, dejavu::sans::bold()),
+            (MONOSPACE, dejavu::sans_mono::regular()),
+        ];
+        let is_installed = |family| database.faces().flat_map(|face| &face.families).any(|(name, _)| name == family);
+        let missing: Vec<_> = embedded.into_iter().filter(|(family, _)| !is_installed(*family)).collect();
+        for (_, bytes) in missing {
+            database.load_font_source(fontdb::Source::Binary(std::sync::Arc::new(bytes)));
         }
         Self { database, faces: Mutex::default() }
     }
 
     fn find(&self, style: &FontStyle) -> Typeface {
-        let is_wanted = |name: &&str| name.eq_ignore_ascii_case(&style.family);
-        let kin = KINDRED.iter().find(|(generic, names)| generic.iter().chain(*names).any(is_wanted));
-        let mut wanted = std::iter::once(style.family.as_str()).chain(kin.iter().flat_map(|kin| kin.1).copied());
+        let stand_ins = STAND_INS.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&style.family));
+        let mut wanted = [style.family.as_str()].into_iter().chain(stand_ins.flat_map(|(_, names)| *names).copied());
         let found = wanted.find_map(|family| self.face(family, style));
-        let face = found.or_else(|| SANS.iter().find_map(|family| self.face(family, style))).unwrap_or_else(|| {
+        let face = found.or_else(|| self.face(FALLBACK, style)).unwrap_or_else(|| {
             static LAST_RESORT: LazyLock<Face<'static>> =
                 LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).expect("the embedded font is valid"));
             &LAST_RESORT

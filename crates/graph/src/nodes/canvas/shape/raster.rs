@@ -120,13 +120,15 @@ impl Rasteriser {
 
     /// Spreads `change` over the columns that an edge crosses within one row, from `left` to `right`.
     fn add_crossing(&mut self, row: usize, left: f64, right: f64, change: f32, width: f64) {
+        // Dividing by a smaller span would magnify rounding.
+        let left = if right - left < 1e-6 { right } else { left };
         if right <= 0.0 || left >= width {
             self.changes[right.clamp(0.0, width) as usize][row] += change;
             return;
         }
         let (first, last) = (left as usize, right.min(width - 1.0) as usize);
         let mut done = 0.0;
-        if left >= 0.0 && right <= first as f64 + 1.0 {
+        if left >= 0.0 && right < first as f64 + 1.0 {
             done = change * (first as f64 + 1.0 - 0.5 * (left + right)) as f32;
             self.changes[first][row] += done;
         } else {
@@ -199,6 +201,15 @@ mod tests {
 
     fn pixels() -> impl Iterator<Item = (i32, i32)> {
         (AREA.min.y..AREA.max.y).flat_map(|y| (AREA.min.x..AREA.max.x).map(move |x| (x, y)))
+    }
+
+    #[test]
+    fn an_edge_through_the_corners_of_pixels_halves_one_in_each_row() {
+        let triangle = BezPath::from_svg("M0 0 L20 0 L10 10 Z").unwrap();
+        let coverage =
+            Rasteriser::default().fill(&triangle, Affine::IDENTITY, FillRule::default(), true, AREA).unwrap();
+        let row = [2, 3, 4, 15, 16, 17].map(|x| (2.0 * at(&coverage, x, 3)).round());
+        assert_eq!(row, [0.0, 1.0, 2.0, 2.0, 1.0, 0.0]);
     }
 
     proptest! {

@@ -124,6 +124,17 @@ impl Context<'_> {
         part.check_attributes(extra).map(|()| part)
     }
 
+    /// Runs `read` on a [`Self::part`], however deep it lies. An error with no place is put at `node`.
+    pub fn within<T>(
+        &mut self,
+        node: &Node,
+        kind: &'static NodeKind,
+        read: impl FnOnce(&mut Context<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let result = fragloom_base::deeper(|| read(&mut self.part(node, kind, kind.extra)?));
+        result.map_err(|error| error.at(node.location()))
+    }
+
     /// The same place in the tree, with another node's attributes.
     pub fn as_node<'b>(&'b mut self, node: &'b Node, kind: &'static NodeKind) -> Context<'b> {
         Context { node, kind, frame: self.frame, builder: self.builder, ..*self }
@@ -143,22 +154,6 @@ impl Context<'_> {
             self.frame.named.insert(id, image.clone());
         }
         Ok(image.filter(|_| !self.flag(&HIDDEN)))
-    }
-}
-
-impl<'a> Context<'a> {
-    /// Runs `read` with the attributes and children of `node`, a part of this node that has no picture of its own.
-    pub fn within<T>(
-        &mut self,
-        node: &'a Node,
-        kind: &'static NodeKind,
-        read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let outer = (self.node, self.kind);
-        (self.node, self.kind) = (node, kind);
-        let result = self.check_attributes(kind.extra).and_then(|()| fragloom_base::deeper(|| read(self)));
-        (self.node, self.kind) = outer;
-        result.map_err(|error| error.at(node.location()))
     }
 }
 

@@ -94,6 +94,11 @@ impl NodeKind {
     }
 }
 
+/// A kind of node that another node reads, and that has no picture of its own.
+const fn part(name: &'static str, summary: &'static str, groups: &'static [&'static [Attribute]]) -> NodeKind {
+    NodeKind { name, summary, place: Place::Child, groups, extra: Extra::Unknown, build: |_| Ok(None) }
+}
+
 pub(crate) fn find(name: &str, place: Place) -> Result<&'static NodeKind> {
     match ALL.iter().find(|kind| kind.name == name) {
         Some(kind) if kind.place == place => Ok(kind),

@@ -4,15 +4,14 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_lang::Node;
 
 use super::attributes::*;
-use crate::attribute::Attribute;
-use crate::nodes::{Extra, NodeKind, Place, common};
+use crate::nodes::{Extra, NodeKind, Place, common, part};
 
 macro_rules! parts {
     ($($part:ident $name:literal $summary:literal $groups:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Part { $($part),* }
 
-        pub static PARTS: &[NodeKind] = &[$(kind($name, $summary, &$groups)),*];
+        pub static PARTS: &[NodeKind] = &[$(part($name, $summary, &$groups)),*];
 
         fn named(name: &str) -> Option<Part> {
             match name {
@@ -76,12 +75,8 @@ const MAX_NESTING: usize = 64;
 /// A `!group` that has a `shader`.
 pub static SHADED_GROUP: NodeKind = NodeKind {
     extra: Extra::Taken,
-    ..kind("group", "", &[&[FILL_TYPE, common::NEAREST, common::REPEAT, common::BORDER], TRANSFORMS, PAINTS, FONTS])
+    ..part("group", "", &[&[FILL_TYPE, common::NEAREST, common::REPEAT, common::BORDER], TRANSFORMS, PAINTS, FONTS])
 };
-
-const fn kind(name: &'static str, summary: &'static str, groups: &'static [&'static [Attribute]]) -> NodeKind {
-    NodeKind { name, summary, place: Place::Child, groups, extra: Extra::Unknown, build: |_| Ok(None) }
-}
 
 /// The depth of a child of a filter or a path effect at `depth`.
 pub fn nested(depth: usize) -> Result<usize> {

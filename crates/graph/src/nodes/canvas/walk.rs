@@ -61,7 +61,7 @@ impl Walker {
         cx.node.children().iter().try_for_each(|child| self.visit(cx, child))
     }
 
-    fn visit<'a>(&mut self, cx: &mut Context<'a>, node: &'a Node) -> Result<()> {
+    fn visit(&mut self, cx: &mut Context<'_>, node: &Node) -> Result<()> {
         let part = Part::of(node)?;
         if part == Part::Group && node.get(SHADER.name).is_some() {
             self.pictures.is_still = false;

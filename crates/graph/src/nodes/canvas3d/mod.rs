@@ -15,7 +15,7 @@ mod view;
 use fragloom_base::Result;
 
 use super::common::PICTURE;
-use super::{Extra, NodeKind, Place};
+use super::{Extra, NodeKind, Place, part};
 use crate::attribute::{Attribute, Kind};
 use crate::context::Context;
 use crate::image::Image;
@@ -57,10 +57,6 @@ pub static PARTS: &[&NodeKind] = &[
     &model::MODEL,
     &model::UNION,
 ];
-
-const fn part(name: &'static str, summary: &'static str, groups: &'static [&'static [Attribute]]) -> NodeKind {
-    NodeKind { name, summary, place: Place::Child, groups, extra: Extra::Unknown, build: |_| Ok(None) }
-}
 
 fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let scene = Scene::collect(cx)?;

@@ -185,6 +185,10 @@ fn limits_are_named() {
     for (lines, message) in [
         ("!dash intervals=1e-9;1e-9\n  !rect size=9 stroke=true", "more than the limit of 1000000 pieces"),
         ("!jitter length=1e-9 deviation=1\n  !rect size=9 fill=true", "more than the limit of 1000000 pieces"),
+        (
+            &format!("!group shader={TINT}\n    !line points=64*uniform(:p)[..2000] fill=true"),
+            "limit of 65535 corners and crossings",
+        ),
         ("!ellipse radius=1e300 stroke=true", "beyond the limit of 1e15 from the origin"),
         ("!text text=('a' for i in ..100001)", "longer than the limit of 100000 characters"),
         ("!gradient radius=9\n    for i in ..400\n      !stop", "more than the limit of 300 stops"),

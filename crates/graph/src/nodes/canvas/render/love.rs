@@ -136,6 +136,8 @@ impl Painter {
             if area.is_empty() {
                 return Ok(());
             }
+            self.other_bytes += TextureShape::flat(area.size(), Format::Rgba8).bytes() as usize;
+            self.check_room()?;
             let corners =
                 [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)].map(|unit| onto(area.rect()) * Point::from(unit));
             ((corners.into(), fan(4).collect()), Some((letters(&coverage, area), None)), Some(onto(area.rect())))

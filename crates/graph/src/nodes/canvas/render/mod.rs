@@ -199,6 +199,10 @@ impl Painter {
             (None, Some(shader)) => self.draw_through(shader, mark, paint, clip, cx.memory())?,
             (None, None) => self.draw_plain(mark, paint, clip, cx.memory())?,
         }
+        self.check_room()
+    }
+
+    fn check_room(&self) -> Result<()> {
         if self.other_bytes + self.sheet.bytes() + self.aside.as_ref().map_or(0, |aside| aside.sheet.bytes())
             > MAX_BYTES
         {

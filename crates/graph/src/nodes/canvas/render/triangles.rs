@@ -19,7 +19,6 @@ use crate::nodes::canvas::shape::outline::for_each_line;
 use crate::nodes::canvas::shape::path::Primitive;
 use crate::nodes::canvas::shape::raster::FillRule;
 
-/// Crossings can make the triangles grow as the square of this.
 const MAX_EDGES: usize = 20_000;
 const MAX_SIDES: f64 = 4096.0;
 
@@ -76,7 +75,8 @@ fn tessellate(outlines: &Outlines, inverse: bool, canvas: Area) -> Result<(Vec<P
     }
     // A vertex shader may bring in what lies outside the canvas.
     let visible = canvas.grown(4.0 * canvas.size().as_dvec2()).rect();
-    let mut buffers = VertexBuffers::<Point, u32>::new();
+    // Crossings grow as the square of the edges, and short indices stop them.
+    let mut buffers = VertexBuffers::<Point, u16>::new();
     for (outline, transform, rule) in outlines {
         let mut lines = Vec::new();
         for_each_line(outline, *transform, visible, |line| {
@@ -96,7 +96,15 @@ fn tessellate(outlines: &Outlines, inverse: bool, canvas: Area) -> Result<(Vec<P
         let corner = |vertex: FillVertex<'_>| Point::new(vertex.position().x.into(), vertex.position().y.into());
         FillTessellator::new()
             .tessellate_path(&polygons.build(), &options, &mut BuffersBuilder::new(&mut buffers, corner))
-            .map_err(|error| Diagnostic::error(format!("this shape cannot be cut into triangles: {error}")))?;
+            .map_err(|error| match error {
+                lyon::TessellationError::GeometryBuilder(lyon::GeometryBuilderError::TooManyVertices) => {
+                    Diagnostic::error(format!(
+                        "this shape has more than the limit of {} corners and crossings for one under a `shader`",
+                        u16::MAX
+                    ))
+                }
+                _ => Diagnostic::error(format!("this shape cannot be cut into triangles: {error}")),
+            })?;
     }
-    Ok((buffers.vertices, buffers.indices))
+    Ok((buffers.vertices, buffers.indices.into_iter().map(u32::from).collect()))
 }

@@ -17,7 +17,7 @@ out vec4 color;
 uniform vec3 paint;
 
 void main() {
-    float light = 0.55 + 0.45 * dot(normalize(v_normal), normalize(vec3(-1, 2, 2)));
+    float light = 0.55 + 0.45 * dot(normalize(v_normal), normalize(vec3(-3, 2, 1)));
     color = vec4(paint * ceil(light * BANDS) / BANDS, 1);
 }")
 

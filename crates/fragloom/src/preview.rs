@@ -44,8 +44,10 @@ fn model(mesh: &Path, options: &Options) -> Result<Node> {
         let turns = if name == "box" { [0.0, -0.1, 0.0] } else { [-0.25, 0.0, 0.25] };
         return Ok(Node::new(name).with("rotation", turns));
     }
-    let [low, high] = read_model(&options.files, mesh)?.bounds();
-    let scale = 2.0 / low.distance(high).max(f64::MIN_POSITIVE);
+    let model = read_model(&options.files, mesh)?;
+    let [low, high] = model.bounds();
+    let reach = model.vertices.iter().map(|vertex| vertex.position.distance(low.midpoint(high)));
+    let scale = 1.0 / reach.fold(f64::MIN_POSITIVE, f64::max);
     Ok(Node::new("model")
         .with("filename", Vector::from(mesh.to_string_lossy().into_owned()))
         .with("position", (-scale * low.midpoint(high)).to_array())

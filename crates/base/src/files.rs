@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,7 +43,7 @@ impl Files {
 
     /// Gives `contents` for `path`, whatever is on disk.
     pub fn with_file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
-        Arc::make_mut(&mut self.overlay).insert(path.into(), contents.into());
+        Arc::make_mut(&mut self.overlay).insert(tidy(&path.into()), contents.into());
         self
     }
 
@@ -81,7 +81,7 @@ impl Files {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.overlay.contains_key(path) || self.locate(path).is_ok()
+        self.overlay.contains_key(&tidy(path)) || self.locate(path).is_ok()
     }
 
     /// The paths that match a shell pattern beneath `folder`, sorted.
@@ -144,7 +144,7 @@ impl Files {
     }
 
     fn read_at_most(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
-        if let Some(contents) = self.overlay.get(path) {
+        if let Some(contents) = self.overlay.get(&tidy(path)) {
             return Ok(contents.clone());
         }
         let too_large = || unreadable(path, format!("it is larger than the limit of {} MiB", limit >> 20));
@@ -163,6 +163,19 @@ impl Files {
     }
 }
 
+/// A path without `.`, and without each `..` that follows a name. The disk is not consulted.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            _ => tidied.push(part),
+        }
+    }
+    tidied
+}
+
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
 }
@@ -175,6 +188,13 @@ mod tests {
     fn text_loses_its_byte_order_mark_and_carriage_returns() {
         let files = Files::default().with_file("a.glsl", b"\xef\xbb\xbfone\r\n// \xe9\r\n".to_vec());
         assert_eq!(files.source(Path::new("a.glsl")).unwrap().text, "one\n// \u{fffd}\n");
+    }
+
+    #[test]
+    fn given_contents_are_found_by_any_spelling_of_their_path() {
+        let files = Files::default().with_file("lib/a.glsl", "one");
+        assert_eq!(files.bytes(Path::new("./src/../lib/a.glsl")).unwrap(), b"one");
+        assert!(files.bytes(Path::new("../../lib/a.glsl")).is_err());
     }
 
     #[test]

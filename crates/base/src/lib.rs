@@ -7,7 +7,7 @@ mod source;
 pub mod stack;
 
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
-pub use files::Files;
+pub use files::{Files, tidy};
 pub use seen::Seen;
 pub use source::{Location, Source};
 pub use stack::deeper;

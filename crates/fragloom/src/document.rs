@@ -70,7 +70,11 @@ pub struct Document {
     pub(crate) media: Option<PathBuf>,
     pub(crate) size: Option<UVec2>,
     held_pointer: Option<[f64; 2]>,
+    edit: Option<Edit>,
 }
+
+/// Gives the nodes that are drawn, from those that a document has.
+pub type Edit = Box<dyn Fn(&[Node]) -> Vec<Node> + Send>;
 
 enum Tree {
     Scene(Box<Scene>),
@@ -128,7 +132,13 @@ impl Document {
             media: options.media.clone(),
             size,
             held_pointer: options.held_pointer,
+            edit: None,
         }
+    }
+
+    /// Changes the nodes of every frame from now on, as a slider does.
+    pub fn edit_with(&mut self, edit: Edit) {
+        self.edit = Some(edit);
     }
 
     /// The frame rate that a scene asks for with `%pragma fps`.
@@ -169,9 +179,10 @@ impl Document {
     }
 
     pub(crate) fn nodes(&mut self, moment: &Moment, host: &mut dyn Host) -> Result<Cow<'_, [Node]>> {
-        match &mut self.tree {
-            Tree::Scene(scene) => scene.evaluate(&moment.globals(), host).map(Cow::Owned),
-            Tree::Fixed(nodes) => Ok(Cow::Borrowed(nodes)),
-        }
+        let nodes = match &mut self.tree {
+            Tree::Scene(scene) => Cow::Owned(scene.evaluate(&moment.globals(), host)?),
+            Tree::Fixed(nodes) => Cow::Borrowed(&nodes[..]),
+        };
+        Ok(if let Some(edit) = &self.edit { Cow::Owned(edit(&nodes)) } else { nodes })
     }
 }

@@ -21,6 +21,7 @@ mod clock;
 mod document;
 mod engine;
 mod export;
+pub mod inside;
 pub mod live;
 mod lone;
 mod preview;
@@ -29,12 +30,12 @@ pub mod trial;
 pub mod window;
 
 pub use clock::{Clock, Moment};
-pub use document::{Document, Options};
+pub use document::{Document, Edit, Options};
 pub use engine::{Engine, EngineOptions, Explanation, Guest, Message, Surface};
 pub use export::{
     Difference, Export, Exported, MAX_SUPERSAMPLE, Progress, Schedule, Sound, Span, Stage, Take, Watcher,
 };
-pub use fragloom_base::{Diagnostic, Files, Location, Result, Seen, Severity};
+pub use fragloom_base::{Diagnostic, Files, Location, Result, Seen, Severity, Source, deeper, tidy};
 pub use fragloom_dialects::project::{Overwrite, Project};
 pub use fragloom_dialects::shadertoy::Keyboard;
 pub use fragloom_dialects::{Dialect, SamplerSetting};

@@ -103,6 +103,10 @@ pub struct Frame {
     /// Every user's shader in the tree, drawn or not.
     pub shaders: Vec<Arc<Shader>>,
     pub reads_keyboard: bool,
+    /// The top-level nodes that it was built from.
+    pub nodes: Vec<Node>,
+    /// Every node that has a picture, children first, and the buffers of projects.
+    pub parts: Vec<crate::Part>,
     /// Errors, and the warnings that no earlier frame gave.
     pub diagnostics: Vec<Diagnostic>,
     /// The images that the next frame will read, by slot.
@@ -134,7 +138,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn build(&mut self, nodes: &[Node], settings: &Settings<'_>) -> Frame {
-        let mut frame = Frame::default();
+        let mut frame = Frame { nodes: nodes.to_vec(), ..Frame::default() };
         Context::build_top_level(self, &mut frame, settings, nodes);
 
         for (id, reader) in frame.read_early.iter().filter(|(id, _)| !frame.named.contains_key(*id)) {

@@ -10,6 +10,7 @@ mod context;
 mod expr;
 mod feeds;
 mod image;
+mod inside;
 mod memory;
 pub mod mesh;
 pub mod nodes;
@@ -23,6 +24,7 @@ pub use builder::{Builder, ExportSettings, Frame, Past, Record, RecordKind, Sett
 pub use colour::{Depth, Encoding};
 pub use feeds::Feeds;
 pub use image::Image;
+pub use inside::{Part, Variable};
 pub use output::SoundShader;
 pub use planner::{Capabilities, Drawn, Planner, Request};
 pub use shader::{BoundSampler, Shader};

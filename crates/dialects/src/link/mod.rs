@@ -3,6 +3,7 @@
 mod embed;
 mod globals;
 mod interface;
+mod showing;
 mod uniforms;
 mod usage;
 mod version;

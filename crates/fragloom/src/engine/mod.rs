@@ -6,6 +6,7 @@ mod host;
 mod inspect;
 mod live;
 mod manner;
+pub(crate) mod preview;
 pub(crate) mod records;
 mod renderer;
 pub(crate) mod stream;
@@ -200,12 +201,16 @@ impl Engine {
         let wanted = requests.iter().filter(|request| !request.unseen).count();
         requests.extend(frame.kept().cloned().map(Request::from));
         let mut drawn = self.renderer.draw(&requests)?;
-        self.builder.commit(frame, drawn.drain(wanted..).map(|kept| kept.image));
+        self.move_on(frame, drawn.split_off(wanted));
+        Ok(drawn)
+    }
+
+    fn move_on(&mut self, frame: &Frame, kept: Vec<Drawn>) {
+        self.builder.commit(frame, kept.into_iter().map(|kept| kept.image));
         for counter in &frame.counters {
             let changed = counter.step(|key| self.state.get(key));
             self.state.extend(changed);
         }
-        Ok(drawn)
     }
 }
 

@@ -20,7 +20,7 @@ mod wire;
 mod worker;
 
 pub use clock::LiveClock;
-pub use input::Event;
+pub use input::{Event, Input};
 pub use key::Key;
 pub use mouse::Mouse;
 pub use player::{Action, Notice, Player, Settings};

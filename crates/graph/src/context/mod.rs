@@ -149,6 +149,7 @@ impl Context<'_> {
             self.size = self.settings.size.filter(|_| self.kind.name == "window").unwrap_or(self.size);
         }
         let image = (self.kind.build)(self)?;
+        image.iter().for_each(|image| self.add_part(None, image));
         // A reference's `id` is the one that it reads.
         if let (Some(id), Some(image), false) = (self.text(&ID), &image, self.kind.name == "reference") {
             self.frame.named.insert(id, image.clone());

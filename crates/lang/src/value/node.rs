@@ -195,6 +195,14 @@ impl Node {
         self
     }
 
+    /// Puts these in place of its children.
+    pub fn with_children(mut self, children: Vec<Node>) -> Self {
+        let data = Arc::make_mut(&mut self.0);
+        data.children = children;
+        data.measure();
+        self
+    }
+
     /// A node with nothing but room for attributes.
     pub(crate) fn bare(kind: &Arc<Site>, room: usize) -> Self {
         let (site, attributes, extent) =

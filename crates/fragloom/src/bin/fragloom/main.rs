@@ -12,6 +12,8 @@ mod progress;
 mod render;
 mod report;
 mod run;
+#[cfg(feature = "serve")]
+mod serve;
 mod transfer;
 
 use std::process::ExitCode;
@@ -53,6 +55,9 @@ enum Command {
     New(new::New),
     /// Print the script that completes this command's words in a shell
     Completions { shell: clap_complete::Shell },
+    /// Open the playground: an editor beside a live picture, in the browser
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     /// List the renderers on this machine
     Devices,
 }
@@ -74,6 +79,8 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "fragloom", &mut script);
             report::output(String::from_utf8_lossy(&script))
         }
+        #[cfg(feature = "serve")]
+        Command::Serve(serve) => serve.execute(),
         Command::Devices => devices::list(),
     };
     let status = if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };

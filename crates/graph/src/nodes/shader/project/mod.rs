@@ -48,6 +48,9 @@ pub fn run(cx: &mut Context<'_>, path: &Path) -> Result<Image> {
         if pass.is_recalled {
             cx.keep(pass.kind, &image);
         }
+        if pass.kind != TabKind::Image {
+            cx.add_part(Some(label(pass.kind)), &image);
+        }
         channels.set_drawn(pass.kind, image);
     }
     if let Some(tab) = compiled.project.tab(TabKind::Sound).filter(|_| sound::is_wanted(cx)) {

@@ -1,0 +1,183 @@
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionContext,
+  closeBrackets,
+  closeBracketsKeymap,
+} from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { bracketMatching, indentService, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { EditorState, type TransactionSpec } from "@codemirror/state";
+import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import type { App } from "../app";
+import { toast } from "../dialogs";
+import { button, byId, fill, h, prose, showTabs } from "../dom";
+import type { Problem } from "../protocol";
+import { isScene, isUnsaved, type OpenFile } from "../work";
+import { completeGlsl, completeScene } from "./completion";
+import { glsl, scene, settings } from "./languages";
+import { chooseVariable, markedOffset, shownVariable } from "./variable";
+
+/** A new line is indented as the last, and one step more after a `{`. */
+const indentation = indentService.of((context, position) => {
+  const isOpen = context.lineAt(position, -1).text.trimEnd().endsWith("{");
+  const isClosing = context.textAfterPos(position).trimStart().startsWith("}");
+  return context.lineIndent(position, -1) + (isOpen && !isClosing ? context.unit : 0);
+});
+
+/** The tabs, the text and its problems. Each file keeps its own cursor and history. */
+export class Editor {
+  private view = new EditorView({ parent: byId("editor") });
+  private states = new WeakMap<OpenFile, EditorState>();
+  private file!: OpenFile;
+
+  constructor(private app: App) {
+    app.filesChanged.on(() => this.follow());
+    app.problemsChanged.on(() => this.showProblems());
+    app.compiling.on(() => this.followVariable());
+    app.player.stateChanged.on(() => app.player.view.type !== "variable" && this.unmark());
+    byId("show-variable").onclick = () => this.showVariable(this.view.state.selection.main.head);
+  }
+
+  private stateOf(file: OpenFile): EditorState {
+    return file === this.file ? this.view.state : (this.states.get(file) ?? this.newState(file));
+  }
+
+  private change(file: OpenFile, change: TransactionSpec): void {
+    if (file === this.file) this.view.dispatch(change);
+    else this.states.set(file, this.stateOf(file).update(change).state);
+  }
+
+  private newState(file: OpenFile): EditorState {
+    const language = isScene(file.name) ? scene : /\.(toml|json)$/i.test(file.name) ? settings : glsl;
+    const complete = (context: CompletionContext) =>
+      (language === scene ? completeScene : completeGlsl)(this.app, context);
+    const showOnAltClick = (event: MouseEvent, view: EditorView) => {
+      if (event.altKey) this.showVariable(view.posAtCoords(event, false));
+    };
+    const extensions = [
+      [lineNumbers(), highlightSpecialChars(), highlightActiveLine(), history(), bracketMatching(), closeBrackets()],
+      [language, syntaxHighlighting(classHighlighter), indentUnit.of("    "), indentation, shownVariable],
+      EditorView.lineWrapping,
+      autocompletion({ override: language === settings ? [] : [complete], icons: false }),
+      keymap.of([{ key: "Tab", run: acceptCompletion }, indentWithTab, ...closeBracketsKeymap, ...defaultKeymap]),
+      keymap.of([...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": "Code. To leave, press Escape and then Tab" }),
+      // A dropped file is an upload.
+      EditorView.domEventHandlers({
+        click: showOnAltClick,
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
+      EditorView.updateListener.of(
+        ({ docChanged, state }) => docChanged && this.app.setText(file, state.doc.toString()),
+      ),
+    ];
+    return EditorState.create({ doc: file.text, extensions });
+  }
+
+  private select(file: OpenFile): void {
+    if (file === this.file) return;
+    const state = this.stateOf(file);
+    if (this.file) this.states.set(this.file, this.view.state);
+    this.file = file;
+    this.view.setState(state);
+    byId("show-variable").hidden = /\.(fl|toml|json)$/i.test(file.name);
+    this.follow();
+  }
+
+  /** Takes in text that came from elsewhere, as a change that can be undone. */
+  private follow(): void {
+    const { files, template } = this.app.work;
+    if (!files.includes(this.file)) this.select(files[0]);
+    for (const file of files) {
+      const state = this.stateOf(file);
+      const changes = difference(state.doc.toString(), file.text);
+      if (changes) this.change(file, { changes, annotations: isolateHistory.of("full") });
+    }
+    const isFaulty = (name: string) => this.app.problems.some((it) => it.isError && it.place?.file === name);
+    const tabs = files.map((file) => ({
+      name: file.name,
+      className: `${isUnsaved(file) && file.text !== template?.files[file.name] ? "unsaved" : ""} ${isFaulty(file.name) ? "faulty" : ""}`,
+    }));
+    showTabs(byId("files"), tabs, this.file.name, (name) => this.select(this.named(name) ?? this.file));
+  }
+
+  private named(name: string | null | undefined): OpenFile | undefined {
+    return this.app.work.files.find((file) => file.name === name);
+  }
+
+  private showProblems(): void {
+    const { problems, work } = this.app;
+    const item = (problem: Problem) =>
+      h(
+        "li",
+        { className: problem.isError ? "error" : "warning" },
+        problem.place && button(problem.place.label, () => this.goTo(problem)),
+        ...prose(problem.message),
+        ...problem.hints.map((hint) => h("p", { className: "muted" }, ...prose(hint))),
+      );
+    fill(byId("problems"), ...problems.map(item));
+    // The places are in the text that was sent. If there has been typing since, the next answer will mark them.
+    for (const file of this.app.isCurrent || problems.length === 0 ? work.files : []) {
+      const marks = problems.filter(({ place }) => place?.file === file.name).map((it) => underline(it, file));
+      this.change(file, setDiagnostics(this.stateOf(file), marks));
+    }
+    this.follow();
+  }
+
+  private goTo(problem: Problem): void {
+    const file = this.named(problem.place?.file);
+    if (!file) return;
+    this.select(file);
+    this.view.dispatch({ selection: { anchor: underline(problem, file).from }, scrollIntoView: true });
+    this.view.focus();
+  }
+
+  private showVariable(position: number): void {
+    const word = this.view.state.wordAt(position);
+    if (!word) {
+      toast("Put the cursor on a variable's name first.");
+      return;
+    }
+    const { from, to } = word;
+    const isShown =
+      this.view.state.field(shownVariable).iter().value && this.view.state.field(shownVariable).iter().from === from;
+    this.app.player.set({ view: { type: "picture" } });
+    if (isShown) return;
+    this.view.dispatch({ effects: chooseVariable.of({ from, to }) });
+    byId("viewing").textContent = this.view.state.sliceDoc(from, to);
+    this.app.player.set({ view: { type: "variable", file: this.file.name, offset: 0 } });
+    this.app.compile();
+  }
+
+  private followVariable(): void {
+    const { player } = this.app;
+    if (player.view.type !== "variable") return;
+    const file = this.named(player.view.file);
+    const offset = file ? markedOffset(this.stateOf(file)) : null;
+    player.set({ view: offset === null ? { type: "picture" } : { ...player.view, offset } });
+  }
+
+  private unmark(): void {
+    const marked = this.app.work.files.filter((file) => this.stateOf(file).field(shownVariable).size > 0);
+    for (const file of marked) this.change(file, { effects: chooseVariable.of(null) });
+  }
+}
+
+function underline({ isError, message, hints, place }: Problem, { text }: OpenFile): Diagnostic {
+  const [from = 0, to = 0] = place?.range.map((end) => Math.min(end, text.length)) ?? [];
+  return { from, to, severity: isError ? "error" : "warning", message: [message, ...hints].join("\n") };
+}
+
+/** The one change that turns a text into another, and leaves their common start and end alone. */
+function difference(old: string, text: string): { from: number; to: number; insert: string } | null {
+  if (old === text) return null;
+  const shorter = Math.min(old.length, text.length);
+  let [from, kept] = [0, 0];
+  while (from < shorter && old[from] === text[from]) from++;
+  while (from + kept < shorter && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
+}

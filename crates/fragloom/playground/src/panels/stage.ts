@@ -1,0 +1,95 @@
+// The picture, and the pointer and keys that act on it.
+
+import type { App } from "../app";
+import { toast } from "../dialogs";
+import { byId, fill, h, paint } from "../dom";
+import { type Frame, pixelsOf } from "../protocol";
+
+/** The browser's numbers for the left, right and middle buttons. */
+const BUTTONS = [0, 2, 1];
+
+export function connectStage(app: App): void {
+  const { player } = app;
+  const canvas = byId<HTMLCanvasElement>("picture");
+  app.opened.on(() => canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height));
+  player.drew.on((frame) => {
+    // While the code is broken, a variable's place may not be where it was in the version that runs.
+    if (frame.viewError && (app.isBroken || !app.isCurrent)) return;
+    if (frame.viewError) {
+      toast(`That cannot be shown: ${frame.viewError}.`);
+      player.set({ view: { type: "picture" } });
+    }
+    if (frame.picture) paint(canvas, pixelsOf(frame, frame.picture));
+    showValue(player.probe && frame.probe);
+  });
+  app.compiling.on(() => Object.assign(byId("busy"), { hidden: Boolean(player.heldBecause) }));
+  player.survived.on(() => Object.assign(byId("busy"), { hidden: !player.isBehind }));
+  player.stateChanged.on(() => {
+    if (player.heldBecause) byId("busy").hidden = true;
+    byId("viewing").hidden = player.view.type === "picture";
+    byId("held").hidden = !player.heldBecause;
+    byId("held").firstElementChild?.replaceChildren(player.heldBecause ?? "");
+  });
+  byId("viewing").onclick = () => player.set({ view: { type: "picture" } });
+  connectPointer(app, canvas);
+
+  const onKey = (event: KeyboardEvent) => {
+    const isShortcut = event.key === "Tab" || /^F\d/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey;
+    const held = event.type === "keydown";
+    if (isShortcut && held) return;
+    event.preventDefault();
+    if (!event.repeat) player.send({ type: "key", place: event.code, held });
+  };
+  Object.assign(canvas, { onkeydown: onKey, onkeyup: onKey, onblur: () => player.send({ type: "unfocused" }) });
+}
+
+function connectPointer({ player }: App, canvas: HTMLCanvasElement): void {
+  /** From 0 to 1, from the top left. */
+  const moveTo = (x: number, y: number) => {
+    const isInside = Math.min(x, y) >= 0 && Math.max(x, y) < 1;
+    player.probe = isInside ? [Math.floor(x * canvas.width), canvas.height - 1 - Math.floor(y * canvas.height)] : null;
+    player.send({ type: "pointer", at: [x, y] });
+  };
+  const onPointer = (event: PointerEvent) => {
+    const box = canvas.getBoundingClientRect();
+    moveTo((event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
+    if (event.type === "pointermove") return;
+    const held = event.type === "pointerdown";
+    if (held) canvas.setPointerCapture(event.pointerId);
+    player.send({ type: "button", button: BUTTONS[event.button] ?? 0, held });
+  };
+  Object.assign(canvas, {
+    onpointerdown: onPointer,
+    onpointermove: onPointer,
+    onpointerup: onPointer,
+    onpointercancel: onPointer,
+  });
+  canvas.onpointerleave = () => {
+    player.probe = null;
+    player.send({ type: "pointerLeft" });
+  };
+
+  // The same, for the keyboard.
+  const [x, y, held] = [
+    byId<HTMLInputElement>("pointer-x"),
+    byId<HTMLInputElement>("pointer-y"),
+    byId<HTMLInputElement>("pointer-held"),
+  ];
+  const move = () => moveTo((Number(x.value) + 0.5) / canvas.width, 1 - (Number(y.value) + 0.5) / canvas.height);
+  x.oninput = y.oninput = move;
+  held.onchange = () => {
+    move();
+    player.send({ type: "button", button: 0, held: held.checked });
+  };
+}
+
+function showValue(probe: Frame["probe"]): void {
+  byId("value").hidden = !probe;
+  if (!probe) return;
+  const channel = (text: string, index: number) => {
+    const value = Number(text);
+    const shown = Number.isFinite(value) ? (Math.abs(value) < 1e6 ? value.toFixed(3) : value.toExponential(2)) : text;
+    return h("span", { className: value >= 0 && value <= 1 ? "" : "outside" }, ` ${"rgba"[index]} ${shown}`);
+  };
+  fill(byId("value"), `${probe.at.join(",")}:`, ...probe.value.map(channel));
+}

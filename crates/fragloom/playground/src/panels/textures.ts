@@ -1,0 +1,137 @@
+// A lone shader's inputs, and uploads.
+
+import type { App } from "../app";
+import { PICTURES } from "../content";
+import { toast } from "../dialogs";
+import { button, byId, fill, h, paint } from "../dom";
+import { pixelsOf } from "../protocol";
+import { server } from "../server";
+import { isCode, isMedia, isScene } from "../work";
+
+const MAX_TEXTURES = 16;
+const MAX_UPLOAD_BYTES = 64 << 20;
+
+/** What the dialect calls an input. */
+function nameOf(dialect: string | null | undefined, index: number): string {
+  if (dialect === "shadertoy") return `iChannel${index}`;
+  if (dialect === "flitter") return `texture${index}`;
+  if (dialect === "love") return index === 0 ? "image" : `extern ${index}`;
+  if (dialect === "trial") return index === 0 ? "previous_pass" : `input ${index}`;
+  return `texture${index || ""}`;
+}
+
+export function connectTextures(app: App): void {
+  const panel = byId("textures");
+  const thumbnails = new Map<string, ImageData>();
+  let inFolder: string[] = [];
+  let shown = "";
+  const dialect = () => app.outline.findLast((node) => node.dialect)?.dialect;
+
+  const menu = (input: string, index: number) => {
+    const groups = new Map<string, [string, string][]>();
+    const add = (group: string, value: string, label: string) =>
+      groups.set(group, [...(groups.get(group) ?? []), [value, label]]);
+    for (const [file, { group, name }] of PICTURES) add(group, file, name);
+    for (const file of new Set([...inFolder, ...(PICTURES.has(input) ? [] : [input])]))
+      add("In this folder", file, file);
+    const option = ([value, label]: [string, string]) => h("option", { value, selected: value === input }, label);
+    const options = [...groups].map(([label, members]) => h("optgroup", { label }, ...members.map(option)));
+    const select = h("select", { ariaLabel: nameOf(dialect(), index), id: `texture-${index}` }, ...options);
+    select.onchange = () => app.setInputs(app.work.inputs.with(index, select.value));
+    return select;
+  };
+  const tile = (input: string, index: number) => {
+    const [name, canvas] = [nameOf(dialect(), index), h("canvas", { className: "thumbnail" })];
+    const pixels = thumbnails.get(input);
+    if (pixels) paint(canvas, pixels);
+    const remove = button("Remove", () => app.setInputs(app.work.inputs.toSpliced(index, 1)), "quiet");
+    remove.ariaLabel = `Remove ${name}`;
+    const caption = h("div", { className: "caption" }, h("span", {}, name), remove);
+    const element = h("div", { className: "tile" }, canvas, caption, menu(input, index));
+    element.dataset.input = String(index);
+    return element;
+  };
+  const chooser = h("input", { type: "file", multiple: true, onchange: () => upload([...(chooser.files ?? [])]) });
+  const show = () => {
+    const { inputs, entry } = app.work;
+    const signature = JSON.stringify([inputs, entry, dialect(), inFolder]);
+    if (signature === shown) return;
+    shown = signature;
+    const focused = panel.contains(document.activeElement) && (document.activeElement?.id || "add-texture");
+    const unused = [...PICTURES.keys()].find((file) => !inputs.includes(file)) ?? inputs[0] ?? "";
+    const add = button("Add texture", () => app.setInputs([...inputs, unused]));
+    Object.assign(add, { id: "add-texture", disabled: inputs.length >= MAX_TEXTURES });
+    const send = Object.assign(
+      button("Upload…", () => chooser.click()),
+      { id: "upload" },
+    );
+    const note = h("span", { className: "muted" }, "or drop a picture");
+    const grid = h(
+      "div",
+      { className: "grid" },
+      ...inputs.map(tile),
+      h("div", { className: "tile add" }, add, send, note),
+    );
+    fill(panel, isScene(entry) ? h("div", { className: "line" }, send, note) : grid);
+    if (focused) byId(focused)?.focus();
+  };
+  const list = async () => {
+    inFolder = (await server.list()).filter(isMedia).slice(0, 500);
+    show();
+  };
+
+  async function upload(files: File[], slot?: number): Promise<void> {
+    for (const file of files) {
+      if (file.size > MAX_UPLOAD_BYTES) return toast(`${file.name} is larger than the limit of 64 MiB.`);
+      if (!isMedia(file.name) && !isCode(file.name))
+        return toast(`${file.name} is not a picture, a video, a sound or a shader.`);
+      const name = await server.upload(file);
+      const { inputs } = app.work;
+      toast(`Kept as ${name}`);
+      if (isCode(name)) await app.open(`file:${name}`);
+      else if (isScene(app.work.entry)) toast(`Kept. Use it with !media filename='${name}'`);
+      else if (slot !== undefined && file === files[0]) app.setInputs(inputs.with(slot, name));
+      else if (inputs.length < MAX_TEXTURES) app.setInputs([...inputs, name]);
+    }
+    chooser.value = "";
+    await list();
+  }
+
+  const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
+  addEventListener("dragover", (event) => {
+    if (hasFiles(event)) event.preventDefault();
+    document.body.classList.toggle("dropping", hasFiles(event));
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  addEventListener("drop", (event) => {
+    document.body.classList.remove("dropping");
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    // On the picture it becomes the first texture, on a texture that one, and elsewhere a new one.
+    const target = (event.target as Element).closest<HTMLElement>("[data-input], #stage");
+    const slot = target && app.work.inputs.length > 0 ? Number(target.dataset.input ?? 0) : undefined;
+    upload([...(event.dataTransfer?.files ?? [])], slot);
+  });
+
+  app.opened.on(list);
+  addEventListener("focus", list);
+  app.inputsChanged.on(show);
+  app.outlineChanged.on(() => {
+    show();
+    const missing = app.outline.filter(
+      ({ detail }) => detail && app.work.inputs.includes(detail) && !thumbnails.has(detail),
+    );
+    if (missing.length > 0) app.player.redraw({ thumbnails: missing.map((node) => node.key) });
+  });
+  app.player.drew.on((frame) => {
+    for (const { key, picture } of frame.thumbnails ?? []) {
+      const input = app.outline.find((node) => node.key === key)?.detail;
+      if (!input || !app.work.inputs.includes(input)) continue;
+      const pixels = pixelsOf(frame, picture);
+      thumbnails.set(input, pixels);
+      for (const [index, canvas] of panel.querySelectorAll("canvas").entries()) {
+        if (app.work.inputs[index] === input) paint(canvas, pixels);
+      }
+    }
+  });
+}

@@ -1,0 +1,176 @@
+//! The served folder, as the page may see and change it.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use fragloom::{Diagnostic, Files, PendingFile, Project, Result, Source};
+use serde::Serialize;
+
+const MAX_LISTED: usize = 20_000;
+const MAX_TEXT_BYTES: u64 = 2 << 20;
+const UNLISTED: [&str; 2] = ["node_modules", "target"];
+const UPLOADS: &str = "uploads";
+const MANIFEST: &str = "shadertoy.toml";
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Folder {
+    root: PathBuf,
+    /// Held between a look at a file and the write that depends on it.
+    writing: Mutex<()>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "outcome", rename_all = "camelCase")]
+pub enum Saved {
+    Written,
+    /// The file is not as expected, and was left alone.
+    Conflict {
+        disk: Option<String>,
+    },
+}
+
+impl Folder {
+    /// The folder that `path` is or is in, and the file to open first.
+    pub fn around(path: &Path) -> Result<(Self, Option<String>)> {
+        let real = path.canonicalize();
+        let real = real.map_err(|cause| Diagnostic::error(format!("cannot serve {}: {cause}", path.display())))?;
+        let (root, first) = match (real.parent(), real.file_name()) {
+            (Some(parent), Some(name)) if !real.is_dir() => (parent, Some(name.to_string_lossy().into_owned())),
+            _ => (&*real, (Project::is_at(&real) && real.join(MANIFEST).exists()).then(|| MANIFEST.to_owned())),
+        };
+        Ok((Self { root: root.to_owned(), writing: Mutex::default() }, first))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The names of its files, nearest the top first. Hidden files and linked folders are left out.
+    pub fn list(&self) -> Vec<String> {
+        let (mut names, mut open, mut room) = (Vec::new(), VecDeque::from([String::new()]), MAX_LISTED);
+        while let Some(prefix) = open.pop_front() {
+            for entry in self.root.join(&prefix).read_dir().into_iter().flatten().flatten().take(room) {
+                room -= 1;
+                let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
+                let whole = format!("{prefix}{name}");
+                match kind.is_dir() {
+                    _ if name.starts_with('.') || UNLISTED.contains(&&*name) => {}
+                    true => open.push_back(whole + "/"),
+                    false if kind.is_file() || self.resolve(&whole).is_ok_and(|path| path.is_file()) => {
+                        names.push(whole)
+                    }
+                    false => {}
+                }
+            }
+        }
+        names
+    }
+
+    /// A file's text as the engine reads it. None if it is missing.
+    pub fn read(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.bytes(name)?.as_deref().map(text_of))
+    }
+
+    /// Writes a file only if it still holds what is expected.
+    pub fn save(&self, name: &str, text: &str, expected: Option<&str>) -> Result<Saved> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        if name.split(['/', '\\']).any(|part| part.starts_with('.')) {
+            return Err(Diagnostic::error(format!("cannot save {name}: no part of a name may start with a dot")));
+        }
+        let earlier = self.bytes(name)?;
+        let disk = earlier.as_deref().map(text_of);
+        if disk.as_deref() != expected && disk.as_deref() != Some(text) {
+            return Ok(Saved::Conflict { disk });
+        }
+        PendingFile::write(&self.resolve(name)?, &in_style_of(&earlier.unwrap_or_default(), text))?;
+        Ok(Saved::Written)
+    }
+
+    /// Keeps a file under a name that no other has, and gives that name.
+    pub fn upload(&self, name: &str, contents: &[u8]) -> Result<String> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = name.rsplit(['/', '\\']).next().unwrap_or(name).trim_start_matches('.');
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        let mut name = format!("{UPLOADS}/{name}");
+        for number in 2.. {
+            let path = self.resolve(&name)?;
+            if !path.exists() {
+                PendingFile::write(&path, contents)?;
+            } else if !path.is_file() || self.files()?.bytes(&path)? != contents {
+                name = format!("{UPLOADS}/{stem}-{number}{extension}");
+                continue;
+            }
+            break;
+        }
+        Ok(name)
+    }
+
+    /// The real path of a file that need not exist yet, if that is beneath the folder.
+    pub fn resolve(&self, name: &str) -> Result<PathBuf> {
+        let outside = || Diagnostic::error(format!("cannot use {name}: it is outside the served folder"));
+        let mut path = self.root.clone();
+        for part in Path::new(name).components() {
+            let Component::Normal(part) = part else { return Err(outside()) };
+            path.push(part);
+            if path.is_symlink() {
+                path = path.canonicalize().ok().filter(|real| real.starts_with(&self.root)).ok_or_else(outside)?;
+            }
+        }
+        Ok(path)
+    }
+
+    fn files(&self) -> Result<Files> {
+        Files::default().confined_to(&self.root)
+    }
+
+    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.resolve(name)?;
+        let fault = match path.metadata() {
+            Err(_) => return Ok(None),
+            Ok(found) if !found.is_file() => "it is not an ordinary file".to_owned(),
+            Ok(found) if found.len() <= MAX_TEXT_BYTES => return self.files()?.bytes(&path).map(Some),
+            Ok(_) => format!("it is larger than the editor's limit of {} MiB", MAX_TEXT_BYTES >> 20),
+        };
+        Err(Diagnostic::error(format!("cannot edit {name}: {fault}")))
+    }
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    Source::from_file(Path::new(""), bytes).text.clone()
+}
+
+/// Text with the byte order mark and line endings of an earlier version. Lines that were not edited keep their bytes,
+/// so a comment in another encoding is not lost.
+fn in_style_of(earlier: &[u8], text: &str) -> Vec<u8> {
+    let (mark, earlier) = earlier.split_at(if earlier.starts_with(BOM) { BOM.len() } else { 0 });
+    let ending = if earlier.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
+    let lines = earlier.split(|byte| b"\r\n".contains(byte));
+    let originals: HashMap<_, _> = lines.map(|line| (String::from_utf8_lossy(line), line)).collect();
+    let lines: Vec<_> = text.split('\n').map(|line| originals.get(line).copied().unwrap_or(line.as_bytes())).collect();
+    [mark, &lines.join(ending.as_bytes())].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_keeps_the_mark_the_endings_and_a_comment_in_another_encoding() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.glsl");
+        std::fs::write(&path, b"\xef\xbb\xbf// caf\xe9\r\none\r\n").unwrap();
+        let (folder, first) = Folder::around(&path).unwrap();
+        let text = folder.read(&first.unwrap()).unwrap().unwrap();
+        assert_eq!(folder.save("a.glsl", &text.replace("one", "two\n3"), Some(&text)).unwrap(), Saved::Written);
+        assert_eq!(std::fs::read(&path).unwrap(), b"\xef\xbb\xbf// caf\xe9\r\ntwo\r\n3\r\n");
+    }
+
+    #[test]
+    fn an_upload_replaces_nothing_and_stays_in_its_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (folder, _) = Folder::around(scratch.path()).unwrap();
+        let names = [b"1", b"2", b"1"].map(|contents| folder.upload("../../a.png", contents).unwrap());
+        assert_eq!(names, ["uploads/a.png", "uploads/a-2.png", "uploads/a.png"]);
+    }
+}

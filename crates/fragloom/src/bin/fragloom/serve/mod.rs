@@ -1,0 +1,102 @@
+//! `fragloom serve`: the playground's server.
+//!
+//! The page holds all state. The server lends it a folder and a place for drafts, and passes its requests for pictures
+//! to a child process, the painter, which can be ended at any time.
+
+mod drafts;
+mod folder;
+mod guard;
+mod http;
+mod painter;
+mod routes;
+mod session;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use fragloom::{Diagnostic, Result};
+
+use crate::{arguments, report};
+use drafts::Drafts;
+use folder::Folder;
+use guard::Guard;
+
+const USUAL_PORT: u16 = 7341;
+
+#[derive(Args)]
+pub struct Serve {
+    /// The folder to work in, or a file to open in its folder
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The port to listen on, on loopback only; 0 picks one [default: 7341, or any if that is taken]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Only print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// Stop a shader that takes longer than this to compile and draw a frame, in seconds
+    #[arg(long, value_name = "T", default_value = "10", value_parser = time_limit)]
+    time_limit: Duration,
+    /// The renderer, by its number or a part of its name in `fragloom devices`
+    #[arg(long, value_name = "DEVICE")]
+    device: Option<String>,
+    /// Be the child process
+    #[arg(long, hide = true)]
+    painter: bool,
+}
+
+struct Server {
+    guard: Guard,
+    folder: Folder,
+    drafts: Drafts,
+    /// The file that the command named.
+    first: Option<String>,
+    time_limit: Duration,
+    device: Option<String>,
+}
+
+impl Serve {
+    pub fn execute(self) -> Result<()> {
+        if self.painter {
+            return painter::run(self.device);
+        }
+        if let Some(cause) = option_env!("FRAGLOOM_PAGE_MISSING") {
+            let error = Diagnostic::error(format!("this fragloom was built without the playground's page: {cause}"));
+            return Err(error.hint("install Node.js 18 or later with npm, and build fragloom again"));
+        }
+        let (folder, first) = Folder::around(&self.path)?;
+        let listener = self.listen()?;
+        let port = listener.local_addr().map_err(|cause| Diagnostic::error(cause.to_string()))?.port();
+        let (guard, drafts) = (Guard::new(port)?, Drafts::of(folder.root())?);
+
+        let address = guard.address();
+        report::note(format_args!("serving {} until Ctrl-C, at", folder.root().display()));
+        report::output(&address)?;
+        if !self.no_open && open::that_detached(&address).is_err() {
+            report::note("no browser could be started, so open that address in one");
+        }
+        let server =
+            Arc::new(Server { guard, folder, drafts, first, time_limit: self.time_limit, device: self.device });
+        for stream in listener.incoming().flatten() {
+            let server = Arc::clone(&server);
+            std::thread::Builder::new().spawn(move || routes::answer(&server, stream)).ok();
+        }
+        Ok(())
+    }
+
+    fn listen(&self) -> Result<TcpListener> {
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        self.port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind).map_err(|cause| {
+            let error = Diagnostic::error(format!("cannot listen on port {}: {cause}", self.port.unwrap_or(0)));
+            error.hint("`--port 0` picks a free one")
+        })
+    }
+}
+
+fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = Duration::try_from_secs_f64(arguments::seconds(text)?).ok();
+    limit.filter(|limit| !limit.is_zero()).ok_or("expected a time above 0")
+}

@@ -1,0 +1,207 @@
+//! A frame's nodes, each with the controls that its uniforms and attributes call for.
+
+use std::collections::HashSet;
+
+use fragloom::inside::{Attribute, Colour, Kind, Meaning, NODES, Part, Preview, Program, Scalar, Uniform, UniformType};
+use fragloom::{Node, Vector, deeper};
+use serde::Serialize;
+
+use super::sketch::{Keys, Setting};
+
+/// Later ones get no controls and no thumbnail.
+const MAX_PARTS: usize = 64;
+const MAX_NUMBERS: usize = 16;
+/// Attributes that say how a node is run, or belong to a real window.
+const FIXED: [&str; 9] =
+    ["size", "colorbits", "dialect", "opaque", "screen", "fullscreen", "cursor", "vsync", "resizable"];
+/// Those that seldom matter unless the code sets them.
+const RARE: [&str; 4] = ["blend", "downsample", "passes", "border"];
+const COLOUR_WORDS: [&str; 6] = ["color", "colour", "tint", "rgb", "background", "corners"];
+
+#[derive(Serialize)]
+pub struct Outlined {
+    pub key: String,
+    kind: String,
+    /// What tells it from others of its kind: a buffer's name, an `id` or a file.
+    detail: Option<String>,
+    size: [u32; 2],
+    dialect: Option<&'static str>,
+    /// For completion: each uniform's name and type.
+    uniforms: Vec<[String; 2]>,
+    pub controls: Vec<Control>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Control {
+    name: String,
+    /// The attribute that sets it.
+    pub attribute: String,
+    meaning: String,
+    widget: Widget,
+    /// What the code gives it, or else its default.
+    pub value: Setting,
+    range: [f64; 2],
+    options: &'static [&'static str],
+    /// Whether the code mentions it.
+    is_written: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Widget {
+    Slider,
+    WholeSlider,
+    Toggle,
+    Menu,
+    Colour,
+    LinearColour,
+}
+
+/// The key and the index of each part that is listed.
+pub fn keys(preview: &Preview) -> Vec<(String, usize)> {
+    let mut nodes = Vec::new();
+    walk(preview.nodes(), &mut Keys::default(), &mut nodes);
+    // Parts come in the order of the nodes, but not every node has one.
+    let mut rest = &nodes[..];
+    let key = |(index, part): (usize, &Part)| {
+        let place = rest.iter().position(|(_, node)| node.ptr_eq(&part.node))?;
+        let key = &rest[place].0;
+        rest = &rest[place + usize::from(part.buffer.is_none())..];
+        Some((part.buffer.map_or_else(|| key.clone(), |buffer| format!("{buffer} of {key}")), index))
+    };
+    preview.parts().iter().enumerate().take(MAX_PARTS).filter_map(key).collect()
+}
+
+fn walk<'a>(nodes: &'a [Node], keys: &mut Keys, found: &mut Vec<(String, &'a Node)>) {
+    for node in nodes {
+        let key = keys.next(node);
+        deeper(|| walk(node.children(), keys, found));
+        found.push((key, node));
+    }
+}
+
+pub fn outline(preview: &Preview) -> Vec<Outlined> {
+    let describe = |(key, index): (String, usize)| {
+        let part = &preview.parts()[index];
+        let node = &part.node;
+        let programs: Vec<_> = preview.programs_of(index).filter(|_| part.buffer.is_none()).collect();
+        let mut named = HashSet::new();
+        let uniforms =
+            programs.iter().flat_map(|program| program.uniforms.iter().map(move |uniform| (*program, uniform)));
+        let uniforms: Vec<_> = uniforms.filter(|(_, uniform)| named.insert(&*uniform.name)).collect();
+        let declared = NODES.iter().filter(|kind| kind.name == node.kind() && part.buffer.is_none());
+        let declared = declared.flat_map(|kind| kind.attributes()).filter(|attribute| named.insert(attribute.name));
+        let controls = (uniforms.iter().filter_map(|(program, uniform)| of_uniform(node, program, uniform)))
+            .chain(declared.filter_map(|attribute| of_attribute(node, attribute)))
+            .collect();
+        let text = |name| node.get(name).and_then(Vector::as_str);
+        Outlined {
+            key,
+            kind: node.kind().to_owned(),
+            detail: part.buffer.or(text("id")).or(text("filename")).map(str::to_owned),
+            size: part.image.size().into(),
+            dialect: programs.first().map(|program| program.dialect.name()),
+            uniforms: uniforms.iter().map(|(_, uniform)| [uniform.name.clone(), uniform.ty.to_string()]).collect(),
+            controls,
+        }
+    };
+    keys(preview).into_iter().map(describe).collect()
+}
+
+fn of_uniform(node: &Node, program: &Program, uniform: &Uniform) -> Option<Control> {
+    let (Meaning::Custom { initial }, UniformType::Numbers { scalar, columns, rows }) = (&uniform.meaning, uniform.ty)
+    else {
+        return None;
+    };
+    if !uniform.used || uniform.count() > MAX_NUMBERS {
+        return None;
+    }
+    let (name, attribute) = (&uniform.name, format!("uniform_{}", uniform.name));
+    let numbers = spread(node.get(&attribute).or(node.get(name)), initial.as_deref().unwrap_or(&[]), uniform.count());
+    let comment = comment_on(uniform);
+    let asked = comment.split_whitespace().find_map(|word| {
+        let (low, high) = word.trim_end_matches([',', ':', ';']).split_once("..")?;
+        Some([low.parse().ok()?, high.parse().ok()?])
+            .filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite())
+    });
+    let is_colour = columns == 1 && rows >= 3 && asked.is_none() && sounds_like_colour(&format!("{name} {comment}"));
+    let widget = match scalar {
+        Scalar::Bool => Widget::Toggle,
+        Scalar::Int | Scalar::Uint => Widget::WholeSlider,
+        _ if is_colour && program.conventions.colour == Colour::Linear => Widget::LinearColour,
+        _ if is_colour => Widget::Colour,
+        _ => Widget::Slider,
+    };
+    let least = if widget == Widget::WholeSlider { 10.0 } else { 1.0 };
+    Some(Control {
+        name: name.clone(),
+        attribute,
+        meaning: comment,
+        widget,
+        range: asked.unwrap_or_else(|| around([0.0, least], &numbers, 2.0)),
+        value: Setting::Numbers(numbers),
+        options: &[],
+        is_written: true,
+    })
+}
+
+fn of_attribute(node: &Node, declared: &Attribute) -> Option<Control> {
+    let &Attribute { name, kind, default, usual, allowed, meaning } = declared;
+    let given = node.get(name);
+    if FIXED.contains(&name) || RARE.contains(&name) && given.is_none() {
+        return None;
+    }
+    let (widget, count) = match kind {
+        Kind::Numbers(count @ (3 | 4)) if sounds_like_colour(&format!("{name} {meaning}")) => {
+            (Widget::LinearColour, count)
+        }
+        Kind::Numbers(count) => (Widget::Slider, count),
+        Kind::Integers(count) => (Widget::WholeSlider, count),
+        Kind::Flags(count) => (Widget::Toggle, count),
+        Kind::Choice(_) => (Widget::Menu, 0),
+        _ => return None,
+    };
+    // One number that stands for them all gets one slider.
+    let is_single =
+        matches!(widget, Widget::Slider | Widget::WholeSlider) && given.is_some_and(|given| given.len() == 1);
+    let numbers = spread(given, default, if is_single { 1 } else { count });
+    let [low, high] = around(usual, &numbers, 1.0);
+    let chosen = kind.options().first().map(|first| given.and_then(Vector::as_str).unwrap_or(first).to_lowercase());
+    Some(Control {
+        name: name.to_owned(),
+        attribute: name.to_owned(),
+        meaning: meaning.to_owned(),
+        widget,
+        value: chosen.map_or(Setting::Numbers(numbers), Setting::Choice),
+        range: [low.max(allowed[0]), high.min(allowed[1])],
+        options: kind.options(),
+        is_written: given.is_some(),
+    })
+}
+
+fn spread(given: Option<&Vector>, default: &[f64], count: usize) -> Vec<f64> {
+    let numbers = given.and_then(Vector::numbers).filter(|numbers| !numbers.is_empty()).unwrap_or(default);
+    let finite = numbers.iter().cycle().map(|&number| if number.is_finite() { number } else { 0.0 });
+    finite.chain(std::iter::repeat(0.0)).take(count).collect()
+}
+
+/// A range that also holds each number times `room`.
+fn around(range: [f64; 2], numbers: &[f64], room: f64) -> [f64; 2] {
+    let widen = |[low, high]: [f64; 2], &number: &f64| match number {
+        _ if (range[0]..=range[1]).contains(&number) => [low, high],
+        _ => [low.min(number * room), high.max(number * room).max(-number * room)],
+    };
+    numbers.iter().fold(range, widen)
+}
+
+fn sounds_like_colour(words: &str) -> bool {
+    let words = words.to_lowercase();
+    COLOUR_WORDS.iter().any(|word| words.contains(word)) || words.split([' ', '_']).any(|word| word == "col")
+}
+
+/// The comment that ends the line of a declaration.
+fn comment_on(uniform: &Uniform) -> String {
+    let line = uniform.location.as_ref().and_then(|place| place.source.text[place.range.end..].lines().next());
+    line.and_then(|line| line.split_once("//")).map_or("", |(_, comment)| comment.trim()).to_owned()
+}

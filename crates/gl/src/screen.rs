@@ -16,7 +16,7 @@ use glutin::surface::{Surface, SurfaceAttributesBuilder, SwapInterval, WindowSur
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
 
 use crate::gpu::check;
-use crate::platform::{create_context, lost, no_driver, window_api};
+use crate::platform::{create_context, lost, make_first_current, no_driver, window_api};
 use crate::{Context, Gpu};
 
 /// The context, and the first window, in which it rests.
@@ -63,7 +63,7 @@ impl Screen {
         let config = config.ok_or_else(|| refused("the driver has no pixel format for it"))?;
         let context = create_context(&display, &config, Some(handle)).map_err(no_driver)?;
         let home = Target::new(&config, window)?;
-        let context = context.make_current(&home.surface).map_err(refused)?;
+        let context = make_first_current(context, &home.surface).map_err(refused)?;
         let gpu = unsafe { Gpu::load(&|name| display.get_proc_address(name)) }?;
         Ok((Rc::new(Self { context, config, home }), gpu))
     }

@@ -79,7 +79,7 @@ impl LiveClock {
 
     /// Moves on to the frame for `now`. While paused, that is one step. Its input is left for the caller to fill in.
     pub fn advance(&mut self, now: Instant) -> Moment {
-        let reached = (now.saturating_duration_since(self.anchor).as_secs_f64() * self.rate.fps) as u64;
+        let reached = self.tick_at(now);
         // The first frame is the one that was asked for, however long it was in coming.
         let (is_first, slow_frame) = (self.tick == 0, self.tick > 0 && !self.paused && reached > self.tick);
         if is_first {
@@ -116,9 +116,13 @@ impl LiveClock {
     /// Lets the ticks before `now` go by without frames, and without counting the next frame as slow.
     pub fn idle_until(&mut self, now: Instant) {
         if !self.paused && self.tick > 0 {
-            let reached = now.saturating_duration_since(self.anchor).as_secs_f64() * self.rate.fps;
-            self.tick = self.tick.max(reached as u64);
+            self.tick = self.tick.max(self.tick_at(now));
         }
+    }
+
+    /// It leaves room to count on, whatever rate a scene asks for.
+    fn tick_at(&self, now: Instant) -> u64 {
+        ((now.saturating_duration_since(self.anchor).as_secs_f64() * self.rate.fps) as u64).min(u64::MAX / 2)
     }
 
     fn at(&self, tick: u64) -> [f64; 2] {
@@ -163,6 +167,15 @@ mod tests {
         clock.advance(at(86399.99));
         let moment = clock.advance(at(86400.001));
         assert_eq!((moment.time, moment.time_delta, moment.beat), (86400.0, 1.0 / 60.0, 172_800.0));
+    }
+
+    #[test]
+    fn no_rate_overflows() {
+        for fps in [1e-300, 1e300] {
+            let (mut clock, at) = started(fps);
+            assert_eq!([1.0, 2.0].map(|now| clock.advance(at(now)).frame), [1, 2]);
+            assert!(clock.due().is_some());
+        }
     }
 
     #[test]

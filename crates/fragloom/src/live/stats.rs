@@ -36,7 +36,7 @@ impl Stats {
         let (fps, [textures, programs]) = (f64::from(frames) / (now - since).as_secs_f64(), objects);
         let [mean, worst] = [total / frames.max(1), worst].map(milliseconds);
         let mut text = format!(
-            "{fps:.1} fps, {mean:.1} ms a frame, {worst:.1} at worst; {textures} textures, {programs} programs"
+            "{fps:.1} fps, {mean:.1} ms a frame, {worst:.1} at worst; textures: {textures}, programs: {programs}"
         );
         passes.sort_by_key(|(_, time)| std::cmp::Reverse(*time));
         let rest = passes.split_off(passes.len().min(LISTED_PASSES));
@@ -61,7 +61,7 @@ mod tests {
         [10, 30].into_iter().for_each(|cost| stats.record(ms(cost)));
         let passes = vec![("noise, 8x8".to_owned(), ms(2)), ("blur, 8x8".to_owned(), ms(15))];
         insta::assert_snapshot!(stats.report(start + INTERVAL, [3, 2], passes), @r"
-        2.0 fps, 20.0 ms a frame, 30.0 at worst; 3 textures, 2 programs
+        2.0 fps, 20.0 ms a frame, 30.0 at worst; textures: 3, programs: 2
            15.00 ms  blur, 8x8
             2.00 ms  noise, 8x8
         ");

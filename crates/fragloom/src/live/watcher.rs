@@ -81,7 +81,9 @@ impl List {
         if forget_others {
             self.0.clear();
         }
-        self.0.extend(seen.into_iter().map(|seen| (seen.path.clone(), Watched { seen, changed: None })));
+        // A folder changes whenever anything is written in it. What is read from it is watched by its own name.
+        let files = seen.into_iter().filter(|seen| !seen.path.is_dir());
+        self.0.extend(files.map(|seen| (seen.path.clone(), Watched { seen, changed: None })));
     }
 
     fn is_settling(&self) -> bool {

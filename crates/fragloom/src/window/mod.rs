@@ -60,6 +60,7 @@ pub fn play(
             waiting_room: Node::new("window").with("size", [960.0, 540.0]).with("title", title),
             captions: Captions::default(),
             modifiers: ModifiersState::empty(),
+            is_crowded: false,
             is_closed: false,
             shower,
             screen,
@@ -97,6 +98,7 @@ struct Show {
     waiting_room: Node,
     captions: Captions,
     modifiers: ModifiersState,
+    is_crowded: bool,
     is_closed: bool,
 }
 
@@ -143,6 +145,11 @@ impl<F: FnOnce(&ActiveEventLoop) -> Result<Show>> ApplicationHandler for Applica
 impl Show {
     fn update(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         self.player.update()?;
+        let is_crowded = self.player.windows().len() > MAX_WINDOWS;
+        if !std::mem::replace(&mut self.is_crowded, is_crowded) && is_crowded {
+            let message = format!("the limit is {MAX_WINDOWS} windows, so the rest are not opened");
+            self.player.problem(&Diagnostic::warning(message).at(self.player.windows()[MAX_WINDOWS].location()));
+        }
         let is_waiting = self.player.windows().is_empty() && self.player.error().is_some();
         let nodes = if is_waiting { std::slice::from_ref(&self.waiting_room) } else { self.player.windows() };
         let nodes = &nodes[..nodes.len().min(MAX_WINDOWS)];
@@ -156,10 +163,10 @@ impl Show {
             let picture = self.player.surfaces().get(index).filter(|_| !self.player.fills_window());
             view.follow(node, picture.map(|picture| picture.size()), &self.defaults, &status);
         }
-        if !nodes.is_empty() {
+        if self.views[0].has_settled() {
             self.player.resize(self.views[0].size().into());
         }
-        let is_recaptioned = self.captions.follow(&self.player, status);
+        let is_recaptioned = self.captions.follow(&self.player);
         for (index, view) in self.views.iter_mut().enumerate() {
             let content = self.player.surfaces().get(index).map(|surface| surface.content());
             if std::mem::replace(&mut view.content, content) != content || is_recaptioned && index == 0 {

@@ -31,16 +31,19 @@ struct Caption {
 
 /// A few words for the title bar.
 pub fn status(player: &Player) -> String {
-    let scale = player.lowered_scale().map(|scale| format!("scale {:.0}%", scale * 100.0));
     let flags = [(player.is_paused(), "paused"), (player.error().is_some(), "error")];
     let flags = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned());
-    flags.chain(scale).collect::<Vec<_>>().join(", ")
+    flags.chain(lowered_scale(player)).collect::<Vec<_>>().join(", ")
+}
+
+fn lowered_scale(player: &Player) -> Option<String> {
+    player.lowered_scale().map(|scale| format!("scale {:.0}%", scale * 100.0))
 }
 
 impl Captions {
     /// Says whether anything has changed.
-    pub fn follow(&mut self, player: &Player, status: String) -> bool {
-        let scale = player.lowered_scale().map(|_| status);
+    pub fn follow(&mut self, player: &Player) -> bool {
+        let scale = lowered_scale(player);
         let top = scale.as_deref().into_iter().chain(player.stats()).collect::<Vec<_>>().join("\n");
         let (is_new_top, is_new_error) = (top != self.top.text, player.error() != self.error.as_ref());
         if is_new_top {

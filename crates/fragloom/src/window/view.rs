@@ -1,6 +1,7 @@
 //! One window, kept as its node describes it.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use fragloom_base::Result;
 use fragloom_gl::{Gpu, Pane};
@@ -19,6 +20,8 @@ use super::{WindowOptions, no_display};
 
 /// A window opens no larger than this part of its screen.
 const MOST_OF_SCREEN: f64 = 0.95;
+/// How long a window that is to open full-screen is given to get there.
+const FILLING_TIME: Duration = Duration::from_millis(500);
 
 pub struct View {
     pane: Pane,
@@ -26,6 +29,8 @@ pub struct View {
     /// What its node last asked for. Only a change is acted on, so the user can move and resize it meanwhile.
     asked: Option<Wishes>,
     size: UVec2,
+    /// When it opened, if it has yet to fill the screen that it was to open on.
+    filling_since: Option<Instant>,
     is_fullscreen: bool,
     is_occluded: bool,
     /// The proportions of a picture that keeps them, between black bars.
@@ -53,7 +58,17 @@ pub fn hidden_window(event_loop: &ActiveEventLoop) -> Result<Rc<Window>> {
 impl View {
     pub fn new(window: Rc<Window>, pane: Pane) -> Self {
         let (size, is_fullscreen, is_occluded) = (UVec2::ZERO, false, false);
-        Self { pane, window, asked: None, size, is_fullscreen, is_occluded, proportions: None, content: None }
+        Self {
+            pane,
+            window,
+            asked: None,
+            size,
+            filling_since: None,
+            is_fullscreen,
+            is_occluded,
+            proportions: None,
+            content: None,
+        }
     }
 
     /// `picture` is the size of a picture that does not follow the window's.
@@ -89,6 +104,7 @@ impl View {
         }
         if before.is_none() {
             self.window.set_visible(true);
+            self.filling_since = wishes.fullscreen.then(Instant::now);
             self.redraw();
         }
         if differs(|old, new| old.fullscreen != new.fullscreen) {
@@ -115,6 +131,14 @@ impl View {
 
     pub fn is_fullscreen(&self) -> bool {
         self.is_fullscreen
+    }
+
+    /// Whether it has the size that it opens at. Shaders lay out their buffers on the first frame, which waits for this.
+    pub fn has_settled(&mut self) -> bool {
+        let fills = |monitor: MonitorHandle| monitor.size() == PhysicalSize::new(self.size.x, self.size.y);
+        let is_filling = |since: &Instant| since.elapsed() < FILLING_TIME && !self.monitor().is_some_and(fills);
+        self.filling_since = self.filling_since.filter(is_filling);
+        self.asked.is_some() && self.filling_since.is_none()
     }
 
     pub fn is_seen(&self) -> bool {

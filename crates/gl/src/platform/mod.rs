@@ -33,6 +33,23 @@ pub fn create_context<D: glutin::display::GlDisplay>(
     either((4, 3)).or_else(|_| either((4, 0))).or_else(|_| either((3, 3)))
 }
 
+/// Makes a context current before the size of its window is known.
+#[cfg(feature = "window")]
+pub fn make_first_current(
+    context: glutin::context::NotCurrentContext,
+    surface: &glutin::surface::Surface<glutin::surface::WindowSurface>,
+) -> glutin::error::Result<glutin::context::PossiblyCurrentContext> {
+    use glutin::context::NotCurrentGlContext;
+    match context {
+        // On Wayland a surface takes a buffer as it is made current, and the window would open at that buffer's size.
+        #[cfg(not(any(target_os = "macos", windows)))]
+        glutin::context::NotCurrentContext::Egl(context) if system::needs_no_surface(&context) => {
+            context.make_current_surfaceless().map(glutin::context::PossiblyCurrentContext::Egl)
+        }
+        context => context.make_current(surface),
+    }
+}
+
 pub fn no_driver(cause: impl std::fmt::Display) -> Diagnostic {
     let error = Diagnostic::error(format!("no OpenGL driver was found: {cause}"));
     system::DRIVER_HINTS.iter().copied().fold(error, Diagnostic::hint)

@@ -48,6 +48,12 @@ pub fn window_api(_: raw_window_handle::RawWindowHandle) -> glutin::display::Dis
     glutin::display::DisplayApiPreference::Egl
 }
 
+#[cfg(feature = "window")]
+pub fn needs_no_surface(context: &glutin::api::egl::context::NotCurrentContext) -> bool {
+    use glutin::display::{GetDisplayExtensions, GetGlDisplay};
+    context.display().extensions().contains("EGL_KHR_surfaceless_context")
+}
+
 /// Waits until what this process has compiled is in the driver's cache, where another can find it.
 ///
 /// Mesa writes its cache on threads of the lowest priority, named `disk$N`, and has no call that waits for them.

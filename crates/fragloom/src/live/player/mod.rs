@@ -313,7 +313,7 @@ impl Player {
         (self.settings.listener)(Notice::Note(text));
     }
 
-    fn problem(&mut self, problem: &Diagnostic) {
+    pub(crate) fn problem(&mut self, problem: &Diagnostic) {
         (self.settings.listener)(Notice::Problem(problem));
     }
 }

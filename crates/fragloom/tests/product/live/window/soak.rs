@@ -62,13 +62,13 @@ impl Soak {
         });
         assert!(colours.iter().all(|[red, ..]| *red == 255), "a frame was blank: {:?}", colours.first());
 
-        stage.wait_for_log(" programs\n", stage.log().matches(" programs\n").count() + 2);
-        let number_before =
-            |text: &str, unit| text.rsplit_once(unit).unwrap().0.rsplit(' ').next().unwrap().parse().unwrap();
-        let status = fs::read_to_string(format!("/proc/{}/status", stage.child.id())).unwrap().replace('\t', " ");
-        let memory = status.lines().find(|line| line.starts_with("RssAnon")).unwrap();
-        let [textures, programs] = [" textures", " programs"].map(|unit| number_before(&stage.log(), unit));
-        Holdings { kibibytes: number_before(memory, " kB"), textures, programs }
+        stage.wait_for_log("programs:", stage.log().matches("programs:").count() + 2);
+        let status = fs::read_to_string(format!("/proc/{}/status", stage.child.id())).unwrap();
+        let facts = status + stage.log().rsplit_once('\n').unwrap().0;
+        let last = |name| facts.rsplit_once(name).unwrap().1.trim_start().split([' ', ',', '\n']).next().unwrap();
+        let [kibibytes, textures, programs] =
+            ["RssAnon:", "textures:", "programs:"].map(|name| last(name).parse().unwrap());
+        Holdings { kibibytes, textures, programs }
     }
 }
 

@@ -14,6 +14,9 @@ use super::{Parent, SentDiagnostic, SentPath, SentSeen};
 use crate::engine::{Manner, Phase, windows_of};
 use crate::{Document, Engine, EngineOptions, Feeds, Options};
 
+/// A compile this short may happen again in the parent, where it costs no more than a few frames.
+const HICCUP: Duration = Duration::from_millis(80);
+
 /// What a trial is to draw.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
@@ -58,8 +61,12 @@ pub fn serve_trials(options: &Options, engine_options: &EngineOptions) -> Result
     loop {
         let (order, _) = parent.receive::<Order>().map_err(cut_off)?;
         let files = with_sources(Files::default(), order.sources.iter().cloned());
+        let began = Instant::now();
         let outcome = try_order(&mut engine, &parent, &order, &Options { files: files.clone(), ..options.clone() });
-        fragloom_gl::wait_for_shader_cache();
+        if outcome.is_ok() {
+            // On a busy machine the cache can take longer than it would to compile again.
+            fragloom_gl::wait_for_shader_cache(began.elapsed().saturating_sub(HICCUP));
+        }
         let verdict = outcome.map_or_else(|error| Report::Failed(error.into()), Report::Passed);
         [read(&files), verdict].iter().try_for_each(|report| parent.send(report, &[])).map_err(cut_off)?;
     }

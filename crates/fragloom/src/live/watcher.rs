@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use fragloom_base::Seen;
 use rustc_hash::FxHashMap;
 
-const INTERVAL: Duration = Duration::from_millis(20);
+const INTERVAL: Duration = Duration::from_millis(15);
 /// With many files or a slow disk, looks are spread out so that they take one part in this many of the time.
 const THRIFT: u32 = 200;
 const LONGEST_INTERVAL: Duration = Duration::from_secs(2);
-/// A change counts once the file has stayed the same for this long, which is more than a tick of a file's clock.
-const SETTLE: Duration = Duration::from_millis(10);
+/// A change counts once the file has stayed the same for this long, so that it is not read half written.
+const SETTLE: Duration = Duration::from_millis(5);
 /// The same for a file that is missing or empty, which most likely an editor is about to write.
 const SETTLE_EMPTY: Duration = Duration::from_millis(300);
 

@@ -63,4 +63,4 @@ pub fn window_api(_: raw_window_handle::RawWindowHandle) -> glutin::display::Dis
 }
 
 /// The system keeps the cache, and offers no way to wait for it.
-pub fn wait_for_shader_cache() {}
+pub fn wait_for_shader_cache(_limit: std::time::Duration) {}

@@ -17,7 +17,6 @@ pub const DRIVER_HINTS: &[&str] = &[
     "on Debian or Ubuntu, install `libegl1`, `libegl-mesa0` and `libgl1-mesa-dri`",
     "on Fedora, install `mesa-libEGL` and `mesa-dri-drivers`; on Arch, `mesa`",
 ];
-const LONGEST_CACHE_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Hidden(PossiblyCurrentContext);
 
@@ -54,18 +53,16 @@ pub fn needs_no_surface(context: &glutin::api::egl::context::NotCurrentContext) 
     context.display().extensions().contains("EGL_KHR_surfaceless_context")
 }
 
-/// Waits until what this process has compiled is in the driver's cache, where another can find it.
+/// Waits, up to `limit`, until what this process has compiled is in the driver's cache, where another can find it.
 ///
 /// Mesa writes its cache on threads of the lowest priority, named `disk$N`, and has no call that waits for them.
-pub fn wait_for_shader_cache() {
+pub fn wait_for_shader_cache(limit: Duration) {
     let is_writing = |task: fs::DirEntry| {
         let status = fs::read_to_string(task.path().join("stat")).unwrap_or_default();
         status.rsplit_once(") ").is_some_and(|(name, state)| name.contains("disk$") && !state.starts_with('S'))
     };
     let began = Instant::now();
-    while began.elapsed() < LONGEST_CACHE_WAIT
-        && fs::read_dir("/proc/self/task").into_iter().flatten().flatten().any(is_writing)
-    {
+    while began.elapsed() < limit && fs::read_dir("/proc/self/task").into_iter().flatten().flatten().any(is_writing) {
         thread::sleep(Duration::from_millis(1));
     }
 }

@@ -88,4 +88,4 @@ pub fn window_api(window: RawWindowHandle) -> glutin::display::DisplayApiPrefere
 }
 
 /// The drivers keep their caches, and offer no way to wait for them.
-pub fn wait_for_shader_cache() {}
+pub fn wait_for_shader_cache(_limit: std::time::Duration) {}

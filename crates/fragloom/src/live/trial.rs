@@ -14,7 +14,7 @@ use super::{Parent, SentDiagnostic, SentPath, SentSeen};
 use crate::engine::{Manner, Phase, windows_of};
 use crate::{Document, Engine, EngineOptions, Feeds, Options};
 
-/// A compile this short may happen again in the parent, where it costs no more than a few frames.
+/// Work this short is not worth avoiding: a compile may happen again in the parent, and a picture be drawn whole.
 const HICCUP: Duration = Duration::from_millis(80);
 
 /// What a trial is to draw.
@@ -128,7 +128,7 @@ fn try_order(engine: &mut Engine, parent: &Rc<Parent>, order: &Order, options: &
         if is_full || took.as_secs_f64() > 0.5 * moment.time_delta && at_full_size < order.limit {
             return Ok(Some(at_full_size));
         }
-        scale *= 2.0;
+        scale = if at_full_size < HICCUP { 1.0 } else { 2.0 * scale };
     }
 }
 

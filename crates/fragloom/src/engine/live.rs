@@ -14,6 +14,7 @@ impl Engine {
     /// that have not changed.
     pub fn reload(&mut self) {
         self.builder.forget_files();
+        self.renderer.planner.begin_version();
     }
 
     /// Empties feedback and buffers, as at frame 0.

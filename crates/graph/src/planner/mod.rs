@@ -97,6 +97,11 @@ impl Planner {
         self.schedule(requests).inspect_err(|_| self.undo())
     }
 
+    /// Says that the document has been saved again, so that the programs of old versions can be let go.
+    pub fn begin_version(&mut self) {
+        self.programs.begin_version();
+    }
+
     /// Takes back the latest plan, none of which was carried out.
     pub fn undo(&mut self) {
         self.textures = self.before.clone();

@@ -88,9 +88,3 @@ pub fn save(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) {
     folder.write("saving", contents);
     fs::rename(folder.path("saving"), folder.path(name)).unwrap();
 }
-
-pub fn ffmpeg(folder: &Folder, line: &str) {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error", "-nostdin", "-y"]).args(line.split(' ')).current_dir(folder.path(""));
-    assert!(command.status().unwrap().success(), "ffmpeg {line}");
-}

@@ -3,7 +3,6 @@
 use std::fs;
 
 use super::*;
-use crate::support::Folder;
 
 #[test]
 fn imouse_follows_a_press_a_drag_a_release_and_a_hover() {

@@ -6,8 +6,6 @@ use std::io::Cursor;
 use image::{ImageFormat, Rgb, RgbImage};
 
 use super::*;
-use crate::live::running::ffmpeg;
-use crate::support::Folder;
 
 const SMALL: &str = "a.glsl --size 64x64 --scale 1";
 /// Red, and a green that counts frames.

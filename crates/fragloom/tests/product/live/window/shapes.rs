@@ -6,7 +6,6 @@ use fragloom::live::{Player, Settings};
 use fragloom::{Engine, EngineOptions, Options};
 
 use super::*;
-use crate::support::Folder;
 
 /// Texel 10, 10 is marked on the first frame, and counts frames. The picture is green while both hold.
 fn marked() -> [(&'static str, String); 3] {

@@ -4,8 +4,8 @@ use std::fs;
 
 use super::stage::Stage;
 
-/// More good saves than there are programs kept for reuse.
-pub const WARM_UP: u32 = 210;
+/// More good saves than there are old versions kept, and enough resizes for the allocator to have seen large ones.
+pub const WARM_UP: u32 = 60;
 
 /// What a run holds.
 #[derive(Debug)]
@@ -75,6 +75,6 @@ impl Soak {
 #[test]
 fn a_short_soak_has_no_blank_frame_and_no_growth() {
     let mut soak = Soak::start();
-    let (before, after) = (soak.run_to(WARM_UP), soak.run_to(WARM_UP + 90));
+    let (before, after) = (soak.run_to(WARM_UP), soak.run_to(WARM_UP + 60));
     assert!(after.is_no_more_than(&before), "{before:?} {after:?}");
 }

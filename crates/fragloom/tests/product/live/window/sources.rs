@@ -4,8 +4,6 @@ use std::fs;
 use std::net::UdpSocket;
 
 use super::*;
-use crate::live::running::ffmpeg;
-use crate::support::Folder;
 
 const DEVICES: &str = "--size 64x64 --scale 1 --microphone=lavfi:sine=2153 \
                        --camera=lavfi:color=0x00ff00:s=32x32,format=rgb24,pad=32:64:0:0:blue";

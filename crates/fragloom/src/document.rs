@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Files, Result};
 use fragloom_dialects::Dialect;
+use fragloom_dialects::project::Project;
 use fragloom_dialects::trial::Classes;
 use fragloom_lang::{Host, Node, Scene, Vector};
 use glam::UVec2;
@@ -88,6 +89,7 @@ impl Document {
 
     /// A file whose name ends in `.fl` is a scene, and any other is a shader.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        check_is_text(path, &options.files)?;
         let options = &Options { classes: options.loaded_classes()?, ..options.clone() };
         if !Self::is_scene(path) {
             return Ok(Self::from_nodes(vec![lone::window(path, options)?], options));
@@ -102,11 +104,14 @@ impl Document {
             ("--color", options.draw_colour.is_some()),
             ("--dialect", options.dialect.is_some()),
             ("--shader", options.shader.is_some()),
+            ("--class", options.class.is_some()),
+            ("--pass", options.pass.is_some()),
+            ("--mesh", options.mesh.is_some()),
         ];
         if let Some((option, _)) = for_lone_shaders.iter().find(|(_, given)| *given) {
             let error =
                 Diagnostic::error(format!("{} is a scene, and only a lone shader takes `{option}`", path.display()));
-            return Err(error.hint("a `!shader` has an attribute for this"));
+            return Err(error.hint("in a scene, a node's attributes say this"));
         }
         let flags = ["realtime", "screen", "fullscreen", "vsync", "offscreen", "opengl_es"];
         let defaults =
@@ -185,4 +190,19 @@ impl Document {
         };
         Ok(if let Some(edit) = &self.edit { Cow::Owned(edit(&nodes)) } else { nodes })
     }
+}
+
+/// Names the mistake of giving a folder or a picture in the place of a scene or a shader.
+fn check_is_text(path: &Path, files: &Files) -> Result<()> {
+    let name = path.display();
+    if path.is_dir() && !Project::is_at(path) {
+        let error = Diagnostic::error(format!("{name} is a folder, and has no shadertoy.toml"));
+        return Err(error.hint("name a scene or a shader in it"));
+    }
+    // Pictures, videos and UTF-16 all have a zero in their first few bytes.
+    if !path.is_dir() && files.source(path).is_ok_and(|source| source.text.chars().take(64).any(|it| it == '\0')) {
+        return Err(Diagnostic::error(format!("{name} is not a scene or a shader: it is not UTF-8 text"))
+            .hint("save text as UTF-8; a picture or a video is a shader's input, as in `effect.glsl -i photo.png`"));
+    }
+    Ok(())
 }

@@ -30,10 +30,8 @@ pub fn compile_error(log: &str, stage: &StageText) -> Diagnostic {
     }
     let mut located = located.into_iter();
     let Some((place, message)) = located.next() else {
-        return Diagnostic::error(format!(
-            "the driver cannot compile the shader: {}",
-            stage.without_prefixes(log.trim())
-        ));
+        let cause = log.lines().find_map(parse).map_or(log.trim(), |entry| entry.message);
+        return Diagnostic::error(format!("the driver cannot compile the shader: {}", stage.without_prefixes(cause)));
     };
     let first = with_hint(Diagnostic::error(message).at(place.clone()), &place);
     located.fold(first, |error, (place, message)| error.label(place, message))

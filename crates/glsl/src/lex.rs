@@ -66,7 +66,8 @@ struct Join {
 
 fn join_continued_lines(text: &str) -> (Cow<'_, str>, Vec<Join>) {
     let (mut joined, mut joins, mut copied) = (String::new(), Vec::new(), 0);
-    for (backslash, _) in text.match_indices('\\') {
+    // After a byte that is not UTF-8, a backslash is the second half of a character in Shift-JIS or Big5.
+    for (backslash, _) in text.match_indices('\\').filter(|(at, _)| !text[..*at].ends_with('\u{fffd}')) {
         if let Some(ending) = ["\n", "\r\n", "\r"].iter().find(|ending| text[backslash + 1..].starts_with(**ending)) {
             joined.push_str(&text[copied..backslash]);
             copied = backslash + 1 + ending.len();

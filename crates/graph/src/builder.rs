@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Files};
+use fragloom_base::{Diagnostic, Files, Result};
 use fragloom_dialects::Facts;
 use fragloom_dialects::trial::Classes;
 use fragloom_lang::{Node, Vector};
@@ -18,6 +18,9 @@ use crate::memory::Memory;
 use crate::nodes::counter::Counter;
 use crate::output::SoundShader;
 use crate::shader::Shader;
+
+/// The most nodes that a frame may have, where a shader counts once for each of its passes.
+const MAX_PASSES: usize = 65_536;
 
 /// What a tree is built under.
 pub struct Settings<'a> {
@@ -114,9 +117,30 @@ pub struct Frame {
     pub(crate) named: FxHashMap<String, Image>,
     /// The ids that were read before their node was built, each with its reader.
     pub(crate) read_early: FxHashMap<String, Node>,
+    passes: usize,
 }
 
 impl Frame {
+    pub(crate) fn add_passes(&mut self, count: usize) -> Result<()> {
+        self.passes += count;
+        if !self.is_overfull() {
+            return Ok(());
+        }
+        let error = Diagnostic::error(format!("this frame has more than the limit of {MAX_PASSES} nodes and passes"));
+        Err(error.hint("the shapes of a `!canvas` and the models of a `!canvas3d` do not count"))
+    }
+
+    pub(crate) fn is_overfull(&self) -> bool {
+        self.passes > MAX_PASSES
+    }
+
+    /// A loop makes the same mistake many times, and it is told once.
+    pub(crate) fn add_error(&mut self, error: Diagnostic) {
+        if self.diagnostics.last() != Some(&error) {
+            self.diagnostics.push(error);
+        }
+    }
+
     /// The images that must be drawn whatever else is wanted, and handed to [`Builder::commit`] in this order.
     pub fn kept(&self) -> impl Iterator<Item = &Image> {
         self.kept.iter().map(|(_, image)| image)

@@ -135,7 +135,8 @@ fn syntax_error(file: &Arc<Source>, cause: &serde_json::Error) -> Diagnostic {
     let start = (0..=offset).rfind(|&offset| text.is_char_boundary(offset)).unwrap_or(0);
     let message = cause.to_string();
     let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-    Diagnostic::error(format!("cannot read the Shadertoy project: {message}")).at(file.at(start..start))
+    let error = Diagnostic::error(format!("cannot read the Shadertoy project: {message}")).at(file.at(start..start));
+    if text[..start].contains('\u{fffd}') { error.hint("save the file as UTF-8") } else { error }
 }
 
 fn unwrap(file: &Source, shader: Shader, found: &mut Vec<(Info, Vec<Pass>)>) -> Result<()> {

@@ -67,7 +67,9 @@ impl Markup {
     /// The length of the line, with the lines that backslashes join to it.
     fn line_length(&self) -> usize {
         let text = self.rest.text();
-        let ends_line = |&(index, _): &(usize, &str)| !text[..index].trim_end_matches('\r').ends_with('\\');
+        // After a byte that is not UTF-8, a backslash is the second half of a character.
+        let is_joined = |line: &str| line.strip_suffix('\\').is_some_and(|line| !line.ends_with('\u{fffd}'));
+        let ends_line = |&(index, _): &(usize, &str)| !is_joined(text[..index].trim_end_matches('\r'));
         text.match_indices('\n').find(ends_line).map_or(text.len(), |(index, _)| index)
     }
 
@@ -321,7 +323,7 @@ fn text_length(text: &str) -> usize {
         let starts_mako_line = text[..index].ends_with('\n') && rest.trim_start_matches(BLANKS).starts_with(['%', '#']);
         starts_mako_line
             || ["${", "<%", "</%"].iter().any(|sign| rest.starts_with(sign))
-            || escaped_line_end(rest).is_some()
+            || escaped_line_end(rest).is_some() && !text[..index].ends_with('\u{fffd}')
     };
     text.char_indices().skip(1).map(|(index, _)| index).find(|&index| is_markup(index)).unwrap_or(text.len())
 }

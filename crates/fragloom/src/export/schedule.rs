@@ -127,7 +127,7 @@ impl Engine {
 
         let of_clip = frame.clips.iter().find_map(|clip| clip.video()).filter(|_| document.fps().is_none());
         let fps = document.fps().unwrap_or_else(|| document.clock(None).fps.min(defaults.most_fps));
-        let unfit = || Diagnostic::error(format!("{fps} frames a second is outside the limits of 0.001 and 100000"));
+        let unfit = || Diagnostic::error(format!("{fps:?} frames a second is outside the limits of 0.001 and 100000"));
         let rate = take.rate.or(of_clip.map(|video| video.rate)).or(Rate::from_fps(fps)).ok_or_else(unfit)?;
         let clock = clock_at(document, Some(rate));
 

@@ -114,6 +114,12 @@ fn each_starter_draws_something_in_its_dialect_and_overwrites_nothing() {
         let picture = folder.render(&format!("{file} --size 64x36"));
         assert!(picture.pixels().any(|pixel| *pixel != picture[(0, 0)]), "{dialect}");
         assert!(folder.error(&format!("new {dialect}")).contains("exists"));
+
+        // macOS has no newer features, and no GLSL older than the core profile's.
+        let mut oldest = folder.command(&format!("render {file} --size 64x36 --expect rendered.png"));
+        oldest.envs([("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330")]);
+        assert!(oldest.output().unwrap().status.success(), "{dialect}");
+        assert!(!folder.run(&format!("explain {file}")).contains("#version 1"), "{dialect}");
     }
 }
 

@@ -71,19 +71,10 @@ fn without_ffmpeg_pictures_work_and_video_says_what_is_missing() {
 }
 
 /// Runs the command from a shell, after `setup`.
-fn in_shell(folder: &Folder, setup: &str, line: &str) -> Output {
-    let script = format!("{setup}; exec \"$0\" {line}");
-    Command::new("sh")
-        .args(["-c", &script, env!("CARGO_BIN_EXE_fragloom")])
-        .current_dir(folder.path(""))
-        .output()
-        .unwrap()
-}
-
 #[test]
 fn a_picture_is_written_with_standard_input_closed() {
     let folder = Folder::with(&[("a.glsl", COUNTER)]);
-    assert!(in_shell(&folder, "exec <&-", "render a.glsl --size 5x3 --frame 7 -o a.png").status.success());
+    assert!(folder.in_shell("exec <&-", "render a.glsl --size 5x3 --frame 7 -o a.png").status.success());
     assert_eq!(folder.picture("a.png")[(4, 2)].0, [7, 0, 0, 255]);
 }
 
@@ -93,7 +84,7 @@ fn a_disk_with_no_room_is_an_error_that_leaves_the_earlier_file() {
     // The cap on the size of a file fails a write just as a full disk does.
     let cap = "export MESA_SHADER_CACHE_DISABLE=true; trap '' XFSZ; ulimit -f 4";
     for (name, length) in [("a.png", 1), ("a.mp4", 3), ("a.webm", 3)] {
-        let output = in_shell(&folder, cap, &format!("render a.glsl --size 128x128 --frames 0..{length} -o {name}"));
+        let output = folder.in_shell(cap, &format!("render a.glsl --size 128x128 --frames 0..{length} -o {name}"));
         assert!(said(&output).starts_with(&format!("error: cannot write {name}: ")), "{}", said(&output));
         assert_eq!((output.status.code(), folder.bytes(name).as_slice()), (Some(1), b"earlier".as_slice()));
     }

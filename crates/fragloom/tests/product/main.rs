@@ -1,5 +1,7 @@
 //! The product as its users meet it: through the command and the library. One module for each topic.
 
+#[cfg(target_os = "linux")]
+mod bad_input;
 mod browser;
 mod canvas;
 mod classes;
@@ -18,6 +20,7 @@ mod meshes;
 mod optimisations;
 mod projects;
 mod recording;
+mod saved_files;
 mod scene_errors;
 mod scenes;
 mod sound;

@@ -32,6 +32,14 @@ impl Folder {
         command
     }
 
+    /// Runs a command from a shell, after `setup`.
+    #[cfg(unix)]
+    pub fn in_shell(&self, setup: &str, line: &str) -> Output {
+        let script = format!("{setup}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_fragloom")]).current_dir(self.path("")).output().unwrap()
+    }
+
     /// Runs a command that must exit with `status`, and gives its standard output and error.
     pub fn exits(&self, status: i32, line: &str) -> (String, String) {
         let Output { status: actual, stdout, stderr } = self.command(line).output().unwrap();

@@ -169,16 +169,19 @@ fn build_all(
     let mut alike = FxHashMap::<u64, u32>::default();
     let mut images = Vec::new();
     for node in nodes {
+        if frame.is_overfull() {
+            return Vec::new();
+        }
         // As in Flitter, a node keeps its feedback while siblings of other kinds, tags or ids come and go.
         let likeness = key_of((identity, node.kind(), node.tags().collect::<Vec<_>>(), node.get(ID.name)));
         let count = alike.entry(likeness).and_modify(|count| *count += 1).or_default();
         let identity = key_of((likeness, *count));
-        let built = nodes::find(node.kind(), place).and_then(|kind| {
+        let built = frame.add_passes(1).and_then(|()| nodes::find(node.kind(), place)).and_then(|kind| {
             Context { node, kind, size, format: tree_format, identity, settings, frame, builder, tree_format }.build()
         });
         match built {
             Ok(image) => images.extend(image),
-            Err(error) => frame.diagnostics.push(error.at(node.location())),
+            Err(error) => frame.add_error(error.at(node.location())),
         }
     }
     images

@@ -65,8 +65,8 @@ fn rows(machine: &mut Machine<'_>, format: Format, file: &Vector) -> Fallible<Ro
         Format::Pattern => vec![matching(machine, &name)?],
         _ if !machine.runtime.files.exists(path) => {
             let cause = machine.runtime.files.locate(path).err().map(|error| error.message).unwrap_or_default();
-            warn(machine, Diagnostic::warning(cause).at(file.text_location()).hint("null is used in its place"));
-            Vec::new()
+            warn(machine, Diagnostic::warning(&cause).at(file.text_location()).hint("null is used in its place"));
+            Vec::from_iter((format == Format::Text).then(|| Vector::unread(&cause)))
         }
         Format::Bytes => {
             let bytes = machine.runtime.files.bytes(path)?;
@@ -107,8 +107,15 @@ fn matching(machine: &mut Machine<'_>, pattern: &str) -> Fallible {
 fn table(machine: &mut Machine<'_>, source: &Arc<Source>) -> Fallible<Vec<Vector>> {
     check_encoding(source)?;
     let first_line = source.text.lines().next().unwrap_or_default();
-    if first_line.contains([';', '\t']) && !first_line.contains([',', '"']) {
-        let warning = Diagnostic::warning(format!("{} has no commas, so each row is one string", source.name));
+    let is_number = |field: &str| field.trim().replace(',', ".").parse::<f64>().is_ok();
+    let has_decimal_commas = first_line.contains(',') && first_line.split([';', '\t']).all(is_number);
+    if first_line.contains([';', '\t']) && (has_decimal_commas || !first_line.contains([',', '"'])) {
+        let fault = if has_decimal_commas {
+            "has decimal commas, so its numbers are cut in two"
+        } else {
+            "has no commas, so each row is one string"
+        };
+        let warning = Diagnostic::warning(format!("{} {fault}", source.name));
         warn(machine, warning.at(source.at(0..first_line.len())).hint("save it with commas between the columns"));
     }
     let mut rows = Vec::new();

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use fragloom_base::Location;
-use fragloom_base::deeper;
+use fragloom_base::{Diagnostic, Location, deeper};
 
 use super::{Element, Vector};
 use crate::budget::{Budget, Fallible, MAX_TREE_DEPTH, MAX_TREE_NODES, exceeded};
@@ -46,6 +45,17 @@ impl Attribute {
 
     pub fn location(&self) -> Option<Location> {
         self.site.location.clone()
+    }
+
+    /// A node without its shader would draw a wrong picture, so a missing file does not pass for null there.
+    #[inline]
+    fn check_read(&self) -> Fallible<()> {
+        match self.value.why_unread() {
+            Some(cause) if matches!(self.name(), "fragment" | "vertex") => {
+                Err(Diagnostic::error(cause).at(self.location()).into())
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -145,7 +155,7 @@ impl Draft<'_> {
         }
         write(&mut attribute.value)?;
         self.attributes += usize::from(!attribute.value.is_empty());
-        Ok(())
+        attribute.check_read()
     }
 
     /// The old node's children, to be written over in their turn.
@@ -243,6 +253,7 @@ impl Node {
             data.tags.sort();
             data.tags.dedup();
         }
+        attributes.iter().try_for_each(Attribute::check_read)?;
         attributes.iter().for_each(|attribute| data.set(attribute.clone()));
         data.children.extend_from_slice(children);
         data.admit(budget)

@@ -21,6 +21,8 @@ enum Storage {
     Mixed(Arc<[Element]>),
     /// Null to everything but indexing and truth.
     Stream(Stream),
+    /// Null to everything. It stands for a file that could not be read, and says why.
+    Unread(Arc<str>),
 }
 
 impl Vector {
@@ -52,7 +54,8 @@ impl Vector {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        matches!(self.0, Storage::Stream(_)) || self.lanes().is_some_and(|lanes| lanes.as_slice().is_empty())
+        matches!(self.0, Storage::Stream(_) | Storage::Unread(_))
+            || self.lanes().is_some_and(|lanes| lanes.as_slice().is_empty())
     }
 
     /// The elements, if there are some and all are numbers or symbols.
@@ -148,6 +151,16 @@ impl Vector {
     #[inline]
     pub(crate) fn stream(&self) -> Option<Stream> {
         if let Storage::Stream(stream) = self.0 { Some(stream) } else { None }
+    }
+
+    pub(crate) fn unread(cause: &str) -> Self {
+        Self(Storage::Unread(cause.into()))
+    }
+
+    /// Why this is null, if it is so for want of a file.
+    #[inline]
+    pub(crate) fn why_unread(&self) -> Option<&str> {
+        if let Storage::Unread(cause) = &self.0 { Some(cause) } else { None }
     }
 
     /// Whether making this took no memory.

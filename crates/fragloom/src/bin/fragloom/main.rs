@@ -15,6 +15,7 @@ mod run;
 #[cfg(feature = "serve")]
 mod serve;
 mod transfer;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -63,6 +64,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(mistake) = usage::mistake(&Cli::command(), &Vec::from_iter(std::env::args_os().skip(1))) {
+        report::diagnostic(&mistake);
+        return usage::STATUS.into();
+    }
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {

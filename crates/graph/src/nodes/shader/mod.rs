@@ -110,6 +110,7 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
         || shader.program.uniforms.iter().any(|uniform| uniform.used && uniform.meaning == Meaning::Last);
     let (mut first, mut last, mut written) = (None, cx.previous(()), None);
     let sizes = pass_sizes(cx);
+    cx.frame.add_passes(sizes.len() - 1)?;
     for (index, &size) in sizes.iter().enumerate() {
         let pass =
             Pass { index, count: sizes.len(), size, inputs: &inputs, first: first.as_ref(), last: last.as_ref() };

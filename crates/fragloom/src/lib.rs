@@ -49,3 +49,7 @@ pub use fragloom_media::{
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 mod manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/composition.md")]
+mod composition {}

@@ -1,6 +1,10 @@
 //! The manual says what is so.
 
+mod links;
+mod page;
 mod reference;
+mod snippets;
+mod stock;
 
 use std::path::{Path, PathBuf};
 

@@ -46,7 +46,7 @@ function settle(app: App): void {
 }
 
 function row(app: App, key: string, control: Control): HTMLElement {
-  const widgets = h("div");
+  const widgets = h("div", { className: control.name === "corners" ? "corners" : "" });
   const show = () => {
     const given = app.work.tunings[key]?.[control.attribute];
     element.classList.toggle("tuned", given !== undefined);

@@ -66,6 +66,9 @@ export function connectInside(app: App): void {
   });
   byId("inside").addEventListener("toggle", refresh);
   byId("marks").onchange = () => player.set({ marks: byId<HTMLInputElement>("marks").checked });
+  app.opened.on(() => {
+    player.marks = byId<HTMLInputElement>("marks").checked = false;
+  });
   setInterval(() => {
     // A scene's nodes, and the values of their attributes, can change from frame to frame.
     if (player.isPlaying && app.work && isScene(app.work.entry)) player.redraw({ outline: true });

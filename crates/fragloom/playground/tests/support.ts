@@ -15,14 +15,14 @@ export const BLUE = [0, 0, 255];
 export const toy = (colour: string, before = ""): string =>
   `${before}\nvoid mainImage(out vec4 o, in vec2 p) {\n    o = vec4(${colour});\n}\n`;
 
-/** A server on a scratch folder, and a page on it. */
-export class Playground {
+/** A server on a scratch folder. */
+export class Served {
   readonly scratch = mkdtempSync(join(tmpdir(), "playground-"));
   readonly folder = join(this.scratch, "served");
   address = "";
   server?: ChildProcess;
 
-  constructor(readonly page: Page) {
+  constructor() {
     mkdirSync(this.folder);
   }
 
@@ -52,15 +52,27 @@ export class Playground {
     expect(this.address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\da-f]{32}$/);
   }
 
+  async stop(): Promise<void> {
+    if (this.server?.kill()) await once(this.server, "exit");
+  }
+
+  async remove(): Promise<void> {
+    await this.stop();
+    rmSync(this.scratch, { recursive: true, maxRetries: 5 });
+  }
+}
+
+/** The same, with a page on it. */
+export class Playground extends Served {
+  constructor(readonly page: Page) {
+    super();
+  }
+
   /** Writes the files, serves the first, and opens the page. */
   async open(files: Record<string, string> = {}, limit?: number): Promise<void> {
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     await this.serve(Object.keys(files)[0], limit);
     await this.page.goto(this.address);
-  }
-
-  async stop(): Promise<void> {
-    if (this.server?.kill()) await once(this.server, "exit");
   }
 
   get code(): Locator {
@@ -144,8 +156,7 @@ export const test = base.extend<{ playground: Playground }>({
     });
     await use(playground);
     await page.close();
-    await playground.stop();
-    rmSync(playground.scratch, { recursive: true, maxRetries: 5 });
+    await playground.remove();
     expect(faults).toEqual([]);
   },
 });

@@ -154,9 +154,9 @@ fn last_lines(log: impl Read, mut claim: impl FnMut(&str) -> bool) -> Vec<String
 
 /// A frame is many times the usual 64 KiB, and each refill costs two task switches.
 #[cfg(target_os = "linux")]
-fn widen(pipe: impl std::os::fd::AsFd) {
+pub fn widen(pipe: impl std::os::fd::AsFd) {
     rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
 }
 
 #[cfg(not(target_os = "linux"))]
-fn widen<T>(_pipe: T) {}
+pub fn widen<T>(_pipe: T) {}

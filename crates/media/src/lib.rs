@@ -15,6 +15,7 @@ mod volume;
 pub use ahead::decode_ahead;
 pub use clip::{Clip, Moment, Playback, Video, VideoReader, is_clip};
 pub use encode::{Container, Soundtrack, VideoOptions, VideoWriter};
+pub use ffmpeg::widen as widen_pipe;
 pub use pending::{PendingFile, unwritable};
 pub use picture::{
     Picture, PictureFormat, PictureOptions, PictureWriter, Pixels, decode_srgb, encode_srgb, read_picture,

@@ -57,7 +57,9 @@ impl Worker {
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = spawned.map_err(broken)?;
         let mut input = child.stdin.take().expect("it is piped");
-        let inbox = listen(child.stdout.take().expect("it is piped"), || {});
+        let output = child.stdout.take().expect("it is piped");
+        fragloom_media::widen_pipe(&output);
+        let inbox = listen(output, || {});
         // A child that has stopped reading must not hold up the caller.
         let (outbox, queue) = mpsc::channel::<Packet>();
         thread::spawn(move || queue.iter().try_for_each(|[json, bytes]| write_packet(&mut input, [&json, &bytes])));

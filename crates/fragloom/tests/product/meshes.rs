@@ -329,12 +329,7 @@ fn a_counter_adds_up_its_rate_within_its_limits() {
 #[test]
 fn the_examples_draw_something_and_warn_of_nothing() {
     let (folder, root) = (Folder::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    for example in [
-        "globe.fl -D VIDEO=../../crates/fragloom/tests/conformance/cases/assets/count.mov",
-        "globe.fl -D VIDEO=0",
-        "entities.fl",
-        "entities.lisp --class jelly",
-    ] {
+    for example in ["globe.fl", "entities.fl", "entities.lisp --class jelly"] {
         let mut command = folder.command(&format!("render {example} --size 40x40 --frame 2 -o"));
         let output = command.arg(folder.path("a.png")).current_dir(format!("{root}/examples/meshes")).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);

@@ -23,8 +23,6 @@ use crate::uniform::Doubles;
 const PLANS_IN_FLIGHT: usize = 2;
 /// Of the 32 `vec4` varyings that llvmpipe has.
 const FLAT_VALUES: usize = 28;
-/// These run fragment shaders on a small part of the chip, and compute shaders on all of it.
-const FASTER_IN_COMPUTE: [&str; 2] = ["H100", "H200"];
 
 /// Finds an OpenGL function by name.
 pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
@@ -47,8 +45,8 @@ pub struct Gpu {
     pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
     fences: VecDeque<glow::Fence>,
-    /// Overrules whether passes run as compute shaders, where the device has them.
-    pub compute: Option<bool>,
+    /// Whether passes run as compute shaders, where the device has them.
+    pub compute: bool,
 }
 
 impl Gpu {
@@ -83,7 +81,7 @@ impl Gpu {
             stores: Stores::default(),
             pixel_buffers: PixelBuffers::default(),
             fences: VecDeque::new(),
-            compute: None,
+            compute: false,
         })
     }
 
@@ -109,8 +107,7 @@ impl Gpu {
         Capabilities {
             max_size,
             flat_values: if renderer.contains("llvmpipe") { FLAT_VALUES } else { 0 },
-            compute: self.can_compute()
-                && self.compute.unwrap_or(FASTER_IN_COMPUTE.iter().any(|name| renderer.contains(name))),
+            compute: self.compute && self.can_compute(),
         }
     }
 

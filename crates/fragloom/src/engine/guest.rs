@@ -33,9 +33,7 @@ impl Guest {
     pub unsafe fn new(gl: Arc<glow::Context>) -> Result<Self> {
         let borrowed = Borrowed::new(&gl);
         let gpu = unsafe { Gpu::adopt(Arc::clone(&gl)) }?;
-        // Compute passes would take the host's image units as well.
-        let options = EngineOptions { compute: Some(false), ..EngineOptions::default() };
-        let engine = Engine::on(Box::new(HostContext), gpu, &options);
+        let engine = Engine::on(Box::new(HostContext), gpu, &EngineOptions::default());
         drop(borrowed);
         Ok(Self { engine, gl })
     }

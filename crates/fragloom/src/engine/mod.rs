@@ -33,8 +33,8 @@ pub struct EngineOptions {
     pub device: Option<String>,
     /// Turns every optimisation off: each step gets a pass of its own, and filters use their plain formulas.
     pub plain: bool,
-    /// Whether passes run as compute shaders where they can. By default, on the devices where that is faster.
-    pub compute: Option<bool>,
+    /// Runs passes as compute shaders where they can, for GPUs that run fragment shaders on a small part of the chip.
+    pub compute: bool,
 }
 
 /// What an engine has to say while it works.

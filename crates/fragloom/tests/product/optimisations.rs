@@ -79,7 +79,7 @@ proptest! {
     #[test]
     fn the_optimised_and_plain_paths_agree(filter in filter(), tree in tree(), compute in prop::bool::weighted(0.25)) {
         let scene = format!("!window size=90;61 id=:whole\n    {filter}\n        {tree}\n");
-        let mut optimised = Show::with(&scene, &EngineOptions { compute: Some(compute), ..EngineOptions::default() });
+        let mut optimised = Show::with(&scene, &EngineOptions { compute, ..EngineOptions::default() });
         let mut plain = Show::new(&scene, true);
         for frame in 0..3 {
             let [optimised, plain] = [&mut optimised, &mut plain].map(|show| show.next(Encoding::default()).to_u8());

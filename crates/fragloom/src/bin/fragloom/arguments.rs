@@ -68,9 +68,9 @@ pub struct EngineArguments {
     /// Turn every optimisation off: a pass for each step, and plain formulas for the filters
     #[arg(long)]
     plain: bool,
-    /// Run passes as compute shaders where they can [default: on devices where that is faster]
-    #[arg(long, value_name = "true|false")]
-    compute: Option<bool>,
+    /// Run passes as compute shaders where they can, which may suit a data-centre GPU
+    #[arg(long)]
+    compute: bool,
 }
 
 impl DocumentArguments {

@@ -64,37 +64,6 @@ const TEXTURES: [(u32, u32); 3] = [
 ];
 const MOST_UNITS: i32 = 32;
 
-/// For front and back faces: the test, its reference and mask, the three operations, and the mask for writing.
-const STENCILS: [(u32, [u32; 7]); 2] = {
-    use glow::*;
-    [
-        (
-            FRONT,
-            [
-                STENCIL_FUNC,
-                STENCIL_REF,
-                STENCIL_VALUE_MASK,
-                STENCIL_FAIL,
-                STENCIL_PASS_DEPTH_FAIL,
-                STENCIL_PASS_DEPTH_PASS,
-                STENCIL_WRITEMASK,
-            ],
-        ),
-        (
-            BACK,
-            [
-                STENCIL_BACK_FUNC,
-                STENCIL_BACK_REF,
-                STENCIL_BACK_VALUE_MASK,
-                STENCIL_BACK_FAIL,
-                STENCIL_BACK_PASS_DEPTH_FAIL,
-                STENCIL_BACK_PASS_DEPTH_PASS,
-                STENCIL_BACK_WRITEMASK,
-            ],
-        ),
-    ]
-};
-
 type Restore<'a> = Box<dyn FnOnce() + 'a>;
 
 /// While it lives, the context has OpenGL's initial state. Then the host's state comes back.
@@ -170,14 +139,6 @@ impl<'a> Borrowed<'a> {
             for (store, initial) in PIXEL_STORES {
                 self.swap(name(store) as i32, initial, move |value| gl.pixel_store_i32(store, value));
             }
-            for (face, names) in STENCILS {
-                let initial = [glow::ALWAYS, 0, !0, glow::KEEP, glow::KEEP, glow::KEEP, !0];
-                self.swap(names.map(name), initial, move |[test, reference, read, fail, depth_fail, pass, write]| {
-                    gl.stencil_func_separate(face, test, reference as i32, read);
-                    gl.stencil_op_separate(face, fail, depth_fail, pass);
-                    gl.stencil_mask_separate(face, write);
-                });
-            }
             let factors =
                 [glow::BLEND_SRC_RGB, glow::BLEND_DST_RGB, glow::BLEND_SRC_ALPHA, glow::BLEND_DST_ALPHA].map(name);
             self.swap(factors, [glow::ONE, glow::ZERO, glow::ONE, glow::ZERO], move |[a, b, c, d]| {
@@ -197,7 +158,6 @@ impl<'a> Borrowed<'a> {
             self.swap(floats(glow::DEPTH_RANGE).map(f64::from), [0.0, 1.0, 0.0, 0.0], move |[near, far, ..]| {
                 gl.depth_range_f64(near, far)
             });
-            self.swap(name(glow::STENCIL_CLEAR_VALUE) as i32, 0, move |value| gl.clear_stencil(value));
             self.swap(name(glow::DEPTH_FUNC), glow::LESS, move |test| gl.depth_func(test));
             self.swap(name(glow::DEPTH_WRITEMASK) != 0, true, move |on| gl.depth_mask(on));
             self.swap(name(glow::CULL_FACE_MODE), glow::BACK, move |face| gl.cull_face(face));

@@ -22,7 +22,7 @@ impl Gpu {
         let array = unsafe {
             let [red, green, blue, alpha] = step.clear;
             gl.clear_color(red, green, blue, alpha);
-            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
             gl.clear_color(0.0, 0.0, 0.0, 0.0);
             let array = gl.create_vertex_array().map_err(refused)?;
             gl.bind_vertex_array(Some(array));
@@ -35,10 +35,10 @@ impl Gpu {
             if let Some(part) = triangles.backdrop {
                 self.copy_backdrop(step, part, &mut backdrop, &triangles.program, textures.len() as u32)?;
             }
-            state::change(gl, &std::mem::replace(&mut in_force, triangles.state), &triangles.state, size);
+            state::change(gl, &std::mem::replace(&mut in_force, triangles.state), &triangles.state);
             self.draw_triangles(triangles, textures, last.replace(&**triangles), &mut enabled)
         });
-        state::change(gl, &in_force, &DrawState::default(), size);
+        state::change(gl, &in_force, &DrawState::default());
         unsafe { gl.delete_vertex_array(array) };
         backdrop.into_iter().for_each(|texture| texture.delete(gl));
 

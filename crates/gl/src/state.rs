@@ -1,11 +1,10 @@
 //! The fixed-function state of a draw.
 
-use fragloom_graph::plan::{Blend, Compare, DrawState, Equation, Face, Factor, Rect, Stencil, StencilOp};
-use glam::UVec2;
+use fragloom_graph::plan::{Blend, DepthTest, DrawState, Equation, Face, Factor, Rect};
 use glow::HasContext;
 
-/// Sets what differs between `old`, which is in force, and `new`. `size` is the target's.
-pub fn change(gl: &glow::Context, old: &DrawState, new: &DrawState, size: UVec2) {
+/// Sets what differs between `old`, which is in force, and `new`.
+pub fn change(gl: &glow::Context, old: &DrawState, new: &DrawState) {
     let switch = |capability, on| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
     unsafe {
         if new.blend != old.blend {
@@ -16,31 +15,13 @@ pub fn change(gl: &glow::Context, old: &DrawState, new: &DrawState, size: UVec2)
             }
         }
         if new.depth != old.depth {
-            switch(glow::DEPTH_TEST, new.depth.is_some());
-            gl.depth_func(new.depth.map_or(glow::LESS, |depth| compare(depth.compare)));
-            gl.depth_mask(new.depth.is_none_or(|depth| depth.write));
+            switch(glow::DEPTH_TEST, new.depth != DepthTest::Off);
+            gl.depth_mask(new.depth != DepthTest::Read);
         }
         if new.cull != old.cull {
             switch(glow::CULL_FACE, new.cull.is_some());
             gl.cull_face(if new.cull == Some(Face::Front) { glow::FRONT } else { glow::BACK });
         }
-        if new.stencil != old.stencil {
-            switch(glow::STENCIL_TEST, new.stencil.is_some());
-            gl.stencil_mask(new.stencil.map_or(u8::MAX, |stencil| stencil.write_mask).into());
-            if let Some(Stencil { compare: test, reference, read_mask, on_fail, on_pass, .. }) = new.stencil {
-                gl.stencil_func(compare(test), reference.into(), read_mask.into());
-                for (face, on_pass) in [glow::FRONT, glow::BACK].into_iter().zip(on_pass) {
-                    gl.stencil_op_separate(face, stencil_op(on_fail), glow::KEEP, stencil_op(on_pass));
-                }
-            }
-        }
-        if new.colour_mask != old.colour_mask {
-            let [red, green, blue, alpha] = new.colour_mask;
-            gl.color_mask(red, green, blue, alpha);
-        }
-    }
-    if new.scissor != old.scissor {
-        scissor(gl, new.scissor.unwrap_or(Rect { origin: UVec2::ZERO, size }));
     }
 }
 
@@ -52,7 +33,6 @@ fn factor(factor: Factor) -> u32 {
     match factor {
         Factor::Zero => glow::ZERO,
         Factor::One => glow::ONE,
-        Factor::SourceColour => glow::SRC_COLOR,
         Factor::OneMinusSourceColour => glow::ONE_MINUS_SRC_COLOR,
         Factor::SourceAlpha => glow::SRC_ALPHA,
         Factor::OneMinusSourceAlpha => glow::ONE_MINUS_SRC_ALPHA,
@@ -67,31 +47,7 @@ fn equation(equation: Equation) -> u32 {
     match equation {
         Equation::Add => glow::FUNC_ADD,
         Equation::Subtract => glow::FUNC_SUBTRACT,
-        Equation::ReverseSubtract => glow::FUNC_REVERSE_SUBTRACT,
         Equation::Min => glow::MIN,
         Equation::Max => glow::MAX,
-    }
-}
-
-fn compare(compare: Compare) -> u32 {
-    match compare {
-        Compare::Always => glow::ALWAYS,
-        Compare::Equal => glow::EQUAL,
-        Compare::NotEqual => glow::NOTEQUAL,
-        Compare::Less => glow::LESS,
-        Compare::LessOrEqual => glow::LEQUAL,
-        Compare::Greater => glow::GREATER,
-        Compare::GreaterOrEqual => glow::GEQUAL,
-    }
-}
-
-fn stencil_op(op: StencilOp) -> u32 {
-    match op {
-        StencilOp::Keep => glow::KEEP,
-        StencilOp::Zero => glow::ZERO,
-        StencilOp::Replace => glow::REPLACE,
-        StencilOp::Invert => glow::INVERT,
-        StencilOp::Increment => glow::INCR_WRAP,
-        StencilOp::Decrement => glow::DECR_WRAP,
     }
 }

@@ -1,4 +1,4 @@
-//! The buffers of mesh passes, and the framebuffers that give them depth, stencil and multisampling.
+//! The buffers of mesh passes, and the framebuffers that give them depth and multisampling.
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_graph::plan::{Buffer, Storage, Surface};
@@ -80,7 +80,7 @@ pub fn attach_texture(gl: &glow::Context, texture: Option<glow::Texture>) {
 fn create_surface(gl: &glow::Context, surface: &Surface) -> Result<(glow::Framebuffer, Vec<glow::Renderbuffer>)> {
     let is_multisampled = surface.samples > 1;
     let colour = is_multisampled.then_some((glow::COLOR_ATTACHMENT0, layout(surface.format).0));
-    let depth = surface.depth_and_stencil.then_some((glow::DEPTH_STENCIL_ATTACHMENT, glow::DEPTH24_STENCIL8));
+    let depth = surface.has_depth.then_some((glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT24));
     let size = surface.size.as_ivec2();
     unsafe {
         let samples =

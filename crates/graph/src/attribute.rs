@@ -55,6 +55,11 @@ impl Attribute {
         Self { default: &[0.0], ..Self::new(name, Kind::Flags(1), meaning) }
     }
 
+    /// One that is true unless it is set to false.
+    pub const fn flag_on(name: &'static str, meaning: &'static str) -> Self {
+        Self { default: &[1.0], ..Self::flag(name, meaning) }
+    }
+
     pub const fn usually(self, low: f64, high: f64) -> Self {
         Self { usual: [low, high], ..self }
     }

@@ -1,12 +1,15 @@
 //! Conversions between the linear, premultiplied colour of the graph and the encoded, straight colour of files.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use crate::expr::{Expr, Library, library};
 use crate::image::{Image, NEAREST};
 use crate::plan::Format;
 
 pub static COLOUR: Library = library!("colour.glsl");
+
+/// The share of red, green and blue in luminance.
+pub const LUMINANCE: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
 
 pub const TRANSFER_COST: u32 = 110;
 

@@ -4,10 +4,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::expr::hash_sampling;
-use crate::plan::Triangles;
+use crate::plan::{DepthTest, Triangles};
 use crate::shader::BoundSampler;
 
-/// Draws in order into one target, which starts as `clear`, with depth 1 and stencil 0. See [`crate::Image::mesh`].
+/// Draws in order into one target, which starts as `clear`, with depth 1. See [`crate::Image::mesh`].
 #[derive(Default)]
 pub struct MeshPass {
     pub clear: [f32; 4],
@@ -27,8 +27,8 @@ impl MeshPass {
         self.draws.push(MeshDraw { triangles: Arc::new(triangles), samplers });
     }
 
-    pub(crate) fn needs_depth_and_stencil(&self) -> bool {
-        self.draws.iter().map(|draw| draw.triangles.state).any(|state| state.depth.is_some() || state.stencil.is_some())
+    pub(crate) fn needs_depth(&self) -> bool {
+        self.draws.iter().any(|draw| draw.triangles.state.depth != DepthTest::Off)
     }
 }
 

@@ -63,31 +63,25 @@ impl Device {
 }
 
 #[test]
-fn depth_stencil_culling_and_scissor_decide_what_is_drawn() {
+fn depth_culling_and_blending_decide_what_is_drawn() {
     let mut device = Device::new();
     let plain = DrawState::default();
-    let stencil = |compare, op| {
-        let (read_mask, write_mask, on_fail) = (255, 255, StencilOp::Keep);
-        Some(Stencil { compare, reference: 1, read_mask, write_mask, on_fail, on_pass: [op; 2] })
-    };
     for samples in [1, 4, 1] {
         let blank = || MeshPass { clear: [0.0, 0.0, 1.0, 1.0], samples, draws: Vec::new() };
         let mut pass = blank();
-        let depth = Some(DepthTest { compare: Compare::Less, write: true });
+        let depth = DepthTest::ReadAndWrite;
         add(&mut pass, &[(1.0, -0.5, RED), (0.0, 0.5, GREEN)], DrawState { depth, ..plain });
         add(&mut pass, &[(0.0, 0.0, BLUE)], DrawState { cull: Some(Face::Front), ..plain });
         assert_eq!(device.draw(pass).0, [GREEN, RED]);
 
         let mut pass = blank();
-        let mark = stencil(Compare::Always, StencilOp::Replace);
-        add(&mut pass, &[(-1.0, 0.0, GREEN)], DrawState { stencil: mark, colour_mask: [false; 4], ..plain });
-        add(&mut pass, &[(0.0, 0.0, RED)], DrawState { stencil: stencil(Compare::NotEqual, StencilOp::Keep), ..plain });
-        assert_eq!(device.draw(pass).0, [BLUE, RED]);
+        add(&mut pass, &[(1.0, -0.5, RED)], DrawState { depth: DepthTest::Read, ..plain });
+        add(&mut pass, &[(0.0, 0.5, GREEN)], DrawState { depth, ..plain });
+        assert_eq!(device.draw(pass).0, [GREEN, GREEN]);
 
         let mut pass = blank();
-        let scissor = Some(Rect { origin: UVec2::ZERO, size: UVec2::ONE });
         let blend = Some(Blend::new(Factor::One, Factor::One, Equation::Max));
-        add(&mut pass, &[(0.0, 0.0, RED)], DrawState { scissor, blend, ..plain });
+        add(&mut pass, &[(-1.0, 0.0, RED)], DrawState { blend, ..plain });
         assert_eq!(device.draw(pass).0, [[255, 0, 255, 255], BLUE]);
     }
 }

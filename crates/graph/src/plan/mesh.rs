@@ -87,7 +87,6 @@ impl Vertices {
 pub enum Factor {
     Zero,
     One,
-    SourceColour,
     OneMinusSourceColour,
     SourceAlpha,
     OneMinusSourceAlpha,
@@ -102,7 +101,6 @@ pub enum Equation {
     Add,
     /// The source less the target.
     Subtract,
-    ReverseSubtract,
     /// This and `Max` ignore the factors.
     Min,
     Max,
@@ -124,22 +122,13 @@ impl Blend {
     }
 }
 
-/// How a new value must stand to the stored one for a fragment to pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Compare {
-    Always,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DepthTest {
-    pub compare: Compare,
-    pub write: bool,
+/// With a test, only what is nearer than the stored depth is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DepthTest {
+    #[default]
+    Off,
+    Read,
+    ReadAndWrite,
 }
 
 /// A triangle's front is the side from which its vertices run anticlockwise.
@@ -149,44 +138,12 @@ pub enum Face {
     Back,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum StencilOp {
-    Keep,
-    Zero,
-    Replace,
-    Invert,
-    /// This and `Decrement` wrap round, within the bits that are written.
-    Increment,
-    Decrement,
-}
-
-/// The stencil has 8 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stencil {
-    pub compare: Compare,
-    pub reference: u8,
-    pub read_mask: u8,
-    pub write_mask: u8,
-    pub on_fail: StencilOp,
-    /// For front faces, and for back faces.
-    pub on_pass: [StencilOp; 2],
-}
-
 /// By default a draw replaces what is under it, and nothing is tested.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DrawState {
     pub blend: Option<Blend>,
-    pub depth: Option<DepthTest>,
+    pub depth: DepthTest,
     pub cull: Option<Face>,
-    pub stencil: Option<Stencil>,
-    pub colour_mask: [bool; 4],
-    pub scissor: Option<Rect>,
-}
-
-impl Default for DrawState {
-    fn default() -> Self {
-        Self { blend: None, depth: None, cull: None, stencil: None, colour_mask: [true; 4], scissor: None }
-    }
 }
 
 /// One draw call, without its textures. Each three indices make a triangle, or a patch if the program tessellates.
@@ -249,7 +206,7 @@ pub struct Surface {
     pub format: Format,
     /// More than 1 for multisampling. A device that has fewer gives as many as it can.
     pub samples: u32,
-    pub depth_and_stencil: bool,
+    pub has_depth: bool,
 }
 
 /// What a mesh pass has on the device beside textures and programs.
@@ -270,16 +227,16 @@ impl Storage {
     pub fn bytes(&self) -> u64 {
         match self {
             Self::Buffer(buffer) => size_of_val(buffer.words()) as u64,
-            Self::Surface(Surface { size, format, samples, depth_and_stencil }) => {
+            Self::Surface(Surface { size, format, samples, has_depth }) => {
                 let colour = if *samples > 1 { format.bytes_per_texel() as u64 } else { 0 };
-                let sample = colour + 4 * u64::from(*depth_and_stencil);
+                let sample = colour + 4 * u64::from(*has_depth);
                 size.as_u64vec2().element_product() * u64::from(*samples) * sample
             }
         }
     }
 }
 
-/// Clears a target, with depth 1 and stencil 0, and draws into it in order.
+/// Clears a target, with depth 1, and draws into it in order.
 #[derive(Clone)]
 pub struct MeshStep {
     pub label: &'static str,

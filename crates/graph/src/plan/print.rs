@@ -47,7 +47,7 @@ impl Display for Storage {
         match self {
             Self::Buffer(_) => write!(f, "upload a buffer of {} bytes", self.bytes()),
             Self::Surface(surface) => {
-                let depth = if surface.depth_and_stencil { ", with depth and stencil" } else { "" };
+                let depth = if surface.has_depth { ", with depth" } else { "" };
                 write!(f, "create a surface {}x{}x{}{depth}", surface.size.x, surface.size.y, surface.samples)
             }
         }

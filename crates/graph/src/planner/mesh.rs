@@ -24,7 +24,7 @@ impl Planner {
             size: image.size(),
             format: image.format(),
             samples: pass.samples.max(1),
-            depth_and_stencil: pass.needs_depth_and_stencil(),
+            has_depth: pass.needs_depth(),
         };
         self.textures.provide(Storage::Surface(surface), steps)?;
         let mut draws = Vec::with_capacity(pass.draws.len());

@@ -12,10 +12,6 @@ const fn pair(name: &'static str, meaning: &'static str) -> Attribute {
     Attribute::new(name, Kind::Numbers(2), meaning).usually(0.0, 500.0)
 }
 
-const fn flag_that_is_set(name: &'static str, meaning: &'static str) -> Attribute {
-    Attribute { default: &[1.0], ..Attribute::flag(name, meaning) }
-}
-
 const fn choice(name: &'static str, options: &'static [&'static str], meaning: &'static str) -> Attribute {
     Attribute::new(name, Kind::Choice(options), meaning)
 }
@@ -32,7 +28,7 @@ pub const STROKE_WIDTH: Attribute =
 pub const STROKE_JOIN: Attribute = choice("stroke_join", &["miter", "round", "bevel"], "The corners of lines");
 pub const STROKE_CAP: Attribute = choice("stroke_cap", &["butt", "round", "square"], "The ends of lines");
 pub const COMPOSITE: Attribute = choice("composite", &MODES, "How a shape is blended with what is under it");
-pub const ANTIALIAS: Attribute = flag_that_is_set("antialias", "Smooth edges");
+pub const ANTIALIAS: Attribute = Attribute::flag_on("antialias", "Smooth edges");
 pub const DITHER: Attribute = Attribute::flag("dither", "Hide the bands of 8-bit gradients with a fine pattern");
 pub const PAINTS: &[Attribute] = &[COLOR, STROKE_WIDTH, STROKE_JOIN, STROKE_CAP, COMPOSITE, ANTIALIAS, DITHER];
 
@@ -113,7 +109,7 @@ pub const STROKE: Attribute = Attribute::flag("stroke", "Stroke this shape now, 
 
 pub const TEXT: Attribute = Attribute::new("text", Kind::Text, "One line of text");
 pub const TEXT_POINT: Attribute = Attribute { meaning: "The text's centre, or the start of its baseline", ..CENTRE };
-pub const CENTER: Attribute = flag_that_is_set("center", "Put the middle of the ink at `point`");
+pub const CENTER: Attribute = Attribute::flag_on("center", "Put the middle of the ink at `point`");
 pub const FILL_TEXT: Attribute =
     Attribute::new("fill", Kind::Flags(1), "Fill the letters; by default, unless `stroke` is set");
 pub const STROKE_TEXT: Attribute = Attribute::flag("stroke", "Stroke the letters' outlines");
@@ -121,7 +117,7 @@ pub const STROKE_TEXT: Attribute = Attribute::flag("stroke", "Stroke the letters
 pub const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "A picture's file");
 pub const IMAGE_ID: Attribute = Attribute::new("image_id", Kind::Text, "The `id` of a node, in place of `filename`");
 pub const TEXTURE_ID: Attribute = Attribute::new("texture_id", Kind::Text, "Another name for `image_id`");
-pub const NEAREST: Attribute = flag_that_is_set("nearest", "Take the nearest pixel; `false` interpolates");
+pub const NEAREST: Attribute = Attribute::flag_on("nearest", "Take the nearest pixel; `false` interpolates");
 pub const PICTURES: &[Attribute] = &[FILENAME, IMAGE_ID, TEXTURE_ID, NEAREST];
 pub const DRAW_COLOR: Attribute = Attribute { meaning: "Under a `shader` only, the draw colour", ..COLOR };
 pub const STRETCH: Attribute = pair("size", "Stretch it to this size; by default, its own");

@@ -200,9 +200,9 @@ impl Walker {
     fn text(&mut self, cx: &mut Context<'_>) -> Result<()> {
         let Some(text) = cx.text(&TEXT) else { return Ok(()) };
         let (font, stroke) = (self.changed_font(cx), cx.flag(&STROKE_TEXT));
-        let fill = !stroke || cx.given(&FILL_TEXT).is_some_and(|[fill]| fill != 0.0);
+        let fill = cx.given(&FILL_TEXT).map_or(!stroke, |[fill]| fill != 0.0);
         // With neither asked for, Flitter strokes.
-        let style = if cx.given(&FILL_TEXT) == Some([0.0]) { [false, true] } else { [fill, stroke] };
+        let style = [fill, stroke || !fill];
         let outline =
             font.typeface(cx).outline(&text, font.size, point(cx, &TEXT_POINT), cx.flag(&CENTER), self.transform)?;
         self.draw_path(cx, &outline.into(), style, true)

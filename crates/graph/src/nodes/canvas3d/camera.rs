@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, UVec2};
 
 use super::part;
 use crate::attribute::{Attribute, Kind};
+use crate::colour::LUMINANCE;
 use crate::context::Context;
 use crate::nodes::NodeKind;
 use crate::nodes::common::{COLORBITS, ID, SIZE};
@@ -67,7 +68,6 @@ pub static NODE: NodeKind =
 
 /// No driver has more.
 const MAX_SAMPLES: u32 = 32;
-const LUMINANCE: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
 
 /// Places and directions are the world's.
 #[derive(Clone)]

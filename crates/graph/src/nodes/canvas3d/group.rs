@@ -5,7 +5,7 @@ use super::{material, part, placement};
 use crate::attribute::{Attribute, Kind};
 use crate::context::Context;
 use crate::nodes::NodeKind;
-use crate::plan::{Blend, Compare, DepthTest, DrawState, Equation, Face, Factor};
+use crate::plan::{Blend, DepthTest, DrawState, Equation, Face, Factor};
 
 const MAX_LIGHTS: Attribute = Attribute::integers("max_lights", &[50.0], "Lights past this many are left out")
     .usually(1.0, 200.0)
@@ -26,12 +26,10 @@ const COMPOSITE: Attribute = Attribute::new(
     ]),
     "How each model is blended on to what is drawn already",
 );
-const fn on(name: &'static str, meaning: &'static str) -> Attribute {
-    Attribute { default: &[1.0], ..Attribute::flag(name, meaning) }
-}
-const DEPTH_SORT: Attribute = on("depth_sort", "Draw opaque models from the front, then the others from the back");
-const DEPTH_TEST: Attribute = on("depth_test", "Nearer surfaces hide farther ones");
-const FACE_CULL: Attribute = on("face_cull", "Leave out the faces that `cull_face` names");
+const DEPTH_SORT: Attribute =
+    Attribute::flag_on("depth_sort", "Draw opaque models from the front, then the others from the back");
+const DEPTH_TEST: Attribute = Attribute::flag_on("depth_test", "Nearer surfaces hide farther ones");
+const FACE_CULL: Attribute = Attribute::flag_on("face_cull", "Leave out the faces that `cull_face` names");
 const CULL_FACE: Attribute = Attribute::new("cull_face", Kind::Choice(&["back", "front"]), "The side that is left out");
 pub const ATTRIBUTES: &[Attribute] =
     &[MAX_LIGHTS, COMPOSITE, DEPTH_SORT, DEPTH_TEST, FACE_CULL, CULL_FACE, VERTEX, FRAGMENT, CLASS, SHADER];
@@ -93,9 +91,12 @@ impl Style {
         };
         DrawState {
             blend,
-            depth: self.depth_test.then_some(DepthTest { compare: Compare::Less, write: writes_depth }),
+            depth: match (self.depth_test, writes_depth) {
+                (false, _) => DepthTest::Off,
+                (true, false) => DepthTest::Read,
+                (true, true) => DepthTest::ReadAndWrite,
+            },
             cull: self.face_cull.then_some(if self.cull_face == "front" { Face::Front } else { Face::Back }),
-            ..DrawState::default()
         }
     }
 }

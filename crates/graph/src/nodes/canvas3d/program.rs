@@ -52,7 +52,7 @@ impl Variant {
         let room = self.counts.iter().sum::<u32>().next_multiple_of(8).max(1) as usize;
         let room = room.next_power_of_two().min(1000);
         let outline = Self { counts: self.counts.map(|count| count.min(UNROLLED + 1)), ..self };
-        let program = cx.memory().remember((VERTEX_STAGE.len(), outline, room), || {
+        let program = cx.memory().remember(("surface", outline, room), || {
             let stages = [(Stage::Vertex, VERTEX_STAGE.to_owned()), (Stage::Fragment, outline.text(room, true))];
             Ok(ProgramText::new(Geometry::Mesh, stages.map(|(stage, text)| StageText::new(stage, text)).into()))
         })?;

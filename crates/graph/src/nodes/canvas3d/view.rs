@@ -15,9 +15,7 @@ use super::scene::{Batch, Entity, Group, Instance, Scene};
 use crate::context::Context;
 use crate::image::{Image, NEAREST};
 use crate::mesh::MeshPass;
-use crate::plan::{
-    Buffer, Compare, DepthTest, DrawState, Face, Format, Triangles, UniformValue, VertexAttribute, Vertices,
-};
+use crate::plan::{Buffer, DepthTest, DrawState, Face, Format, Triangles, UniformValue, VertexAttribute, Vertices};
 use crate::shader::BoundSampler;
 
 const MAX_ITEMS: usize = 4_000_000;
@@ -235,8 +233,7 @@ impl<'a> Painter<'a> {
                 Purpose::Plain => self.group.style.state(custom.is_none() && run.iter().all(Seen::is_opaque), true),
                 Purpose::BackFaces => {
                     variant.back_faces = true;
-                    let depth = Some(DepthTest { compare: Compare::Less, write: true });
-                    DrawState { depth, cull: Some(Face::Front), ..DrawState::default() }
+                    DrawState { blend: None, depth: DepthTest::ReadAndWrite, cull: Some(Face::Front) }
                 }
                 Purpose::SeeThrough(back_faces) => {
                     variant.translucent = run[0].is_translucent();

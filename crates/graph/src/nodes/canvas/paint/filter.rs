@@ -7,7 +7,7 @@ use kurbo::Affine;
 
 use super::blend::{self, Mode};
 use super::{Paint, Space, colour, premultiplied};
-use crate::colour::{COLOUR, affine};
+use crate::colour::{COLOUR, LUMINANCE, affine};
 use crate::context::{self, Context};
 use crate::expr::{Expr, Library, library};
 use crate::image::{BORDERED, CLAMPED, Image};
@@ -121,7 +121,7 @@ fn read_matrix(cx: &Context<'_>) -> [DVec4; 5] {
         (cx.numbers(&GAIN).into(), DVec3::ZERO, cx.numbers(&LIFT).into())
     } else {
         let (contrast, saturation) = (cx.number(&CONTRAST), cx.number(&SATURATION));
-        let grey = DVec3::new(0.2126, 0.7152, 0.0722) * contrast * (1.0 - saturation);
+        let grey = LUMINANCE * contrast * (1.0 - saturation);
         (DVec3::splat(contrast * saturation), grey, DVec3::splat(cx.number(&BRIGHTNESS) + (1.0 - contrast) / 2.0))
     };
     let [red, green, blue] = DVec3::AXES.map(|axis| (axis * gain + grey).extend(0.0));

@@ -9,6 +9,7 @@ pub mod source;
 use std::rc::Rc;
 
 use fragloom_base::Diagnostic;
+use fragloom_media::decode_srgb;
 use glam::DVec4;
 use kurbo::{Cap, Join};
 
@@ -114,10 +115,6 @@ impl Paint {
     }
 }
 
-pub fn srgb_decode(encoded: f64) -> f64 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}
-
 pub fn premultiplied(colour: DVec4) -> DVec4 {
     (colour.truncate() * colour.w).extend(colour.w)
 }
@@ -142,7 +139,7 @@ impl Space {
     /// A colour that Flitter takes as sRGB from 0 to 1 on any canvas: that of a gradient's stop or a shadow.
     pub fn converted(self, srgb: DVec4) -> DVec4 {
         let srgb = srgb.clamp(DVec4::ZERO, DVec4::ONE);
-        if self.is_linear { srgb.truncate().map(srgb_decode).extend(srgb.w) } else { srgb }
+        if self.is_linear { srgb.truncate().as_vec3().map(decode_srgb).as_dvec3().extend(srgb.w) } else { srgb }
     }
 
     /// A picture from the graph, in the canvas's colours.

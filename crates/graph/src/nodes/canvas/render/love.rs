@@ -185,10 +185,7 @@ impl Painter {
     }
 
     pub(super) fn bring_in_aside(&mut self, memory: &mut Memory) -> Result<()> {
-        if self.aside.is_none() {
-            return Ok(());
-        }
-        let Aside { sheet, mode, clip } = self.aside.take().expect("there is one");
+        let Some(Aside { sheet, mode, clip }) = self.aside.take() else { return Ok(()) };
         self.other_bytes += sheet.bytes();
         let drawn = sheet.finish(memory)?;
         let image = if self.space.is_linear {
@@ -212,11 +209,5 @@ fn letters(coverage: &Coverage, area: Area) -> Image {
             column.zip(coverage.column(run, x)).for_each(|(texel, share)| texel[3] = share);
         }
     }
-    let bytes = Arc::new(texels.into_flattened());
-    Image::data(
-        "text",
-        TextureShape::flat(area.size(), Format::Rgba8),
-        key_of(&bytes),
-        Rc::new(move || Ok(Arc::clone(&bytes))),
-    )
+    Image::bytes("text", TextureShape::flat(area.size(), Format::Rgba8), texels.into_flattened())
 }

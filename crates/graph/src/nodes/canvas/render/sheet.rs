@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 use fragloom_base::Result;
-use glam::{DVec2, DVec4, Vec2};
+use glam::{DVec2, DVec4};
 use kurbo::{Affine, Point};
 
 use super::atlas::Atlas;
@@ -259,7 +259,7 @@ impl Marks {
 }
 
 pub fn floats(point: Point) -> [f32; 2] {
-    Vec2::new(point.x as f32, point.y as f32).to_array()
+    [point.x as f32, point.y as f32]
 }
 
 /// The triangles that share the first of `corners`.

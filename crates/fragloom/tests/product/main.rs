@@ -9,6 +9,7 @@ mod clos;
 mod command;
 mod export;
 mod export_faults;
+mod extremes;
 mod farm;
 mod filters;
 mod footage;

@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use fragloom_base::{Diagnostic, Result};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::plan::{Step, Storage, TextureId, TextureShape};
 
@@ -26,7 +27,8 @@ struct Slot {
 #[derive(Clone, Default)]
 pub struct Textures {
     slots: BTreeMap<TextureId, Slot>,
-    by_content: FxHashMap<u64, TextureId>,
+    /// Two textures can hold one content, when a request is drawn afresh while its last answer is still pinned.
+    by_content: FxHashMap<u64, SmallVec<[TextureId; 2]>>,
     /// Textures that were free when they were listed; some may have been reserved since.
     free: FxHashMap<TextureShape, Vec<TextureId>>,
     /// The bytes of each buffer and surface, and for how many more plans it stays if none uses it.
@@ -64,7 +66,7 @@ impl Textures {
         self.remove(id);
         self.bytes += shape.bytes();
         self.slots.insert(id, Slot { shape, content, has_mipmaps: false, busy: true, idle_plans: 0, pin: Weak::new() });
-        self.by_content.insert(content, id);
+        self.by_content.entry(content).or_default().insert(0, id);
         Ok(id)
     }
 
@@ -122,7 +124,7 @@ impl Textures {
     }
 
     fn holder(&mut self, content: u64) -> (TextureId, &mut Slot) {
-        let id = self.by_content[&content];
+        let id = self.by_content[&content][0];
         (id, self.slots.get_mut(&id).expect("content is listed only for textures that exist"))
     }
 
@@ -145,11 +147,10 @@ impl Textures {
     fn remove(&mut self, id: TextureId) {
         let Some(slot) = self.slots.remove(&id) else { return };
         self.bytes -= slot.shape.bytes();
-        // Two textures can hold one content, when a request is drawn afresh while its last answer is still pinned.
-        if self.by_content.get(&slot.content) == Some(&id) {
+        let holders = self.by_content.entry(slot.content).or_default();
+        holders.retain(|holder| *holder != id);
+        if holders.is_empty() {
             self.by_content.remove(&slot.content);
-            let twin = self.slots.iter().find(|(_, other)| other.content == slot.content);
-            self.by_content.extend(twin.map(|(&twin, _)| (slot.content, twin)));
         }
     }
 }

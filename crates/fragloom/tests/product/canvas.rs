@@ -190,6 +190,9 @@ fn limits_are_named() {
             "limit of 65535 corners and crossings",
         ),
         ("!ellipse radius=1e300 stroke=true", "beyond the limit of 1e15 from the origin"),
+        ("!line points=..4000004 stroke=true", "this stroke has more than the limit of 2000000 pieces"),
+        ("!group scale=1e200 << !group scale=1e200 << !rect size=0 stroke=true", "beyond the limit of 1e15"),
+        ("for i in ..100001\n    !layer size=1", "limit of 100000 layers and filtered shapes"),
         ("!text text=('a' for i in ..100001)", "longer than the limit of 100000 characters"),
         ("!gradient radius=9\n    for i in ..400\n      !stop", "more than the limit of 300 stops"),
     ] {
@@ -210,6 +213,8 @@ fn deep_trees_are_drawn_or_refused() {
     for node in ["!blur radius=1", "!round_corners radius=1"] {
         assert!(nest(node).error("check scene.fl").contains("nested beyond the limit of 64"));
     }
+    let paints = format!("!canvas\n  {}!color", "!blend << ".repeat(65));
+    assert!(error(&paints).contains("paints, filters or path effects are nested beyond the limit of 64"));
 }
 
 #[test]
@@ -264,6 +269,18 @@ fn under_a_love_shader_text_is_smooth_and_shapes_are_so_on_request() {
     };
     let line = "!line points=5;5;60;20;9;50 stroke=true stroke_width=5";
     assert!(!is_smooth("", line) && is_smooth("antialias=true", line) && is_smooth("", "!text text='Ag' point=32"));
+}
+
+#[test]
+fn what_is_kept_from_earlier_frames_follows_each_change() {
+    let nodes = |moving: &str| {
+        let line = "!line points=5;5;60;20;9;50 stroke=true stroke_width=3";
+        format!(
+            "!canvas color=1\n  !group shader={TINT}\n    !transform translate={moving}\n      {line}\n  \
+             !jitter length=4 deviation=2 << !dash intervals=9;3 offset={moving}\n  {line}"
+        )
+    };
+    assert!(scene(&nodes("frame")).render("scene.fl --alpha --frame 3") == draw(&nodes("3")));
 }
 
 #[test]

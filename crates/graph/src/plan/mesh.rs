@@ -180,6 +180,12 @@ impl Triangles {
         }
     }
 
+    /// About how much memory a draw with these uniforms takes, without its buffers.
+    pub fn bytes_with(uniforms: &[UniformValue]) -> usize {
+        let bytes = |value: &UniformValue| size_of_val(value) + value.name.len() + size_of_val(&value.numbers[..]);
+        size_of::<Self>() + uniforms.iter().map(bytes).sum::<usize>()
+    }
+
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         [&self.vertices.buffer, &self.indices].into_iter().chain(self.instances.iter().map(|(all, _)| &all.buffer))
     }

@@ -77,7 +77,7 @@ pub fn read_effect(cx: &mut Context<'_>, part: Part, depth: usize) -> Result<Opt
         inputs.extend(cx.within(child, kind.kind(), |cx| read_effect(cx, kind, nested(depth)?))?);
     }
     let change = read_change(cx, part).or((!inputs.is_empty()).then_some(Change::Sum));
-    Ok(change.map(|change| Effect { change, inputs }))
+    Ok(change.map(|change| Effect::new(change, inputs)))
 }
 
 fn read_change(cx: &Context<'_>, part: Part) -> Option<Change> {

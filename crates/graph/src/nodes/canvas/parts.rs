@@ -69,7 +69,7 @@ parts! {
     Sum "sum" "Draws the results of its path effects together." [],
 }
 
-/// How deep filters, and path effects, may lie under one another.
+/// How deep paints, filters and path effects may lie under one another.
 const MAX_NESTING: usize = 64;
 
 /// A `!group` that has a `shader`.
@@ -78,9 +78,10 @@ pub static SHADED_GROUP: NodeKind = NodeKind {
     ..part("group", "", &[&[FILL_TYPE, common::NEAREST, common::REPEAT, common::BORDER], TRANSFORMS, PAINTS, FONTS])
 };
 
-/// The depth of a child of a filter or a path effect at `depth`.
+/// The depth of a child of a paint, a filter or a path effect at `depth`.
 pub fn nested(depth: usize) -> Result<usize> {
-    let error = || Diagnostic::error(format!("filters or path effects are nested beyond the limit of {MAX_NESTING}"));
+    let error =
+        || Diagnostic::error(format!("paints, filters or path effects are nested beyond the limit of {MAX_NESTING}"));
     Some(depth + 1).filter(|&depth| depth < MAX_NESTING).ok_or_else(error)
 }
 

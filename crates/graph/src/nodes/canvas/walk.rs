@@ -168,7 +168,7 @@ impl Walker {
         let Some([width, height]) = cx.given(&LAYER_SIZE) else { return Ok(()) };
         let edge = Path::from(Primitive::Rect(Rect::from_origin_size(point(cx, &ORIGIN), (width, height))));
         let bounds = self.painter.clipped(&self.clip, &edge, self.transform, true, false)?;
-        let under = self.painter.begin_layer(bounds.area(), cx.memory())?;
+        let under = self.painter.begin_layer(bounds.area, cx.memory())?;
         let outer = replace(&mut self.clip, self.painter.no_clip());
         self.group(cx, None)?;
         self.clip = outer;

@@ -153,6 +153,10 @@ impl Filter {
         own + self.inputs.iter().map(|input| input.reach(transform)).fold(DVec2::ZERO, DVec2::max)
     }
 
+    pub fn steps(&self) -> usize {
+        1 + self.inputs.iter().map(Filter::steps).sum::<usize>()
+    }
+
     /// Whether it gives colour where there is no shape.
     pub fn floods(&self) -> bool {
         match self.step {

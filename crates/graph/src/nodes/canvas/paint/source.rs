@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::image::{self, Image};
 use crate::nodes::canvas::attributes::*;
 use crate::nodes::canvas::outlines::{given_point, given_vector, point};
-use crate::nodes::canvas::parts::Part;
+use crate::nodes::canvas::parts::{Part, nested};
 use crate::nodes::canvas::walk::transform_step;
 use crate::shader::BoundSampler;
 
@@ -61,7 +61,7 @@ impl Source {
     /// `None` if the node lacks something that it needs.
     pub fn read(cx: &mut Context<'_>, part: Part, paint: &Paint, pictures: &mut Pictures) -> Result<Option<Rc<Self>>> {
         let mut source = Self::default();
-        let code = source.add(cx, part, paint, pictures)?;
+        let code = source.add(cx, part, paint, pictures, 0)?;
         Ok(code.map(|code| Rc::new(Self { code: code.into(), ..source })))
     }
 
@@ -85,6 +85,7 @@ impl Source {
         part: Part,
         paint: &Paint,
         pictures: &mut Pictures,
+        depth: usize,
     ) -> Result<Option<String>> {
         if let Some(child) = cx.node.children().first().filter(|_| !matches!(part, Part::Gradient | Part::Blend)) {
             return Err(Part::of(child)?.misplaced(child, part, "no children"));
@@ -96,7 +97,7 @@ impl Source {
             Part::Gradient => self.gradient(cx, paint, pictures)?,
             Part::Noise => self.noise(cx),
             Part::Pattern => pictures.find(cx)?.and_then(|picture| self.pattern(cx, &picture, pictures.space)),
-            _ => self.blend(cx, paint, pictures)?,
+            _ => self.blend(cx, paint, pictures, depth)?,
         };
         if self.values.len() > MAX_VALUES {
             let limit = MAX_VALUES / 2;
@@ -164,14 +165,20 @@ impl Source {
         Some(format!("texture({}, {point})", self.bind(space.adopt(&picture.image), sampling)))
     }
 
-    fn blend(&mut self, cx: &mut Context<'_>, paint: &Paint, pictures: &mut Pictures) -> Result<Option<String>> {
+    fn blend(
+        &mut self,
+        cx: &mut Context<'_>,
+        paint: &Paint,
+        pictures: &mut Pictures,
+        depth: usize,
+    ) -> Result<Option<String>> {
         let mut inputs = Vec::new();
         for (index, child) in cx.node.children().iter().enumerate() {
             let part = Part::of(child)?;
             if index > 1 || !is_source(child) {
                 return Err(part.misplaced(child, Part::Blend, "two paints or two filters"));
             }
-            inputs.extend(cx.within(child, part.kind(), |cx| self.add(cx, part, paint, pictures))?);
+            inputs.extend(cx.within(child, part.kind(), |cx| self.add(cx, part, paint, pictures, nested(depth)?))?);
         }
         let [under, over] = &inputs[..] else { return Ok(inputs.pop()) };
         let ratio = self.push([DVec4::splat(cx.given(&RATIO).map_or(0.0, |[ratio]| ratio.clamp(0.0, 1.0)))]);

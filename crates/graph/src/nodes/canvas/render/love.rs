@@ -91,6 +91,10 @@ impl PartialEq for LoveDraw {
 }
 
 impl LoveDraw {
+    pub fn bytes(&self) -> usize {
+        Triangles::bytes_with(&self.shader.call.values)
+    }
+
     pub fn describe(
         self,
         new: impl FnOnce(Arc<ProgramText>, &'static [VertexAttribute]) -> Triangles,
@@ -147,7 +151,7 @@ impl Painter {
                 .as_ref()
                 .map(|(picture, _)| (as_input(&picture.image, Dialect::Love.conventions()), picture.filter));
             (
-                triangles(mark, paint, self.canvas, memory)?,
+                triangles(mark, paint.pen, self.canvas, &mut self.budget, memory)?,
                 texture,
                 mark.picture.as_ref().map(|(_, place)| mark.transform * onto(*place)),
             )

@@ -1,19 +1,22 @@
 //! Turns what is drawn into mesh passes: one for the canvas, and one for each layer and each filtered shape.
 
 mod atlas;
+mod clip;
 mod formula;
 mod lettering;
 mod love;
+mod mark;
 mod program;
 mod sheet;
 mod triangles;
 
+use std::cell::Cell;
 use std::mem::replace;
 use std::rc::Rc;
 
 use fragloom_base::{Diagnostic, Result};
 use glam::{DVec2, DVec4, UVec2};
-use kurbo::{Affine, Rect};
+use kurbo::Affine;
 
 use super::paint::blend::Mode;
 use super::paint::filter::{Filter, Subject};
@@ -22,46 +25,24 @@ use super::paint::source::Source;
 use super::paint::{Paint, Space};
 use super::shape::area::Area;
 use super::shape::coverage::Coverage;
-use super::shape::effect::{check_reach, control_box};
-use super::shape::outline::largest_scale;
+use super::shape::limits::Budget;
 use super::shape::path::{Path, Primitive};
 use super::shape::raster::{FillRule, Rasteriser};
 use crate::context::Context;
 use crate::image::{Image, NEAREST};
 use crate::memory::Memory;
+pub use clip::Clip;
 use formula::Formula;
 pub use love::LoveShader;
+pub use mark::{Figure, Mark};
 use sheet::{Brush, Sheet};
 
-/// The most memory for a canvas's triangles and coverage.
+/// The most layers and steps of filters, where a filter's count once for each shape.
+const MAX_LAYERS: usize = 100_000;
+/// The most memory for a canvas's draws, triangles and coverage.
 const MAX_BYTES: usize = 1 << 30;
 /// A layer's sides are multiples of this, so that one which moves can keep its texture.
 const LAYER_STEP: u32 = 32;
-
-#[derive(Clone, Copy)]
-pub struct Figure<'a> {
-    pub path: &'a Path,
-    pub fill: bool,
-    pub stroke: bool,
-    pub is_text: bool,
-}
-
-/// One thing to draw.
-#[derive(Clone)]
-pub struct Mark<'a> {
-    pub figure: Figure<'a>,
-    /// With the place where the whole of it lies.
-    pub picture: Option<(Picture, Rect)>,
-    pub transform: Affine,
-}
-
-/// The pixels that may be drawn on.
-#[derive(Clone)]
-pub struct Clip {
-    area: Area,
-    /// `None` for all of `area`.
-    mask: Option<Rc<Coverage>>,
-}
 
 pub struct Painter {
     canvas: Area,
@@ -72,44 +53,17 @@ pub struct Painter {
     rasteriser: Rasteriser,
     /// Of the sheets other than the current one.
     other_bytes: usize,
-}
-
-impl Clip {
-    pub fn area(&self) -> Area {
-        self.area
-    }
-
-    fn apply(&self, coverage: Coverage) -> Coverage {
-        self.mask.as_ref().map(|mask| coverage.intersect(mask)).unwrap_or(coverage)
-    }
-}
-
-impl PartialEq for Clip {
-    fn eq(&self, other: &Self) -> bool {
-        (self.area, self.mask.as_ref().map(Rc::as_ptr)) == (other.area, other.mask.as_ref().map(Rc::as_ptr))
-    }
-}
-
-impl Mark<'_> {
-    /// The pixels that it can touch, or `None` if it has no bounds.
-    fn bounds(&self, paint: &Paint) -> Option<Area> {
-        // A mitre reaches four half widths from its corner.
-        let margin = 2.0
-            + if self.figure.stroke {
-                2.0 * paint.pen.width * std::f64::consts::SQRT_2 * largest_scale(self.transform)
-            } else {
-                0.0
-            };
-        let bounds = self.transform.transform_rect_bbox(self.figure.path.curves().control_box());
-        (!self.figure.path.rule.inverse && paint.shader.is_none()).then(|| Area::around(bounds.inflate(margin, margin)))
-    }
+    mask_bytes: Rc<Cell<usize>>,
+    layers: usize,
+    budget: Budget,
 }
 
 impl Painter {
     pub fn new(size: UVec2, space: Space) -> Self {
         let canvas = Area::of_size(size);
         let sheet = Sheet::new(canvas, space.format);
-        Self { canvas, space, sheet, aside: None, rasteriser: Rasteriser::default(), other_bytes: 0 }
+        let (rasteriser, mask_bytes, budget) = Default::default();
+        Self { canvas, space, sheet, aside: None, rasteriser, other_bytes: 0, mask_bytes, layers: 0, budget }
     }
 
     pub fn finish(mut self, memory: &mut Memory) -> Result<Image> {
@@ -117,35 +71,10 @@ impl Painter {
         self.sheet.finish(memory)
     }
 
-    pub fn no_clip(&self) -> Clip {
-        Clip { area: self.sheet.area, mask: None }
-    }
-
-    /// The part of `clip` that is `inside` the path, or else outside it.
-    pub fn clipped(
-        &mut self,
-        clip: &Clip,
-        path: &Path,
-        transform: Affine,
-        inside: bool,
-        antialias: bool,
-    ) -> Result<Clip> {
-        let (curves, rule) = (path.curves(), FillRule { inverse: path.rule.inverse == inside, ..path.rule });
-        let bounds = transform.transform_rect_bbox(curves.control_box());
-        check_reach(control_box(&curves)).and(check_reach(bounds))?;
-        let area = if rule.inverse { clip.area } else { clip.area.intersect(Area::around(bounds)) };
-        let [_, skew_y, skew_x, ..] = transform.as_coeffs();
-        let is_level_rect = matches!(path.primitive(), Some(Primitive::Rect(_))) && (skew_x, skew_y) == (0.0, 0.0);
-        if is_level_rect && !rule.inverse && (!antialias || bounds == bounds.round()) {
-            return Ok(Clip { area: area.intersect(Area::around(bounds.round())), mask: clip.mask.clone() });
-        }
-        let mask = clip.apply(self.rasteriser.fill(&curves, transform, rule, antialias, area)?);
-        Ok(Clip { area, mask: Some(Rc::new(mask)) })
-    }
-
     /// Has what follows drawn on a new sheet that covers `area`, and gives the one that was in use.
     pub fn begin_layer(&mut self, area: Area, memory: &mut Memory) -> Result<Sheet> {
         self.bring_in_aside(memory)?;
+        self.count_layers(1)?;
         let size = area.size().map(|side| side.max(1).next_multiple_of(LAYER_STEP));
         self.other_bytes += self.sheet.bytes();
         Ok(replace(
@@ -176,7 +105,7 @@ impl Painter {
         let (brush, shown) =
             (Brush { tint: DVec4::splat(alpha), source, mode, dither: false }, area.intersect(clip.area));
         let figure = Figure { path: &Primitive::Rect(shown.rect()).into(), fill: true, stroke: false, is_text: false };
-        match Formula::of(&figure, Paint::default().pen, Affine::IDENTITY, false).filter(|_| clip.mask.is_none()) {
+        match Formula::of(&figure, Paint::default().pen, Affine::IDENTITY, false).filter(|_| clip.is_rectangle()) {
             _ if shown.is_empty() => {}
             Some(formula) => self.sheet.add_form(&brush, formula.form, &formula.corners),
             None => self.sheet.add_coverage(&brush, &clip.apply(Coverage::full(shown))),
@@ -184,12 +113,14 @@ impl Painter {
     }
 
     pub fn draw(&mut self, cx: &mut Context<'_>, mark: &Mark<'_>, paint: &Paint, clip: &Clip) -> Result<()> {
+        self.budget.spend(mark.figure.path.pieces())?;
         if clip.area.is_empty() || mark.transform.determinant() == 0.0 {
             return Ok(());
         }
         let Figure { path, fill, .. } = mark.figure;
         if let Some(effect) = &paint.effect {
-            let mut changed = Path::from(effect.apply(&path.curves(), fill)?);
+            let changed = effect.apply(&path.curves(), fill, &mut self.budget, cx.memory())?;
+            let mut changed = Path::from(Rc::unwrap_or_clone(changed));
             changed.rule = path.rule;
             let mark = Mark { figure: Figure { path: &changed, ..mark.figure }, ..mark.clone() };
             return self.draw(cx, &mark, &Paint { effect: None, ..paint.clone() }, clip);
@@ -202,10 +133,20 @@ impl Painter {
         self.check_room()
     }
 
+    fn count_layers(&mut self, count: usize) -> Result<()> {
+        self.layers += count;
+        if self.layers > MAX_LAYERS {
+            let message = format!("this canvas has more than the limit of {MAX_LAYERS} layers and filtered shapes");
+            return Err(
+                Diagnostic::error(message).hint("to filter many shapes at once, put the `!canvas` under a filter")
+            );
+        }
+        Ok(())
+    }
+
     fn check_room(&self) -> Result<()> {
-        if self.other_bytes + self.sheet.bytes() + self.aside.as_ref().map_or(0, |aside| aside.sheet.bytes())
-            > MAX_BYTES
-        {
+        let aside = self.aside.as_ref().map_or(0, |aside| aside.sheet.bytes());
+        if self.other_bytes + self.mask_bytes.get() + self.sheet.bytes() + aside > MAX_BYTES {
             let message = format!("the shapes on this canvas need more than the limit of {} GiB", MAX_BYTES >> 30);
             return Err(Diagnostic::error(message));
         }
@@ -216,7 +157,7 @@ impl Painter {
         self.bring_in_aside(memory)?;
         let brush = self.brush(mark, paint);
         let formula =
-            Formula::of(&mark.figure, paint.pen, mark.transform, paint.antialias).filter(|_| clip.mask.is_none());
+            Formula::of(&mark.figure, paint.pen, mark.transform, paint.antialias).filter(|_| clip.is_rectangle());
         match formula.map(|formula| (Area::around(formula.bounds).intersect(self.sheet.area), formula)) {
             Some((shown, _)) if shown.is_empty() => {}
             Some((shown, formula)) if clip.area.contains(shown) => {
@@ -254,7 +195,7 @@ impl Painter {
     /// The share of each pixel of `area` that is filled, stroked or both, counted once.
     fn cover(&mut self, mark: &Mark<'_>, paint: &Paint, area: Area, memory: &mut Memory) -> Result<Coverage> {
         let mut whole: Option<Coverage> = None;
-        for (outline, transform, rule) in triangles::outlines(mark, paint, memory)? {
+        for (outline, transform, rule) in mark.outlines(paint.pen, &mut self.budget, memory)? {
             let part = self.rasteriser.fill(
                 &outline,
                 transform,
@@ -279,6 +220,7 @@ impl Painter {
         filter: &Filter,
         clip: &Clip,
     ) -> Result<()> {
+        self.count_layers(filter.steps() - 1)?;
         // What is thrown further than this is no longer seen to come back.
         let reach = filter.reach(mark.transform).min(self.canvas.size().as_dvec2().max(DVec2::splat(2048.0)));
         let affected = mark.bounds(paint).filter(|_| !filter.floods()).map_or(clip.area, |bounds| bounds.grown(reach));
@@ -299,7 +241,7 @@ impl Painter {
             sheet.finish(cx.memory())
         };
         let image = filter.apply(&mut Subject { shape, transform: mark.transform, fast, flood: &mut flood })?;
-        self.lay(image, area, 1.0, paint.mode, &Clip { area: shown, ..clip.clone() });
+        self.lay(image, area, 1.0, paint.mode, &clip.within(shown));
         Ok(())
     }
 }

@@ -85,17 +85,18 @@ pub struct Sheet {
     indices: Vec<u32>,
     /// Each with its first index.
     batches: Vec<(Batch, u32)>,
+    batch_bytes: usize,
     atlas: Atlas,
 }
 
 impl Sheet {
     pub fn new(area: Area, format: Format) -> Self {
         let (vertices, indices, batches, atlas) = Default::default();
-        Self { area, format, samples: 1, vertices, indices, batches, atlas }
+        Self { area, format, samples: 1, vertices, indices, batches, batch_bytes: 0, atlas }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.vertices[..]) + size_of_val(&self.indices[..]) + self.atlas.bytes()
+        size_of_val(&self.vertices[..]) + size_of_val(&self.indices[..]) + self.batch_bytes + self.atlas.bytes()
     }
 
     /// Starts a shape that stays within `bounds`.
@@ -123,6 +124,12 @@ impl Sheet {
     }
 
     fn start_batch(&mut self, batch: Batch) {
+        self.batch_bytes += match &batch {
+            Batch::Marks(Marks { source, .. }) => {
+                size_of::<Triangles>() + source.as_ref().map_or(0, |source| size_of_val(&source.values[..]))
+            }
+            Batch::Love(draw) => draw.bytes(),
+        };
         self.batches.push((batch, self.indices.len() as u32));
     }
 
@@ -188,7 +195,7 @@ impl Sheet {
     }
 
     pub fn finish(self, memory: &mut Memory) -> Result<Image> {
-        let Self { area, format, samples, vertices, indices, batches, atlas } = self;
+        let Self { area, format, samples, vertices, indices, batches, atlas, .. } = self;
         let ends: Vec<_> = batches.iter().skip(1).map(|(_, first)| *first).chain([indices.len() as u32]).collect();
         let (buffer, indices, pages) = (Buffer::streamed(vertices), Buffer::streamed(indices), atlas.into_images());
         let mut pass = MeshPass { samples, ..MeshPass::default() };

@@ -1,49 +1,29 @@
-//! A mark as outlines to fill, and as triangles for a vertex shader to move.
+//! A mark as triangles for a vertex shader to move.
 
 use std::f64::consts::TAU;
 use std::rc::Rc;
 
 use fragloom_base::{Diagnostic, Result};
-use kurbo::{Affine, BezPath, Line, Point, Vec2};
+use kurbo::{Line, Point, Vec2};
 use lyon_tessellation::math::point;
 use lyon_tessellation::{self as lyon, BuffersBuilder, FillOptions, FillTessellator, FillVertex, VertexBuffers};
-use smallvec::SmallVec;
 
-use super::Mark;
+use super::mark::{Mark, Outlines};
 use super::sheet::fan;
 use crate::memory::Memory;
-use crate::nodes::canvas::paint::Paint;
 use crate::nodes::canvas::shape::area::Area;
-use crate::nodes::canvas::shape::effect::{check_reach, control_box};
-use crate::nodes::canvas::shape::outline::for_each_line;
-use crate::nodes::canvas::shape::path::Primitive;
-use crate::nodes::canvas::shape::raster::FillRule;
+use crate::nodes::canvas::shape::limits::Budget;
+use crate::nodes::canvas::shape::outline::{Pen, for_each_line};
+use crate::nodes::canvas::shape::path::{Primitive, path_key};
 
 const MAX_EDGES: usize = 20_000;
 const MAX_SIDES: f64 = 4096.0;
 
-type Outlines = SmallVec<[(Rc<BezPath>, Affine, FillRule); 2]>;
-
-/// The outline of the mark's fill and that of its stroke, each with its transform.
-pub fn outlines(mark: &Mark<'_>, paint: &Paint, memory: &mut Memory) -> Result<Outlines> {
-    let (figure, transform) = (mark.figure, mark.transform);
-    let (curves, margin) = (figure.path.curves(), if figure.stroke { paint.pen.width } else { 0.0 });
-    let bounds = control_box(&curves).inflate(margin, margin);
-    check_reach(bounds).and(check_reach(transform.transform_rect_bbox(bounds)))?;
-    let mut outlines = Outlines::new();
-    if figure.stroke {
-        let (outline, transform) = paint.pen.outline(&curves, transform, memory)?;
-        outlines.push((outline, transform, FillRule::default()));
-    }
-    if figure.fill {
-        outlines.push((Rc::new(curves.into_owned()), transform, figure.path.rule));
-    }
-    Ok(outlines)
-}
-
 /// Corners on the canvas, and three indices for each triangle.
-pub fn triangles(mark: &Mark<'_>, paint: &Paint, canvas: Area, memory: &mut Memory) -> Result<(Vec<Point>, Vec<u32>)> {
-    let (figure, outlines) = (mark.figure, outlines(mark, paint, memory)?);
+type Cut = (Vec<Point>, Vec<u32>);
+
+pub fn triangles(mark: &Mark<'_>, pen: Pen, canvas: Area, budget: &mut Budget, memory: &mut Memory) -> Result<Cut> {
+    let (figure, outlines) = (mark.figure, mark.outlines(pen, budget, memory)?);
     let corners: Vec<Point> = match figure.path.primitive().filter(|_| !figure.stroke && !figure.path.rule.inverse) {
         Some(Primitive::Rect(rect)) => {
             let mut corners = [(rect.x0, rect.y0), (rect.x0, rect.y1), (rect.x1, rect.y1), (rect.x1, rect.y0)];
@@ -61,18 +41,24 @@ pub fn triangles(mark: &Mark<'_>, paint: &Paint, canvas: Area, memory: &mut Memo
             };
             std::iter::once(centre).chain((0..=sides as u32).map(on_edge)).collect()
         }
-        _ => return tessellate(&outlines, figure.path.rule.inverse, canvas),
+        _ if figure.path.rule.inverse => {
+            let error = Diagnostic::error("an inverse `fill_type` cannot be drawn through a `shader`");
+            return Err(error.hint("use a `!mask`"));
+        }
+        _ => {
+            let keys = outlines.iter().map(|(outline, transform, rule)| {
+                (path_key(outline), transform.as_coeffs().map(f64::to_bits), rule.even_odd)
+            });
+            let bytes = |(corners, indices): &Cut| size_of_val(&corners[..]) + size_of_val(&indices[..]);
+            let key = (Vec::from_iter(keys), canvas.size());
+            return budget.remember(memory, key, bytes, |_| tessellate(&outlines, canvas)).map(Rc::unwrap_or_clone);
+        }
     };
     let indices = fan(corners.len()).collect();
     Ok((corners.into_iter().map(|corner| mark.transform * corner).collect(), indices))
 }
 
-fn tessellate(outlines: &Outlines, inverse: bool, canvas: Area) -> Result<(Vec<Point>, Vec<u32>)> {
-    if inverse {
-        return Err(
-            Diagnostic::error("an inverse `fill_type` cannot be drawn through a `shader`").hint("use a `!mask`")
-        );
-    }
+fn tessellate(outlines: &Outlines, canvas: Area) -> Result<Cut> {
     // A vertex shader may bring in what lies outside the canvas.
     let visible = canvas.grown(4.0 * canvas.size().as_dvec2()).rect();
     // Crossings grow as the square of the edges, and short indices stop them.

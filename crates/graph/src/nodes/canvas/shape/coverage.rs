@@ -63,6 +63,10 @@ impl Coverage {
         self.columns[run.first + if run.repeats { 0 } else { (x - run.start) as usize }]
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.runs[..]) + size_of_val(&self.columns[..])
+    }
+
     pub fn bounds(&self) -> Area {
         self.runs.iter().map(Run::area).reduce(Area::union).unwrap_or_default()
     }

@@ -1,15 +1,19 @@
 //! Changes to a path before it is drawn: dashes, round corners, jitter and matrices.
 
+use std::rc::Rc;
+
 use fragloom_base::{Diagnostic, Result};
 use glam::{DMat3, DVec3};
-use kurbo::{BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2};
+use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2};
 
+use super::limits::{Budget, check_reach};
 use super::outline::tidied;
+use super::path::path_key;
+use crate::image::key_of;
+use crate::memory::Memory;
 
 /// The most pieces that effects may cut a path into.
 const MAX_PIECES: f64 = 1e6;
-/// No shape may reach further from the origin, which keeps every sum and product of coordinates finite.
-pub const MAX_COORDINATE: f64 = 1e15;
 
 pub enum Change {
     Dash { intervals: Vec<f64>, offset: f64 },
@@ -21,18 +25,45 @@ pub enum Change {
 
 /// `change` of the results of all `inputs` together, or of the path itself where there are none.
 pub struct Effect {
-    pub change: Change,
-    pub inputs: Vec<Effect>,
+    change: Change,
+    inputs: Vec<Effect>,
+    /// Equal for equal effects.
+    key: u64,
 }
 
 impl Effect {
-    pub fn apply(&self, path: &BezPath, is_filled: bool) -> Result<BezPath> {
+    pub fn new(change: Change, inputs: Vec<Self>) -> Self {
+        let numbers = match change {
+            Change::Dash { ref intervals, offset } => [&intervals[..], &[offset]].concat(),
+            Change::RoundCorners { radius } => vec![radius],
+            Change::Jitter { length, deviation, seed } => vec![length, deviation, seed.into()],
+            Change::Matrix(matrix) => matrix.to_cols_array().into(),
+            Change::Sum => Vec::new(),
+        };
+        let input_keys: Vec<_> = inputs.iter().map(|input| input.key).collect();
+        let key = key_of((std::mem::discriminant(&change), bytemuck::cast_slice::<f64, u64>(&numbers), input_keys));
+        Self { change, inputs, key }
+    }
+
+    /// The result is remembered, so a path that is only moved or turned is changed once.
+    pub fn apply(
+        &self,
+        path: &BezPath,
+        is_filled: bool,
+        budget: &mut Budget,
+        memory: &mut Memory,
+    ) -> Result<Rc<BezPath>> {
+        budget.remember_path(memory, (self.key, path_key(path), is_filled), |budget| self.run(path, is_filled, budget))
+    }
+
+    fn run(&self, path: &BezPath, is_filled: bool, budget: &mut Budget) -> Result<BezPath> {
         let mut input = if self.inputs.is_empty() { path.clone() } else { BezPath::new() };
         for effect in &self.inputs {
-            input.extend(fragloom_base::deeper(|| effect.apply(path, is_filled))?);
+            input.extend(fragloom_base::deeper(|| effect.run(path, is_filled, budget))?);
             check_pieces(input.elements().len() as f64)?;
         }
-        check_reach(control_box(&input))?;
+        budget.spend(1 + input.elements().len())?;
+        check_reach(&input, 0.0, Affine::IDENTITY)?;
         let input = tidied(&input);
         let length = || input.segments().map(length_of).sum::<f64>();
         Ok(match self.change {
@@ -49,20 +80,6 @@ impl Effect {
             }
             Change::Matrix(matrix) => input.iter().map(|element| projected(element, matrix)).collect(),
         })
-    }
-}
-
-/// The box round every point of `path`, which is not finite if one of them is not.
-pub fn control_box(path: &BezPath) -> kurbo::Rect {
-    if path.is_finite() { path.control_box() } else { kurbo::Rect::new(f64::NAN, f64::NAN, f64::NAN, f64::NAN) }
-}
-
-pub fn check_reach(bounds: kurbo::Rect) -> Result<()> {
-    match [bounds.x0, bounds.y0, bounds.x1, bounds.y1].iter().all(|side| side.abs() <= MAX_COORDINATE) {
-        true => Ok(()),
-        false => {
-            Err(Diagnostic::error(format!("this shape reaches beyond the limit of {MAX_COORDINATE:e} from the origin")))
-        }
     }
 }
 

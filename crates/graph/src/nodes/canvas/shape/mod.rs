@@ -4,6 +4,7 @@ pub mod area;
 pub mod coverage;
 pub mod effect;
 pub mod font;
+pub mod limits;
 pub mod outline;
 pub mod path;
 pub mod raster;
@@ -60,11 +61,12 @@ mod tests {
                 2 => Change::Jitter { length: 2.0, deviation: 1.0, seed: 0 },
                 _ => Change::Sum,
             };
-            let Ok(changed) = (Effect { change, inputs: Vec::new() }).apply(&path.curves(), false) else { return Ok(()) };
+            let (effect, budget, memory) = (Effect::new(change, Vec::new()), &mut Default::default(), &mut Memory::default());
+            let Ok(changed) = effect.apply(&path.curves(), false, budget, memory) else { return Ok(()) };
             prop_assert!(changed.is_finite());
             let (join, cap) = if is_round { (Join::Round, Cap::Round) } else { (Join::Miter, Cap::Square) };
             let pen = outline::Pen { width: 3.0, join, cap };
-            let (stroke, transform) = pen.outline(&changed, Affine::IDENTITY, &mut Memory::default()).unwrap();
+            let (stroke, transform) = pen.outline(&changed, Affine::IDENTITY, budget, memory).unwrap();
             prop_assert!(stroke.is_finite());
             let area = area::Area::of_size(UVec2::splat(16));
             let coverage = raster::Rasteriser::default().fill(&stroke, transform, Default::default(), true, area);

@@ -2,15 +2,19 @@
 
 use std::rc::Rc;
 
-use fragloom_base::Result;
+use fragloom_base::{Diagnostic, Result};
 use kurbo::{Affine, BezPath, Cap, CubicBez, Join, Line, ParamCurve, PathEl, PathSeg, Point, Rect, Stroke};
 
+use super::limits::Budget;
+use super::path::path_key;
 use crate::memory::Memory;
 
 /// How far, in pixels, a line may stray from the curve that it stands for.
 const TOLERANCE: f64 = 0.04;
 /// A curve that is longer than this many pixels is halved, so that the parts out of sight cost nothing.
 const LONGEST_CURVE: f64 = 4096.0;
+/// The most pieces of a path that is stroked. Its outline has several times as many.
+const MAX_STROKED: usize = 2_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Pen {
@@ -24,38 +28,42 @@ impl Pen {
     /// The outline of the stroke along `path`, and the transform to draw it with.
     ///
     /// It is remembered, so a path that is only moved or turned is stroked once.
-    pub fn outline(self, path: &BezPath, transform: Affine, memory: &mut Memory) -> Result<(Rc<BezPath>, Affine)> {
+    pub fn outline(
+        self,
+        path: &BezPath,
+        transform: Affine,
+        budget: &mut Budget,
+        memory: &mut Memory,
+    ) -> Result<(Rc<BezPath>, Affine)> {
         if self.width == 0.0 {
-            return Self { width: 1.0, join: Join::Bevel, ..self }.outline(
-                &(transform * path),
-                Affine::IDENTITY,
-                memory,
-            );
+            let hairline = Self { width: 1.0, join: Join::Bevel, ..self };
+            return hairline.outline(&(transform * path), Affine::IDENTITY, budget, memory);
         }
         let extent = path.control_box().size().max_side() + self.width;
         // Half an octave to each side of a round scale keeps the tolerance still while a shape turns.
         let tolerance = (TOLERANCE / largest_scale(transform).log2().round().exp2()).max(extent * 1e-9);
-        let mut key = vec![self.width, tolerance, f64::from(self.join as u8), f64::from(self.cap as u8)];
-        for element in path.elements() {
-            let (verb, points): (f64, &[Point]) = match *element {
-                PathEl::MoveTo(to) => (0.0, &[to]),
-                PathEl::LineTo(to) => (1.0, &[to]),
-                PathEl::QuadTo(control, to) => (2.0, &[control, to]),
-                PathEl::CurveTo(first, second, to) => (3.0, &[first, second, to]),
-                PathEl::ClosePath => (4.0, &[]),
-            };
-            key.extend(points.iter().flat_map(|point| [point.x, point.y]).chain([verb]));
-        }
+        let key = (path_key(path), [self.width, tolerance].map(f64::to_bits), self.join as u8, self.cap as u8);
+        Ok((budget.remember_path(memory, key, |_| self.stroke(path, tolerance))?, transform))
+    }
+
+    fn stroke(self, path: &BezPath, tolerance: f64) -> Result<BezPath> {
         let style = Stroke::new(self.width).with_join(self.join).with_caps(self.cap).with_miter_limit(4.0);
-        let stroke = |path: &BezPath| kurbo::stroke(tidied(path), &style, &Default::default(), tolerance);
-        // A curve that turns straight back has no direction at its tip, but lines along it do.
-        let stroke_as_lines = || {
-            let mut lines = BezPath::new();
-            kurbo::flatten(tidied(path), tolerance, |element| lines.push(element));
-            stroke(&lines)
+        let stroke = |path: &BezPath| match path.elements().len() <= MAX_STROKED {
+            true => Ok(kurbo::stroke(tidied(path), &style, &Default::default(), tolerance)),
+            false => Err(Diagnostic::error(format!("this stroke has more than the limit of {MAX_STROKED} pieces"))),
         };
-        let stroke = || Ok(Some(stroke(path)).filter(BezPath::is_finite).unwrap_or_else(stroke_as_lines));
-        Ok((memory.remember(crate::image::key_of(bytemuck::cast_slice::<f64, u64>(&key)), stroke)?, transform))
+        let outline = stroke(path)?;
+        if outline.is_finite() {
+            return Ok(outline);
+        }
+        // A curve that turns straight back has no direction at its tip, but lines along it do.
+        let mut lines = BezPath::new();
+        kurbo::flatten(tidied(path), tolerance, |line| {
+            if lines.elements().len() <= MAX_STROKED {
+                lines.push(line);
+            }
+        });
+        stroke(&lines)
     }
 }
 

@@ -6,6 +6,7 @@ use std::f64::consts::TAU;
 use kurbo::{Arc, BezPath, Line, PathEl, Point, Rect, SvgArc, Vec2};
 
 use super::raster::FillRule;
+use crate::image::key_of;
 
 /// How far the curves of an arc may stray from it, as a share of its radius.
 const ARC_TOLERANCE: f64 = 2e-6;
@@ -59,6 +60,10 @@ impl Path {
         let mut path = self.clone();
         path.spell_out();
         Cow::Owned(path.curves)
+    }
+
+    pub fn pieces(&self) -> usize {
+        self.curves.elements().len() + usize::from(self.lone.is_some())
     }
 
     pub fn add(&mut self, primitive: Primitive) {
@@ -195,4 +200,21 @@ impl Path {
             self.close();
         }
     }
+}
+
+/// Equal for equal paths.
+pub fn path_key(path: &BezPath) -> u64 {
+    let mut words = Vec::new();
+    for element in path.elements() {
+        let (verb, points): (u64, &[Point]) = match *element {
+            PathEl::MoveTo(to) => (0, &[to]),
+            PathEl::LineTo(to) => (1, &[to]),
+            PathEl::QuadTo(control, to) => (2, &[control, to]),
+            PathEl::CurveTo(first, second, to) => (3, &[first, second, to]),
+            PathEl::ClosePath => (4, &[]),
+        };
+        words.push(verb);
+        words.extend(points.iter().flat_map(|point| [point.x, point.y].map(f64::to_bits)));
+    }
+    key_of(words)
 }

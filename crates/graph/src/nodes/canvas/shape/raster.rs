@@ -8,6 +8,7 @@ use kurbo::{Affine, BezPath, Line, Point};
 
 use super::area::Area;
 use super::coverage::{BAND, Column, Coverage, bands};
+use super::limits::WHOLE_PATH_HINT;
 use super::outline::for_each_line;
 
 /// The most pixels that the edges of one canvas may pass through on a frame.
@@ -89,8 +90,7 @@ impl Rasteriser {
         }
         if self.edge_pixels > MAX_EDGE_PIXELS {
             let message = format!("the edges on this canvas are longer than the limit of {MAX_EDGE_PIXELS} pixels");
-            return Err(Diagnostic::error(message)
-                .hint("`!fill` and `!stroke` draw the whole path so far; `!path` starts a new one"));
+            return Err(Diagnostic::error(message).hint(WHOLE_PATH_HINT));
         }
         self.edges.sort_unstable_by(|a, b| a.top.y.total_cmp(&b.top.y));
         Ok(())

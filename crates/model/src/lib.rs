@@ -12,7 +12,7 @@ use fragloom_base::{Diagnostic, Result};
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 pub use mapping::Mapping;
-pub use read::read_model;
+pub use read::{read_model, read_model_with};
 
 /// The most triangles in one mesh.
 pub const MAX_TRIANGLES: usize = 10_000_000;

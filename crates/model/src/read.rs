@@ -10,10 +10,15 @@ use crate::{Mesh, Vertex, scene_file};
 
 /// Reads an OBJ, glTF or STL file, by its extension. Parts with no normals are made smooth.
 pub fn read_model(files: &Files, path: &Path) -> Result<Mesh> {
-    let bytes = files.bytes(path)?;
+    read_model_with(path, &mut |path| files.bytes(path))
+}
+
+/// The same, where `bytes_of` gives the file and any others that it names.
+pub fn read_model_with(path: &Path, bytes_of: &mut dyn FnMut(&Path) -> Result<Vec<u8>>) -> Result<Mesh> {
+    let bytes = bytes_of(path)?;
     let mesh = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "obj" => obj(path, &bytes),
-        "gltf" | "glb" => scene_file::read(files, path, &bytes),
+        "gltf" | "glb" => scene_file::read(path, &bytes, bytes_of),
         "stl" => stl(&bytes),
         _ => Err(Diagnostic::error("its name does not end in .obj, .gltf, .glb or .stl")),
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fragloom_base::{Files, Result};
+use fragloom_base::Result;
 use glam::{DAffine3, Mat4};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
@@ -15,13 +15,13 @@ use crate::{MAX_TRIANGLES, Mesh, too_large};
 /// Extensions that change what the geometry's bytes mean. Any other is about looks, which are not read.
 const PACKINGS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization"];
 
-pub fn read(files: &Files, path: &Path, bytes: &[u8]) -> Result<Mesh> {
+pub fn read(path: &Path, bytes: &[u8], bytes_of: &mut dyn FnMut(&Path) -> Result<Vec<u8>>) -> Result<Mesh> {
     let Gltf { document, mut blob } = parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
     let mut load = |buffer: buffer::Buffer<'_>| match buffer.source() {
         buffer::Source::Bin => blob.take().ok_or_else(|| fault("its binary part is missing")),
         buffer::Source::Uri(uri) => match uri.strip_prefix("data:").and_then(|uri| uri.split_once(";base64,")) {
             Some((_, text)) => BASE64_STANDARD.decode(text).map_err(fault),
-            None => files.bytes(&path.with_file_name("").join(&*urlencoding::decode(uri).map_err(fault)?)),
+            None => bytes_of(&path.with_file_name("").join(&*urlencoding::decode(uri).map_err(fault)?)),
         },
     };
     let buffers = document.buffers().map(&mut load).collect::<Result<Vec<_>>>()?;

@@ -109,6 +109,23 @@ fn lights_reach_their_own_group_and_those_in_it_up_to_the_limit() {
 }
 
 #[test]
+fn lights_pass_through_groups_that_have_none_even_if_they_are_written_later() {
+    let lines = ["!group << !group", " !group << !group << !box", " !light color=0;1;0", "!light color=1;0;0"];
+    assert_eq!(at(&draw("color=1 ior=1", &lines), 0.0, 0.0), [255, 255, 0]);
+}
+
+#[test]
+fn a_model_is_lit_however_large_or_small_its_scale() {
+    for size in ["1e-12", "1e12"] {
+        let model = format!("!model vertices=(-1;-1;0;1;-1;0;0;1;0)/{size} faces=0;1;2 size={size}");
+        let picture = draw("color=1 ior=1", &["!light color=0.5 direction=0;0;-1", &model]);
+        assert_linear(at(&picture, 0.0, 0.0), [0.5; 3]);
+    }
+    let printed = folder(&scene("", &["!box size=1e30;1e30;1"])).error("check a.fl");
+    assert!(printed.contains("this model's size or place is beyond the limit of 1e18"), "{printed}");
+}
+
+#[test]
 fn transparent_models_are_drawn_from_the_back() {
     let lines =
         ["!light color=1", "!box position=0;0;2 color=1;0;0 transparency=0.5", "!box color=0;1;0 transparency=0.5"];

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::{Result, Source};
+use fragloom_base::{Diagnostic, Result, Source};
 use fragloom_lang::{Node, Vector};
 
 use super::light::TYPES;
@@ -26,6 +26,7 @@ pub const CLASS: Attribute =
 pub const SHADER: Attribute =
     Attribute::new("shader", Kind::Text, "The `.lisp` file that has the classes, or a GLSL file that extends one");
 
+const MAX_PROGRAMS: usize = 100_000;
 /// The class of a model that has none, in a group that has a pass.
 const PLAIN_ENTITY: &str = "vertex-entity";
 
@@ -113,6 +114,11 @@ impl Custom {
 
     fn compile(cx: &mut Context<'_>, node: &Node, inputs: &[Node], made: &mut usize) -> Result<Self> {
         *made += 1;
+        if *made > MAX_PROGRAMS {
+            let message =
+                format!("this canvas has more than the limit of {MAX_PROGRAMS} models and groups with shaders");
+            return Err(Diagnostic::error(message));
+        }
         let cx = &mut cx.as_node(node, &shader::NODE);
         cx.identity = key_of((cx.identity, *made));
         let inputs = cx.build_nodes(inputs);

@@ -4,6 +4,7 @@ mod camera;
 mod custom;
 mod detail;
 mod group;
+mod lens;
 mod light;
 mod material;
 mod model;
@@ -11,6 +12,7 @@ mod placement;
 mod program;
 mod scene;
 mod view;
+mod work;
 
 use fragloom_base::Result;
 
@@ -22,7 +24,7 @@ use crate::image::Image;
 use camera::Camera;
 pub use custom::{CLASS, SHADER};
 use scene::Scene;
-use view::Work;
+use work::Work;
 
 const CAMERA_ID: Attribute = Attribute::new("camera_id", Kind::Text, "The `!camera` that gives the canvas's picture");
 

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 use std::f64::consts::TAU;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_lang::Vector;
-use fragloom_model::{MAX_TRIANGLES, Mapping, Mesh, Vertex, read_model};
+use fragloom_model::{MAX_TRIANGLES, Mapping, Mesh, Vertex, read_model_with};
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::custom::{CLASS, SHADER};
@@ -77,7 +78,7 @@ enum Shape {
     Sphere(u32),
     Cylinder(u32),
     Cone(u32),
-    File(String),
+    File(PathBuf),
     Numbers([Option<Vector>; 3]),
     /// Primitives, each with the bits of its transform.
     Union(Vec<(Shape, [u64; 12])>),
@@ -93,6 +94,8 @@ struct Finish {
     mapping: Option<Mapping>,
 }
 
+struct FileHash(u64);
+
 pub struct Model {
     pub key: u64,
     pub vertices: Vertices,
@@ -102,6 +105,8 @@ pub struct Model {
     pub reach: DVec3,
     /// The segments of a plain sphere.
     pub sphere: Option<u32>,
+    /// The files that it is from, each with the hash of its bytes.
+    files: Vec<(PathBuf, u64)>,
     mesh: Mesh,
     for_trial: OnceCell<Vertices>,
 }
@@ -123,10 +128,11 @@ impl Model {
             },
         };
         let key = key_of((&shape, &finish));
-        if let Some(model) = cx.memory().recall(key) {
+        if let Some(model) = cx.memory().recall::<Self>(key).filter(|model| model.is_current(cx)) {
             return Ok(Some(model));
         }
-        let mesh = finish.apply(shape.mesh(cx)?);
+        let mut files = Vec::new();
+        let mesh = finish.apply(shape.mesh(cx, &mut files)?);
         *triangles += mesh.faces.len();
         if *triangles > 2 * MAX_TRIANGLES {
             let limit = 2 * MAX_TRIANGLES;
@@ -135,8 +141,17 @@ impl Model {
             )));
         }
         let sphere = if let Shape::Sphere(segments) = shape { Some(segments) } else { None };
-        let model = Self { sphere: sphere.filter(|_| finish == Finish::default()), ..Self::new(key, mesh) };
-        Ok(Some(cx.memory().store(key, model)))
+        let model = Self { sphere: sphere.filter(|_| finish == Finish::default()), files, ..Self::new(key, mesh) };
+        Ok(Some(cx.memory().store_lasting(key, model)))
+    }
+
+    /// A model outlives a reload, after which each of its files is compared once.
+    fn is_current(&self, cx: &mut Context<'_>) -> bool {
+        self.files.iter().all(|(path, hash)| {
+            let files = cx.settings.files;
+            let now = cx.memory().remember(path, || Ok(FileHash(key_of(files.bytes(path)?))));
+            now.is_ok_and(|now| now.0 == *hash)
+        })
     }
 
     pub fn new(key: u64, mesh: Mesh) -> Self {
@@ -149,6 +164,7 @@ impl Model {
             centre: low.midpoint(high),
             reach: (high - low) / 2.0,
             sphere: None,
+            files: Vec::new(),
             mesh,
             for_trial: OnceCell::new(),
         }
@@ -181,7 +197,7 @@ impl Shape {
                 Self::gather(cx, DAffine3::IDENTITY, &mut parts)?;
                 (!parts.is_empty()).then_some(Self::Union(parts))
             }
-            _ => cx.text(&FILENAME).map(Self::File).or_else(|| {
+            _ => cx.text(&FILENAME).map(|name| Self::File(cx.path(&name))).or_else(|| {
                 let lists = [&VERTICES, &FACES, &UV].map(|list| cx.value(list).filter(|_| cx.has(list)).cloned());
                 lists[0].is_some().then_some(Self::Numbers(lists))
             }),
@@ -209,20 +225,26 @@ impl Shape {
         Ok(())
     }
 
-    fn mesh(&self, cx: &Context<'_>) -> Result<Mesh> {
+    /// Adds each file that it reads to `files`.
+    fn mesh(&self, cx: &mut Context<'_>, files: &mut Vec<(PathBuf, u64)>) -> Result<Mesh> {
         Ok(match self {
             Self::Box { repeat } => Mesh::cube(*repeat),
             Self::Sphere(segments) => Mesh::sphere(*segments),
             Self::Cylinder(segments) => Mesh::cylinder(*segments),
             Self::Cone(segments) => Mesh::cone(*segments),
-            Self::File(name) => {
-                read_model(cx.settings.files, &cx.path(name)).map_err(|error| error.at(cx.location(FILENAME.name)))?
+            Self::File(path) => {
+                let mut read = |path: &Path| {
+                    let bytes = cx.settings.files.bytes(path)?;
+                    files.push((path.to_owned(), cx.memory().store(path, FileHash(key_of(&bytes))).0));
+                    Ok(bytes)
+                };
+                read_model_with(path, &mut read).map_err(|error| error.at(cx.location(FILENAME.name)))?
             }
             Self::Numbers(lists) => {
                 from_numbers(cx, lists.each_ref().map(|list| list.as_ref().and_then(plain_numbers)))?
             }
             Self::Union(parts) => Mesh::union_of_convex(parts.iter().map(|(shape, bits)| {
-                Ok(shape.mesh(cx)?.transformed(DAffine3::from_cols_array(&bits.map(f64::from_bits))))
+                Ok(shape.mesh(cx, files)?.transformed(DAffine3::from_cols_array(&bits.map(f64::from_bits))))
             }))?,
         })
     }

@@ -19,6 +19,8 @@ use crate::nodes::Extra;
 
 /// Flitter's solid geometry and signed distance models.
 const LACKING: [&str; 6] = ["difference", "intersect", "mix", "sdf", "slice", "trim"];
+/// The device's 32-bit floats must hold the square of a distance.
+const MAX_COORDINATE: f64 = 1e18;
 
 #[derive(Default)]
 pub struct Scene {
@@ -38,6 +40,7 @@ pub struct Group {
     pub program: Option<Custom>,
     pub batches: Vec<Batch>,
     pub entities: Vec<Entity>,
+    /// The group round it; once all are gathered, the nearest one that has lights.
     outer: Option<usize>,
     lights: Vec<Light>,
 }
@@ -70,11 +73,27 @@ struct Scope {
     classes: Rc<Inherited>,
 }
 
+impl Scope {
+    /// From a model's own coordinates to the world's.
+    fn place(&self, cx: &Context<'_>) -> Result<DAffine3> {
+        let transform = self.transform * placement::placed(cx);
+        if transform.to_cols_array().iter().all(|number| number.abs() <= MAX_COORDINATE) {
+            return Ok(transform);
+        }
+        Err(Diagnostic::error(format!("this model's size or place is beyond the limit of {MAX_COORDINATE:e}")))
+    }
+}
+
 impl Scene {
     pub fn collect(cx: &mut Context<'_>) -> Result<Self> {
         let mut scene = Self { cameras: vec![Camera::read(cx, DAffine3::IDENTITY, None)?], ..Self::default() };
         let (node, kind) = (cx.node, cx.kind);
         scene.add_group(&mut cx.part(node, kind, custom::extra(node))?, &Scope::default())?;
+        for index in 0..scene.groups.len() {
+            if let Some(unlit) = scene.groups[index].outer.filter(|&outer| scene.groups[outer].lights.is_empty()) {
+                scene.groups[index].outer = scene.groups[unlit].outer;
+            }
+        }
         Ok(scene)
     }
 
@@ -143,14 +162,14 @@ impl Scene {
             batches.push(Batch { model, textures, instances: Vec::new() });
             batches.len() - 1
         });
-        batches[batch].instances.push(Instance { transform: scope.transform * placement::placed(cx), properties });
+        batches[batch].instances.push(Instance { transform: scope.place(cx)?, properties });
         Ok(())
     }
 
     fn add_entity(&mut self, cx: &mut Context<'_>, scope: &Scope, group: usize) -> Result<()> {
         let Some(model) = Model::read(cx, &mut self.new_triangles)? else { return Ok(()) };
         let program = Custom::of_entity(cx, &scope.classes, &mut self.programs)?;
-        self.groups[group].entities.push(Entity { model, transform: scope.transform * placement::placed(cx), program });
+        self.groups[group].entities.push(Entity { model, transform: scope.place(cx)?, program });
         Ok(())
     }
 }

@@ -2,24 +2,23 @@
 
 use std::rc::Rc;
 
-use fragloom_base::{Diagnostic, Result};
+use fragloom_base::Result;
 use fragloom_model::cofactor;
-use glam::{DAffine3, DMat4, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4};
 
 use super::camera::{Camera, matrix};
 use super::detail;
+use super::lens::{Lens, nearest};
 use super::material::Textures;
 use super::model::Model;
 use super::program::{Variant, light_uniforms};
 use super::scene::{Batch, Entity, Group, Instance, Scene};
+use super::work::Work;
 use crate::context::Context;
 use crate::image::{Image, NEAREST};
 use crate::mesh::MeshPass;
 use crate::plan::{Buffer, DepthTest, DrawState, Face, Format, Triangles, UniformValue, VertexAttribute, Vertices};
 use crate::shader::BoundSampler;
-
-const MAX_ITEMS: usize = 4_000_000;
-const MAX_DRAWN_TRIANGLES: u64 = 1_000_000_000;
 
 const INSTANCE: &[VertexAttribute] = &[
     VertexAttribute::new("model_matrix", 16),
@@ -29,89 +28,26 @@ const INSTANCE: &[VertexAttribute] = &[
     VertexAttribute::new("material_properties", 4),
 ];
 
-/// What a canvas has asked for so far, over all of its cameras.
-#[derive(Default)]
-pub struct Work {
-    /// Groups, models, and each light once for each group that it shines on.
-    items: usize,
-    triangles: u64,
-}
-
-impl Work {
-    fn add(&mut self, items: usize, triangles: u64) -> Result<()> {
-        (self.items, self.triangles) = (self.items + items, self.triangles + triangles);
-        let limit = match self {
-            Self { items, .. } if *items > MAX_ITEMS => format!("{MAX_ITEMS} models and lights"),
-            Self { triangles, .. } if *triangles > MAX_DRAWN_TRIANGLES => format!("{MAX_DRAWN_TRIANGLES} triangles"),
-            _ => return Ok(()),
-        };
-        Err(Diagnostic::error(format!("this canvas's cameras draw more than the limit of {limit} a frame")))
-    }
-}
-
 pub fn draw(cx: &mut Context<'_>, scene: &Scene, camera: &Camera, work: &mut Work) -> Result<Image> {
     let mut pass = MeshPass { clear: camera.background(), samples: camera.samples, draws: Vec::new() };
     let lens = Lens::new(camera);
-    work.add(scene.groups.len(), 0)?;
+    work.add_items(scene.groups.len())?;
     for group in scene.groups.iter().filter(|group| !group.batches.is_empty() || !group.entities.is_empty()) {
         let lights = scene.lights(group);
         let copies: usize = group.batches.iter().map(|batch| batch.instances.len()).sum();
-        work.add(lights.len() + copies + group.entities.len(), 0)?;
+        work.add_items(lights.len() + copies + group.entities.len())?;
         let variant = Variant::new(camera, &lights);
         let uniforms = [camera.uniforms(), light_uniforms(lights)].concat();
-        Painter { camera, lens: &lens, group, variant, uniforms }.paint(cx, &mut pass)?;
+        Painter { camera, lens: &lens, group, variant, uniforms, work }.paint(cx, &mut pass)?;
     }
-    work.add(0, pass.draws.iter().map(|draw| draw.triangles.count()).sum())?;
     Ok(Image::mesh("canvas3d", camera.size, camera.format, pass).varying_if(true))
 }
 
-/// Measures models from a camera.
-struct Lens {
-    view: DAffine3,
-    /// Each is positive on the side that is seen, in the camera's coordinates.
-    planes: [DVec4; 6],
-    /// The pixels that a length of 1 covers, at a depth of 1 if there is perspective.
-    zoom: f64,
-    orthographic: bool,
-}
-
-impl Lens {
-    fn new(camera: &Camera) -> Self {
-        let projection = camera.projection();
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.row(row));
-        Self {
-            view: DAffine3::from_mat4(camera.view()),
-            planes: [w + x, w - x, w + y, w - y, w + z, w - z],
-            zoom: x.x.abs() * f64::from(camera.size.x) / 2.0,
-            orthographic: camera.orthographic,
-        }
-    }
-
-    /// The centre of a model's bounds, and the way from there to three of their sides.
-    fn bounds(&self, model: &Model, transform: DAffine3) -> (DVec3, [DVec3; 3]) {
-        let seen = self.view * transform;
-        (seen.transform_point3(model.centre), [0, 1, 2].map(|axis| seen.matrix3.col(axis) * model.reach[axis]))
-    }
-
-    fn sees(&self, (centre, axes): (DVec3, [DVec3; 3])) -> bool {
-        let reach = |plane: &DVec4| axes.iter().map(|axis| axis.dot(plane.truncate()).abs()).sum::<f64>();
-        self.planes.iter().all(|plane| plane.dot(centre.extend(1.0)) + reach(plane) >= 0.0)
-    }
-
-    /// No less than a sphere's radius in pixels, which grows towards the sides of a wide view.
-    fn radius(&self, (centre, axes): (DVec3, [DVec3; 3])) -> f64 {
-        let overlap = |axis: DVec3| axes.iter().map(|other| axis.dot(*other).abs()).sum::<f64>();
-        let radius = axes.into_iter().map(overlap).fold(0.0, f64::max).sqrt();
-        let depth = (-centre.z - radius).max(0.0);
-        radius
-            * self.zoom
-            * if self.orthographic { 1.0 } else { (centre.length() - radius).max(1e-300) / (depth * depth) }
-    }
-}
-
-/// The depth of the nearest corner of some bounds.
-fn nearest((centre, axes): (DVec3, [DVec3; 3])) -> f64 {
-    -centre.z - axes.iter().map(|axis| axis.z.abs()).sum::<f64>()
+/// Only the direction of a normal counts, and 32-bit floats must hold the square of its length.
+fn normal_matrix(transform: &DAffine3) -> DMat3 {
+    let matrix = cofactor(transform.matrix3);
+    let largest = matrix.to_cols_array().into_iter().map(f64::abs).fold(1e-300, f64::max);
+    matrix * (largest.clamp(1e-6, 1e12) / largest)
 }
 
 /// One model in view.
@@ -141,7 +77,7 @@ impl Seen<'_> {
         let Instance { transform, properties } = self.instance;
         let mut record = [0.0; 40];
         DMat4::from(*transform).as_mat4().write_cols_to_slice(&mut record);
-        record[16..28].copy_from_slice(&DMat4::from_mat3(cofactor(transform.matrix3)).as_mat4().to_cols_array()[..12]);
+        record[16..28].copy_from_slice(&DMat4::from_mat3(normal_matrix(transform)).as_mat4().to_cols_array()[..12]);
         record[28..].copy_from_slice(&properties.0);
         record
     }
@@ -155,6 +91,7 @@ struct Painter<'a> {
     variant: Variant,
     /// The camera's and the lights'.
     uniforms: Vec<UniformValue>,
+    work: &'a mut Work,
 }
 
 /// What a list of models is drawn for.
@@ -167,7 +104,7 @@ enum Purpose<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn paint(&self, cx: &mut Context<'_>, pass: &mut MeshPass) -> Result<()> {
+    fn paint(&mut self, cx: &mut Context<'_>, pass: &mut MeshPass) -> Result<()> {
         let (mut plain, mut see_through) = (Vec::new(), Vec::new());
         for batch in &self.group.batches {
             let mut seen = self.look_at(cx, batch)?;
@@ -180,7 +117,7 @@ impl<'a> Painter<'a> {
             plain.append(&mut seen);
         }
         self.add(cx, pass, &plain, Purpose::Plain)?;
-        self.add_entities(pass);
+        self.add_entities(pass)?;
 
         see_through.sort_by(|a, b| b.depth.total_cmp(&a.depth));
         let translucent: Vec<_> = see_through.iter().rev().filter(|seen| seen.is_translucent()).cloned().collect();
@@ -220,7 +157,7 @@ impl<'a> Painter<'a> {
     }
 
     /// Adds a draw for each run of models that are alike.
-    fn add(&self, cx: &mut Context<'_>, pass: &mut MeshPass, all: &[Seen<'_>], purpose: Purpose<'_>) -> Result<()> {
+    fn add(&mut self, cx: &mut Context<'_>, pass: &mut MeshPass, all: &[Seen<'_>], purpose: Purpose<'_>) -> Result<()> {
         let records: Vec<_> = all.iter().map(Seen::record).collect();
         let records = Vertices { buffer: Buffer::streamed(records.into_flattened()), layout: INSTANCE };
         let custom = self.group.program.as_ref().filter(|_| !matches!(purpose, Purpose::BackFaces));
@@ -262,14 +199,16 @@ impl<'a> Painter<'a> {
             };
             let instances = Some((records.clone(), done..done + run.len() as u32));
             let whole = Triangles::new(program, model.vertices.clone(), model.indices.clone());
-            pass.push(Triangles { instances, uniforms, state, ..whole }, samplers);
+            let draw = Triangles { instances, uniforms, state, ..whole };
+            self.work.add_draw(&draw)?;
+            pass.push(draw, samplers);
             done += run.len() as u32;
         }
         Ok(())
     }
 
     /// A class may be transparent, and nothing says whether it is. So they go from the back, and all write depth.
-    fn add_entities(&self, pass: &mut MeshPass) {
+    fn add_entities(&mut self, pass: &mut MeshPass) -> Result<()> {
         let depth = |entity: &Entity| nearest(self.lens.bounds(&entity.model, entity.transform));
         let mut entities: Vec<_> = self.group.entities.iter().map(|entity| (depth(entity), entity)).collect();
         if self.group.style.sorts() {
@@ -281,7 +220,10 @@ impl<'a> Painter<'a> {
             let placed = [matrix("model_matrix", transform), matrix("inv_model_matrix", transform.inverse())];
             let whole = Triangles::new(program.text.clone(), model.trial_vertices(), model.indices.clone());
             let (uniforms, state) = (program.uniforms(&[&placed, &camera]), self.group.style.state(false, true));
-            pass.push(Triangles { uniforms, state, ..whole }, program.samplers(&[]));
+            let draw = Triangles { uniforms, state, ..whole };
+            self.work.add_draw(&draw)?;
+            pass.push(draw, program.samplers(&[]));
         }
+        Ok(())
     }
 }

@@ -17,11 +17,13 @@ pub struct Constant {
     whole: bool,
     /// The rows of a matrix; else 0.
     rows: usize,
+    /// An array or a struct, whose fields are not swizzles whatever their names.
+    is_aggregate: bool,
 }
 
 impl Constant {
     fn new(numbers: Vec<f64>, whole: bool) -> Self {
-        Self { numbers, whole, rows: 0 }
+        Self { numbers, whole, rows: 0, is_aggregate: false }
     }
 
     fn map(self, function: impl Fn(f64) -> f64) -> Self {
@@ -33,7 +35,7 @@ impl Constant {
         let pairs = self.numbers.iter().cycle().zip(other.numbers.iter().cycle());
         let numbers = pairs.take(self.numbers.len().max(other.numbers.len())).map(|(&a, &b)| function(a, b));
         let (whole, rows) = (self.whole && other.whole, self.rows.max(other.rows));
-        Some(Self { numbers: numbers.collect::<Option<_>>()?, whole, rows })
+        Some(Self { rows, ..Self::new(numbers.collect::<Option<_>>()?, whole) })
     }
 }
 
@@ -72,6 +74,7 @@ impl Constants {
         for declarator in variables.declarators.iter().filter(|_| variables.has("const")) {
             if let Some(mut value) = declarator.initialiser.as_ref().and_then(|expr| self.value(expr)) {
                 let shape = variables.ty.name().and_then(|ty| Shape::of(&ty.name));
+                value.is_aggregate &= shape.is_none() || declarator.arrays.len() + variables.ty.arrays.len() > 0;
                 value.whole &= shape.is_some_and(|shape| !matches!(shape.scalar, "float" | "double"));
                 self.values.insert(declarator.name.name.clone(), value);
             }
@@ -103,7 +106,10 @@ impl Constants {
             Expr::Prefix("!", operand) => self.value(operand).map(|value| value.map(|x| f64::from(x == 0.0))),
             Expr::Prefix("~", operand) => self.value(operand).map(|value| value.map(|x| -1.0 - x)),
             Expr::Conditional(parts) => self.value(&parts[if self.number(&parts[0])? != 0.0 { 1 } else { 2 }]),
-            Expr::Field(vector, letters) => self.value(vector).and_then(|vector| swizzle(&vector, &letters.name)),
+            Expr::Field(vector, letters) => self
+                .value(vector)
+                .filter(|whole| !whole.is_aggregate)
+                .and_then(|vector| swizzle(&vector, &letters.name)),
             Expr::Call(call) => self.call(call),
             Expr::List(items) => self.values_of(items).map(|items| joined(&items)),
             _ => None,
@@ -121,6 +127,9 @@ impl Constants {
             return Some(Constant::new(vec![f64::from(operator == "||")], true));
         }
         let right = self.value(right)?;
+        if matches!(operator, "==" | "!=") {
+            return Some(Constant::new(vec![f64::from((left.numbers == right.numbers) == (operator == "=="))], true));
+        }
         let is_product = left.rows + right.rows > 0 && left.numbers.len().min(right.numbers.len()) > 1;
         if operator == "*" && is_product {
             return None;
@@ -140,7 +149,7 @@ impl Constants {
 
 fn joined(parts: &[Constant]) -> Constant {
     let numbers = parts.iter().flat_map(|part| part.numbers.iter().copied()).collect();
-    Constant::new(numbers, parts.iter().all(|part| part.whole))
+    Constant { is_aggregate: true, ..Constant::new(numbers, parts.iter().all(|part| part.whole)) }
 }
 
 fn swizzle(vector: &Constant, letters: &str) -> Option<Constant> {
@@ -166,8 +175,7 @@ fn arithmetic(a: f64, operator: &str, b: f64, whole: bool) -> Option<f64> {
         ">" => f64::from(a > b),
         "<=" => f64::from(a <= b),
         ">=" => f64::from(a >= b),
-        "==" => f64::from(a == b),
-        "!=" | "^^" => f64::from(a != b),
+        "^^" => f64::from(a != b),
         "&&" | "||" => f64::from(b != 0.0),
         _ => return None,
     })
@@ -188,7 +196,7 @@ fn construct(shape: Shape, arguments: &[Constant]) -> Option<Constant> {
     Some(match shape.scalar {
         "bool" => Constant::new(numbers, true).map(|x| f64::from(x != 0.0)),
         "int" | "uint" => Constant::new(numbers, true).map(f64::trunc),
-        _ => Constant { numbers, whole: false, rows: if shape.columns > 1 { rows } else { 0 } },
+        _ => Constant { rows: if shape.columns > 1 { rows } else { 0 }, ..Constant::new(numbers, false) },
     })
 }
 

@@ -1,3 +1,4 @@
+mod constants;
 mod errors;
 mod limits;
 mod names;

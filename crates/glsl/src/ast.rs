@@ -184,6 +184,11 @@ impl Variables {
     pub fn has(&self, word: &str) -> bool {
         has_qualifier(&self.qualifiers, word)
     }
+
+    /// The entries of its `layout` qualifiers.
+    pub fn layout(&self) -> impl Iterator<Item = &(Ident, Option<Expr>)> {
+        self.qualifiers.iter().flat_map(|own| if let Qualifier::Layout(entries) = own { &entries[..] } else { &[] })
+    }
 }
 
 /// The sizes of an array, outermost first; None for `[]`.

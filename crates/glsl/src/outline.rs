@@ -8,7 +8,7 @@ use crate::words::is_keyword;
 
 #[derive(Debug, Default)]
 pub struct Outline<'a> {
-    /// Each function with a body: its name, and the tokens of its parameters.
+    /// Each function with a body, however often it is included: its name, and the tokens of its parameters.
     pub functions: Vec<(&'a str, Vec<&'a str>)>,
     /// The tokens of each declaration outside all functions, up to its `;` or `{`.
     pub globals: Vec<Vec<&'a str>>,
@@ -37,7 +37,7 @@ impl Tokens {
 
     pub fn outline(&self) -> Outline<'_> {
         let mut outline = Outline::default();
-        let (mut depth, mut current) = (0usize, Vec::new());
+        let (mut depth, mut current, mut heads) = (0usize, Vec::new(), FxHashSet::default());
         for &token in &self.list {
             let text = self.tables.text(token);
             if token.kind == Kind::Word {
@@ -50,7 +50,9 @@ impl Tokens {
                     // A function's head is recognised at any depth, in case a `}` is missing before it.
                     if let Some((name, parameters)) = function_head(&current) {
                         outline.has_method_qualifiers |= current.contains(&"@");
-                        outline.functions.push((name, parameters.to_vec()));
+                        if !self.has_repeats || heads.insert((token.place, current.clone())) {
+                            outline.functions.push((name, parameters.to_vec()));
+                        }
                     } else if depth == 1 {
                         outline.globals.push(current.clone());
                     }

@@ -35,7 +35,7 @@ pub(crate) struct Token {
     pub frozen: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     /// None in generated code.
     pub source: Option<u16>,
@@ -102,12 +102,15 @@ impl Tables {
 }
 
 /// A preprocessed shader.
+#[derive(Default)]
 pub struct Tokens {
     pub(crate) tables: Tables,
     pub(crate) list: Vec<Token>,
     pub header: Header,
     /// The macros that are defined at its end.
     pub(crate) macros: Vec<Symbol>,
+    /// Whether any text was included more than once.
+    pub(crate) has_repeats: bool,
 }
 
 impl Tokens {

@@ -70,7 +70,7 @@ pub fn walk_function(visitor: &mut impl Visitor, function: &mut Function) {
     }
 }
 
-pub fn walk_declaration(visitor: &mut impl Visitor, declaration: &mut Declaration) {
+fn walk_declaration(visitor: &mut impl Visitor, declaration: &mut Declaration) {
     match declaration {
         Declaration::Variables(variables) => visitor.variables(variables),
         Declaration::Block(block) => {
@@ -92,7 +92,7 @@ pub fn walk_variables(visitor: &mut impl Visitor, variables: &mut Variables) {
     }
 }
 
-pub fn walk_type(visitor: &mut impl Visitor, ty: &mut Type) {
+fn walk_type(visitor: &mut impl Visitor, ty: &mut Type) {
     if let BaseType::Struct(definition) = &mut ty.base {
         definition.fields.iter_mut().for_each(|field| visitor.variables(field));
     }

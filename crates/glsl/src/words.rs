@@ -30,7 +30,7 @@ pub(crate) fn binary_operator(text: &str) -> Option<(&'static str, u8)> {
     }
 }
 
-pub fn is_assignment(operator: &str) -> bool {
+pub(crate) fn is_assignment(operator: &str) -> bool {
     matches!(binary_operator(operator), Some((_, level::ASSIGNMENT)))
 }
 

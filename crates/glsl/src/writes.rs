@@ -23,7 +23,7 @@ impl Outputs {
         Self(outputs)
     }
 
-    pub fn has_any(&self, function: &str) -> bool {
+    pub(crate) fn has_any(&self, function: &str) -> bool {
         self.0.get(function).is_some_and(|positions| !positions.is_empty())
     }
 

@@ -1,5 +1,7 @@
 //! Functions, variables, structs and interface blocks.
 
+use rustc_hash::FxHashSet;
+
 use super::{Parsed, Parser};
 use crate::ast::{
     ArraySizes, BaseType, Block, Declaration, Declarator, Expr, Function, Ident, Item, MethodQualifier, Parameter,
@@ -9,13 +11,15 @@ use crate::token::Kind;
 use crate::words::{is_precision, is_qualifier, is_sometimes_qualifier};
 
 impl Parser<'_> {
-    pub(super) fn items(&mut self) -> Parsed<Vec<Item>> {
-        let mut items = Vec::new();
+    pub(super) fn items(&mut self, has_repeats: bool) -> Parsed<Vec<Item>> {
+        let (mut items, mut seen) = (Vec::new(), FxHashSet::<Vec<_>>::default());
         while !self.at_end() {
             if self.token(0).kind == Kind::Section {
                 items.push(Item::Section(self.advance()));
             } else if !self.take(";") {
-                items.push(self.item()?);
+                let (start, item) = (self.next, self.item()?);
+                let spelling = self.tokens[start..self.next].iter().map(|token| (token.text, token.place));
+                items.extend((!has_repeats || seen.insert(spelling.collect())).then_some(item));
             }
         }
         Ok(items)

@@ -18,8 +18,9 @@ const MAX_NESTING: usize = 256;
 const MAX_CHAIN: usize = 1000;
 
 impl Tokens {
+    /// A global declaration or a function that a second `#include` brings again, token for token, is left out.
     pub fn parse(&self) -> Result<Unit> {
-        let items = Parser::new(&self.list, &self.tables).items().map_err(|error| *error)?;
+        let items = Parser::new(&self.list, &self.tables).items(self.has_repeats).map_err(|error| *error)?;
         Ok(Unit { header: self.header.clone(), items })
     }
 
@@ -50,7 +51,7 @@ pub fn generated_expression(code: &str) -> Expr {
 fn generated<T>(code: &str, parse: fn(&Tokens) -> Result<T>) -> T {
     let mut tables = Tables::default();
     lex(code, Place::default(), &mut tables)
-        .and_then(|list| parse(&Tokens { tables, list, header: Default::default(), macros: Vec::new() }))
+        .and_then(|list| parse(&Tokens { tables, list, ..Tokens::default() }))
         .unwrap_or_else(|error| panic!("{error} in generated code: {code}"))
 }
 

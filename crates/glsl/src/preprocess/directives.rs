@@ -2,8 +2,9 @@
 
 use fragloom_base::{Diagnostic, Result};
 
+use super::Preprocessor;
+use super::files::{Condition, OpenFile};
 use super::macros::Stream;
-use super::{Condition, OpenFile, Preprocessor};
 use crate::Constants;
 use crate::ast::{Extension, Version};
 use crate::parse::parse_expression;
@@ -54,16 +55,15 @@ impl Preprocessor<'_> {
             _ if !self.file().is_active() => {}
             "define" => self.define(self.name_after(word, rest)?, &rest[1..])?,
             "undef" => drop(self.macros.remove(&self.name_after(word, rest)?.text)),
-            "include" => self.include(word, rest).map_err(|error| error.at(self.tables.location(extent(line))))?,
+            "include" => self.include(rest).map_err(|error| error.at(self.tables.location(extent(line))))?,
             "version" => self.version(word, rest)?,
             "extension" => self.extension(word, rest)?,
             "pragma" => match self.words(rest).as_str() {
-                "once" => self.file().guarded = true,
+                "once" => self.file().text.is_spent.set(true),
                 pragma => self.header.pragmas.push(pragma.to_owned()),
             },
             "error" => return Err(self.tables.error(word, format!("#error {}", self.words(rest)))),
-            // Messages give the lines that an editor shows.
-            "line" => {}
+            "line" => self.line(rest)?,
             _ => {
                 return Err(self
                     .tables
@@ -132,7 +132,7 @@ impl Preprocessor<'_> {
         Ok(value.ok_or_else(no_value)? != 0.0)
     }
 
-    fn include(&mut self, word: Token, rest: &[Token]) -> Result<()> {
+    fn include(&mut self, rest: &[Token]) -> Result<()> {
         let expected = || Diagnostic::error("expected a file name in quotes after `#include`");
         let argument = self.tables.location(extent(rest)).ok_or_else(expected)?;
         let parts = match (rest, self.options.resolver) {
@@ -143,9 +143,21 @@ impl Preprocessor<'_> {
             (_, Some(resolver)) => resolver(&argument)?,
             (_, None) => return Err(expected()),
         };
-        self.spend(self.tables.sources.len(), Some(word))?;
+
         let depth = self.file().depth + 1;
         self.open(&parts, depth)
+    }
+
+    /// Numbers the next line, for `__LINE__` alone: messages give the lines that an editor shows.
+    fn line(&mut self, rest: &[Token]) -> Result<()> {
+        let tokens = self.expand(Stream::of_condition(rest), 0)?;
+        if let Some(number) = tokens.first().and_then(|&token| self.tables.text(token).parse::<u32>().ok()) {
+            let file = self.file();
+            let (end, source) = (extent(rest).end as usize, &file.text.whole.source.text);
+            let next_line = source[end..].find('\n').map_or(source.len(), |length| end + length + 1);
+            file.known_line = (next_line as u32, number as usize);
+        }
+        Ok(())
     }
 
     fn version(&mut self, word: Token, rest: &[Token]) -> Result<()> {

@@ -92,8 +92,7 @@ impl Preprocessor<'_> {
                 } else if stream.is_condition && self.tables.text(token) == "defined" {
                     token = self.defined(token, &mut stream)?;
                 } else if self.tables.text(token) == "__LINE__" {
-                    self.spend(token.place.start as usize / 64, Some(token))?;
-                    let line = self.tables.location(token.place).map_or(0, |place| place.line_and_column().0);
+                    let line = self.line_of(token)?;
                     token = self.number(line, token.place);
                 }
             }
@@ -112,7 +111,7 @@ impl Preprocessor<'_> {
             Kind::Word => !self.macros.contains_key(&token.text) && self.tables.text(**token) != "__LINE__",
             _ => !token.starts_line || self.tables.text(**token) != "#",
         };
-        let rest = &file.tokens[file.next..];
+        let rest = &file.text.tokens[file.next..];
         let run = rest.iter().take(MAX_TOKENS - output.len()).take_while(is_plain).count();
         output.extend_from_slice(&rest[..run]);
         file.next += run;

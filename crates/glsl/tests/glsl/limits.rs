@@ -1,4 +1,6 @@
-use crate::parse;
+use fragloom_base::Files;
+
+use crate::{parse, parse_with};
 
 #[test]
 fn runaway_macros_stop_at_a_limit() {
@@ -13,4 +15,20 @@ fn runaway_macros_stop_at_a_limit() {
         let error = parse(&text).unwrap_err();
         assert!(error.message.contains(limit), "{}", error.message);
     }
+}
+
+#[test]
+fn runaway_includes_are_refused() {
+    let include = |name: usize| format!("#include \"{name}.glsl\"\n");
+    let refusal = |text_of: &dyn Fn(usize) -> String| {
+        let files =
+            (0..99).fold(Files::default(), |files, name| files.with_file(format!("{name}.glsl"), text_of(name)));
+        let error = parse_with(&include(0), &files).unwrap_err();
+        assert!(error.location().is_some());
+        error.message
+    };
+    assert!(refusal(&|name| include(name + 1).repeat(if name < 40 { 2 } else { 0 })).contains("10000000 steps"));
+    assert!(refusal(&|name| include(name + 1)).contains("limit of 64"));
+    assert!(refusal(&|name| include(1 - name % 2)).ends_with("cycle: 0.glsl -> 1.glsl -> 0.glsl"));
+    assert!(refusal(&|name| format!("#if 1\n{}#endif", include(name))).ends_with("cycle: 0.glsl -> 0.glsl"));
 }

@@ -1,5 +1,6 @@
-use fragloom_base::Files;
+use fragloom_base::{Files, Source};
 use fragloom_glsl::ast::Version;
+use fragloom_glsl::{Options, preprocess};
 
 use crate::{parse, parse_with, tidied};
 
@@ -58,4 +59,36 @@ fn an_include_is_found_beside_the_file_that_names_it() {
         Files::default().with_file("lib/b.glsl", "#pragma once\n#include \"c.glsl\"").with_file("lib/c.glsl", "int c;");
     let unit = parse_with("#include \"lib/b.glsl\"\n#include \"lib/b.glsl\"\nint a;", &files).unwrap();
     assert_eq!(tidied(&unit), "int c; int a;");
+}
+
+#[test]
+fn a_file_is_read_each_time_that_it_is_included() {
+    let files = Files::default()
+        .with_file("step.glsl", "x *= 2;")
+        .with_file("one.glsl", "#undef N\n#define N 1")
+        .with_file("generic.glsl", "int shared_one; T f(T x);")
+        .with_file("lib/outer.glsl", "#include \"../generic.glsl\"\nint outer;")
+        .with_file("once.glsl", "#pragma once\nx++;")
+        .with_file("self.glsl", "#ifndef AGAIN\n#define AGAIN\n#include \"self.glsl\"\n#else\nint again;\n#endif");
+    for (text, expected) in [
+        ("void f() {|<step>|<step>|}", "void f() { x *= 2; x *= 2; }"),
+        ("void f() {|<once>|<once>|}", "void f() { x++; }"),
+        ("<one>|#define N 2|<one>|int n = N;", "int n = 1;"),
+        ("#define T int|<generic>|#define T vec2|<generic>", "int shared_one; int f(int x); vec2 f(vec2 x);"),
+        ("<lib/outer>|<generic>|<lib/outer>|int outer;", "int shared_one; T f(T x); int outer; int outer;"),
+        ("<self>", "int again;"),
+    ] {
+        let text = text.replace('|', "\n").replace('<', "#include \"").replace('>', ".glsl\"");
+        assert_eq!(tidied(&parse_with(&text, &files).unwrap()), expected, "{text}");
+    }
+}
+
+#[test]
+fn lines_are_counted_through_the_header_and_the_earlier_parts() {
+    let files = Files::default().with_file("b.glsl", "\nint b = __LINE__;");
+    let first = Source::new("Common", "#define L __LINE__\nint a = L;\n");
+    let second = Source::new("Image", "#include \"b.glsl\"\nint c = L;\n#line 70 // why\n\nint d = L;");
+    let options = Options { header_lines: 10, ..Options::new(&files) };
+    let unit = preprocess(&[first.whole(), second.whole()], &options).unwrap().parse().unwrap();
+    assert_eq!(tidied(&unit), "int a = 12; int b = 2; int c = 15; int d = 71;");
 }

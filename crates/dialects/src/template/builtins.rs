@@ -53,8 +53,11 @@ impl Machine<'_> {
                 heap.collect(Shape::Iterator, results.collect::<Result<_>>()?)
             }
             ("filter", [function, items]) => {
-                let kept = self.keyed(items.items(heap)?, Some(function))?.into_iter().filter(|(key, _)| key.is_true());
-                heap.collect(Shape::Iterator, kept.map(|(_, item)| item).collect())
+                let mut kept = Vec::new();
+                for (key, item) in self.keyed(items.items(heap)?, Some(function))? {
+                    kept.extend(key.test(heap)?.then_some(item));
+                }
+                heap.collect(Shape::Iterator, kept)
             }
             _ => sequence_function(heap, name, &arguments),
         }
@@ -111,8 +114,8 @@ fn sequence_function(heap: &Heap, name: &str, arguments: &Arguments) -> Result<O
         ("set", [] | [_]) => heap.collect(Shape::Set, given()?),
         ("dict", [] | [_]) => heap.collect(Shape::Dict, arguments.entries(heap)?),
         ("reversed", [_]) => iterator(given()?.into_iter().rev().collect()),
-        ("all", [_]) => Ok(Object::Bool(given()?.iter().all(Object::is_true))),
-        ("any", [_]) => Ok(Object::Bool(given()?.iter().any(Object::is_true))),
+        ("all", [_]) => given()?.iter().try_fold(true, |all, item| Ok(all && item.test(heap)?)).map(Object::Bool),
+        ("any", [_]) => given()?.iter().try_fold(false, |any, item| Ok(any || item.test(heap)?)).map(Object::Bool),
         ("sum", [_] | [_, _]) => {
             given()?.iter().try_fold(start(), |sum, item| operators::binary(heap, "+", &sum, item))
         }

@@ -16,6 +16,10 @@ impl Machine<'_> {
         self.deeper(|machine| machine.value_of(&expr.kind, scope)).map_err(|error| error.at(expr.at.clone()))
     }
 
+    pub fn holds(&mut self, condition: &Expr, scope: &Rc<Scope>) -> Result<bool> {
+        self.evaluate(condition, scope)?.test(self.heap)
+    }
+
     fn value_of(&mut self, kind: &ExprKind, scope: &Rc<Scope>) -> Result<Object> {
         let heap = self.heap;
         match kind {
@@ -37,8 +41,8 @@ impl Machine<'_> {
             ExprKind::Chain(first, links) => self.chain(first, links, scope),
             ExprKind::Comparison(first, links) => self.comparison(first, links, scope),
             ExprKind::Conditional { condition, then, otherwise } => self
-                .evaluate(condition, scope)
-                .and_then(|condition| self.evaluate(if condition.is_true() { then } else { otherwise }, scope)),
+                .holds(condition, scope)
+                .and_then(|holds| self.evaluate(if holds { then } else { otherwise }, scope)),
             ExprKind::Lambda(function) => self.closure(function, scope),
             ExprKind::Postfix(base, suffixes) => self.postfix(base, suffixes, scope),
         }
@@ -80,7 +84,7 @@ impl Machine<'_> {
     fn generate(&mut self, item: &Expr, clauses: &[Clause], scope: &Rc<Scope>, values: &mut Vec<Object>) -> Result<()> {
         self.deeper(|machine| match clauses {
             [] => machine.evaluate(item, scope).map(|value| values.push(value)),
-            [Clause::If(condition), rest @ ..] => match machine.evaluate(condition, scope)?.is_true() {
+            [Clause::If(condition), rest @ ..] => match machine.holds(condition, scope)? {
                 true => machine.generate(item, rest, scope, values),
                 false => Ok(()),
             },
@@ -98,7 +102,7 @@ impl Machine<'_> {
         let mut left = self.evaluate(first, scope)?;
         for (operator, right) in links {
             left = match *operator {
-                "and" | "or" if left.is_true() == (*operator == "or") => break,
+                "and" | "or" if left.test(self.heap)? == (*operator == "or") => break,
                 "and" | "or" => self.evaluate(right, scope),
                 _ => {
                     self.evaluate(right, scope).and_then(|right| operators::binary(self.heap, operator, &left, &right))
@@ -206,7 +210,12 @@ impl Machine<'_> {
 
     pub fn call(&mut self, function: &Object, arguments: Arguments) -> Result<Object> {
         self.deeper(|machine| {
-            if !matches!(function, Object::Closure(_) | Object::Builtin("len")) {
+            // A vector knows its length, while a string's characters must be counted.
+            let is_free = matches!(
+                (function, &arguments.positional[..]),
+                (Object::Closure(_), _) | (Object::Builtin("len"), [Object::Vector(_)])
+            );
+            if !is_free {
                 arguments.positional.iter().try_for_each(|argument| argument.pay_for_reading(machine.heap))?;
             }
             match function {

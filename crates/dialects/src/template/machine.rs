@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
     pub fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.heap.spend(1)?;
         if self.depth == MAX_DEPTH {
-            return fail(format!("the template's calls and blocks nest deeper than the limit of {MAX_DEPTH}"));
+            return too_deep();
         }
         self.depth += 1;
         let result = run(self);
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
     }
 
     fn assert(&mut self, condition: &Expr, message: Option<&Expr>, scope: &Rc<Scope>) -> Result<()> {
-        if self.evaluate(condition, scope)?.is_true() {
+        if self.holds(condition, scope)? {
             return Ok(());
         }
         let message = match message {
@@ -222,7 +222,7 @@ impl<'a> Machine<'a> {
         scope: &Rc<Scope>,
     ) -> Result<Flow> {
         for (condition, body) in branches {
-            if self.evaluate(condition, scope)?.is_true() {
+            if self.holds(condition, scope)? {
                 return self.run(body, scope).map_err(|error| error.at(condition.at.clone()));
             }
         }
@@ -251,7 +251,7 @@ impl<'a> Machine<'a> {
     }
 
     fn run_while(&mut self, condition: &Expr, body: &[Statement], scope: &Rc<Scope>) -> Result<Flow> {
-        while self.evaluate(condition, scope)?.is_true() {
+        while self.holds(condition, scope)? {
             if let flow @ (Flow::Break | Flow::Return(_)) = self.run(body, scope)? {
                 return Ok(flow);
             }
@@ -270,6 +270,10 @@ impl<'a> Machine<'a> {
         let items = self.evaluate(items, scope)?.items(self.heap)?;
         let (name, length) = (Name::from("loop"), items.len());
         let parent = if let Some(Object::Loop(state)) = scope.get(&name) { Some(state) } else { None };
+        // A template that assigns to `loop` could make this chain any length, and dropping it recurses.
+        if std::iter::successors(parent.as_deref(), |state| state.parent.as_deref()).count() > MAX_DEPTH {
+            return too_deep();
+        }
         let (outer, mut flow) = (scope.names.borrow().get(&name).cloned(), Flow::Next);
         for (index, item) in items.into_iter().enumerate() {
             if keeps_loop {
@@ -312,10 +316,19 @@ impl<'a> Machine<'a> {
         if let Some(template) = self.included.get(&path) {
             return Ok(Rc::clone(template));
         }
-        let source = self.files.source(&path)?;
+        let source = self.files.source(&path).map_err(|error| match name.strip_suffix("_functions.glsl") {
+            Some("color" | "composite" | "ease" | "filter" | "lighting" | "noise") => {
+                error.hint("this file is a part of Flitter itself: copy it from there to beside the shader")
+            }
+            _ => error,
+        })?;
         self.heap.spend_on_text(source.text.len() + 4096)?;
         let template = Rc::new(Template::parse(&source.whole(), self.files)?);
         self.included.insert(path, Rc::clone(&template));
         Ok(template)
     }
+}
+
+fn too_deep<T>() -> Result<T> {
+    fail(format!("the template's calls and blocks nest deeper than the limit of {MAX_DEPTH}"))
 }

@@ -14,6 +14,7 @@ mod methods;
 mod object;
 mod operators;
 mod signs;
+mod spec;
 mod statement;
 mod strings;
 mod syntax;

@@ -164,6 +164,14 @@ impl Object {
         }
     }
 
+    /// As [`Self::is_true`], paying for the look through a vector.
+    pub fn test(&self, heap: &Heap) -> Result<bool> {
+        if let Self::Vector(items) = self {
+            heap.spend_on_text(items.len())?;
+        }
+        Ok(self.is_true())
+    }
+
     /// The steps that one look through the value takes, its items aside.
     pub fn pay_for_reading(&self, heap: &Heap) -> Result<()> {
         match self {

@@ -53,15 +53,8 @@ pub fn storage(variables: &Variables) -> Option<&'static str> {
     STORAGES.into_iter().find(|word| variables.has(word))
 }
 
-fn layout(variables: &Variables) -> impl Iterator<Item = &(Ident, Option<Expr>)> {
-    variables
-        .qualifiers
-        .iter()
-        .flat_map(|qualifier| if let Qualifier::Layout(entries) = qualifier { &entries[..] } else { &[] })
-}
-
 fn layout_number(variables: &Variables, key: &str, constants: &Constants) -> Option<i64> {
-    let (_, value) = layout(variables).find(|(name, _)| name.is(key))?;
+    let (_, value) = variables.layout().find(|(name, _)| name.is(key))?;
     constants.number(value.as_ref()?).map(|number| number as i64)
 }
 
@@ -165,8 +158,8 @@ impl Unifier {
     /// Leaves one declaration that says all that the two say.
     fn absorb(&mut self, name: &Name, mut kept: Variables, mut new: Variables) -> Result<()> {
         check_agreement(&kept, &new, &self.result.constants)?;
-        let stated: Vec<Ident> = layout(&kept).map(|(key, _)| key.clone()).collect();
-        let added: Vec<_> = layout(&new).filter(|(key, _)| !stated.contains(key)).cloned().collect();
+        let stated: Vec<Ident> = kept.layout().map(|(key, _)| key.clone()).collect();
+        let added: Vec<_> = new.layout().filter(|(key, _)| !stated.contains(key)).cloned().collect();
         match kept.qualifiers.iter_mut().find(|qualifier| matches!(qualifier, Qualifier::Layout(_))) {
             Some(Qualifier::Layout(entries)) => entries.extend(added),
             _ if added.is_empty() => {}
@@ -219,7 +212,8 @@ fn check_agreement(kept: &Variables, new: &Variables, constants: &Constants) -> 
     if let Some((is, was)) = interpolation(new).zip(interpolation(kept)).filter(|(is, was)| is != was) {
         return refuse("interpolation", is, was);
     }
-    if layout(new).any(|(key, value)| layout(kept).any(|(other_key, other)| key == other_key && differ(value, other))) {
+    if new.layout().any(|(key, value)| kept.layout().any(|(other_key, other)| key == other_key && differ(value, other)))
+    {
         return refuse("layouts", "one here", "another here");
     }
     if differ(&earlier.initialiser, &later.initialiser) {

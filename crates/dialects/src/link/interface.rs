@@ -2,10 +2,13 @@
 
 use fragloom_base::{Diagnostic, Location, Result};
 use fragloom_glsl::Constants;
-use fragloom_glsl::ast::{BaseType, Declaration, Ident, Item, Name, Qualifier, Struct, Type, Variables, has_qualifier};
+use fragloom_glsl::ast::{
+    BaseType, Declaration, Declarator, Ident, Item, Name, Qualifier, Struct, Type, Variables, has_qualifier,
+};
 use fragloom_glsl::words::Shape;
 
 use super::Usage;
+use crate::combine::location_of;
 use crate::rewrite::authors_words;
 
 /// Makes every uniform a plain one, with no place of its own, so that the engine can set each by name.
@@ -50,11 +53,11 @@ fn is_plain(uniform: &Variables) -> bool {
 
 /// Turns a fragment stage's outputs into plain variables, and gives a `vec4` expression for the first.
 pub(super) fn take_outputs(items: &mut [Item], text: &Location) -> Result<String> {
-    let mut outputs = Vec::new();
-    for variables in items.iter_mut().filter_map(Item::variables_mut).filter(|variables| variables.has("out")) {
-        let Some(first) = variables.declarators.first().filter(|first| !first.name.name.starts_with("gl_")) else {
-            continue;
-        };
+    let (mut outputs, mut constants) = (Vec::new(), Constants::default());
+    for variables in items.iter_mut().filter_map(Item::variables_mut) {
+        constants.declare(variables);
+        let is_output = |first: &&Declarator| variables.has("out") && !first.name.name.starts_with("gl_");
+        let Some(first) = variables.declarators.first().filter(is_output) else { continue };
         let value = format!("{}{}", first.name.name, "[0]".repeat(first.arrays.len() + variables.ty.arrays.len()));
         let colour = match variables.ty.name().and_then(|ty| Shape::of(&ty.name)).map(Shape::components) {
             Some(1) => format!("vec4({value}, 0., 0., 1.)"),
@@ -62,7 +65,7 @@ pub(super) fn take_outputs(items: &mut [Item], text: &Location) -> Result<String
             Some(3) => format!("vec4({value}, 1.)"),
             _ => format!("vec4({value})"),
         };
-        outputs.push((location_of(variables), colour));
+        outputs.push((location_of(variables, &constants).unwrap_or(0), colour));
         variables.qualifiers.clear();
     }
     outputs.into_iter().min_by_key(|(location, _)| *location).map(|(_, colour)| colour).ok_or_else(|| {
@@ -71,15 +74,6 @@ pub(super) fn take_outputs(items: &mut [Item], text: &Location) -> Result<String
             .at(start)
             .hint("declare `out vec4 color;`, and set it in `main`")
     })
-}
-
-fn location_of(variables: &Variables) -> u32 {
-    let entries = variables
-        .qualifiers
-        .iter()
-        .flat_map(|qualifier| if let Qualifier::Layout(entries) = qualifier { &entries[..] } else { &[] });
-    let mut locations = entries.filter(|(name, _)| name.is("location")).flat_map(|(_, value)| value);
-    locations.find_map(|value| Constants::default().number(value)).unwrap_or(0.0) as u32
 }
 
 /// The inputs of a fragment stage that the default vertex stage must fill.

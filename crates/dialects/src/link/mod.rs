@@ -3,6 +3,7 @@
 mod embed;
 mod globals;
 mod interface;
+mod recursion;
 mod showing;
 mod uniforms;
 mod usage;
@@ -62,6 +63,9 @@ pub(crate) fn link(Draft { dialect, text, mut stages, meanings, spare_inputs }: 
         require_function(items, "main", "void main()", text)?;
         interface::open_uniform_blocks(items);
         let usage = Usage::of(items)?;
+        if usage.calls_ahead {
+            recursion::refuse_recursion(items)?;
+        }
         table.add(items, &usage, stage)?;
         if stage == Stage::Fragment {
             linked.colour = interface::take_outputs(items, text)?;

@@ -12,6 +12,8 @@ pub(super) struct Usage {
     pub reached: FxHashSet<Name>,
     /// The built-in functions, types and variables named anywhere.
     pub built_in: FxHashSet<Name>,
+    /// Whether a function calls a name that it or a later function has. Recursion needs such a call.
+    pub calls_ahead: bool,
 }
 
 impl Usage {
@@ -21,6 +23,8 @@ impl Usage {
         let main = Name::from("main");
         let owner = |item: &Item| item.function().map_or(&main, |function| &function.name.name).clone();
         let owners: Vec<Name> = items.iter().map(owner).collect();
+        let last_items: FxHashMap<&Name, usize> = owners.iter().zip(0..).collect();
+        let mut calls_ahead = false;
         let mut needs: FxHashMap<&Name, Vec<Name>> = FxHashMap::default();
         let (mut built_in, mut variables, mut undeclared) = (FxHashSet::default(), FxHashSet::default(), None);
         visit_names(items, |ident, occurrence| {
@@ -32,6 +36,7 @@ impl Usage {
                 _ if name.starts_with("gl_") => drop(built_in.insert(name)),
                 (_, NameKind::Variable) if occurrence.declares && undeclared.is_none() => drop(variables.insert(name)),
                 (Scope::Global, _) if !occurrence.declares => {
+                    calls_ahead |= last_items.get(&name).is_some_and(|last| *last >= occurrence.item);
                     needs.entry(&owners[occurrence.item]).or_default().push(name)
                 }
                 (Scope::Free, NameKind::Variable) => drop(undeclared.get_or_insert_with(|| ident.clone())),
@@ -47,7 +52,7 @@ impl Usage {
             waiting.extend(needs.remove(&name).into_iter().flatten());
             reached.insert(name);
         }
-        Ok(Self { reached, built_in })
+        Ok(Self { reached, built_in, calls_ahead })
     }
 }
 

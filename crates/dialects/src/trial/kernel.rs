@@ -1,7 +1,7 @@
 //! A compute stage, and what must be bound to it.
 
 use fragloom_base::{Diagnostic, Location, Result};
-use fragloom_glsl::ast::{Declaration, Ident, Item, Qualifier, Variables, has_qualifier};
+use fragloom_glsl::ast::{Declaration, Ident, Item, Variables, has_qualifier};
 
 use super::Effective;
 use crate::{Program, Stage, TextureKind, UniformType, authors_words};
@@ -65,9 +65,7 @@ impl Effective {
 
 /// OpenGL leaves undefined what an image holds if it is bound in another format than it names.
 fn check_format(images: &Variables) -> Result<()> {
-    let entries =
-        images.qualifiers.iter().flat_map(|own| if let Qualifier::Layout(entries) = own { &entries[..] } else { &[] });
-    match entries.map(|(key, _)| key).find(|key| key.name.starts_with('r') && !key.is("rgba32f")) {
+    match images.layout().map(|(key, _)| key).find(|key| key.name.starts_with('r') && !key.is("rgba32f")) {
         Some(format) => Err(Diagnostic::error(format!("a picture is bound as `rgba32f`, not as `{}`", format.name))
             .at(format.span.location())),
         None => Ok(()),

@@ -35,3 +35,10 @@ fn awkward_names_stay_apart_and_can_be_read_back() {
     assert!(!code.contains("__") && code.contains("float fl_local_s0_b = s0_b"), "{code}");
     assert!(authors_words(&code.replace("s0_", "")).contains("float _a, a_fl, fl_run, b;"), "{code}");
 }
+
+#[test]
+fn the_colour_is_the_output_with_the_lowest_location() {
+    let text = "const int SECOND = 1; layout(location = SECOND) out vec4 glow; layout(location = 0) out vec4 base;
+        void main() { }";
+    assert!(compile(text).unwrap().stages()[1].1.text.contains("fl_colour = vec4(base);"));
+}

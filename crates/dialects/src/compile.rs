@@ -49,7 +49,7 @@ impl<'a> Request<'a> {
             }
             Some(dialect) => Ok(dialect),
             None if has_class => Ok(Dialect::Trial),
-            None => self.with_options(|options| detect::with_options(&self.fragment, options)),
+            None => self.with_options(|options| detect::detect(&self.fragment, options)),
         }
     }
 

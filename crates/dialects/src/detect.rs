@@ -2,19 +2,15 @@
 
 use std::cell::Cell;
 
-use fragloom_base::{Files, Location, Result};
+use fragloom_base::{Location, Result};
 use fragloom_glsl::ast::Version;
 use fragloom_glsl::{Options, Outline, preprocess};
 use rustc_hash::FxHashSet;
 
-use crate::{Dialect, Request, love, trial};
+use crate::{Dialect, love, trial};
 
 /// The dialect of a shader. A syntax error does not hide it, so the error is reported in the author's own terms.
-pub fn detect(text: &Location, files: &Files) -> Result<Dialect> {
-    Request::new(text.clone(), files).dialect()
-}
-
-pub(crate) fn with_options(text: &Location, options: Options) -> Result<Dialect> {
+pub(crate) fn detect(text: &Location, options: Options) -> Result<Dialect> {
     if trial::is_lisp(text) {
         return Ok(Dialect::Trial);
     }

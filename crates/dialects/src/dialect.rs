@@ -1,11 +1,30 @@
-//! Each dialect's name and conventions.
+//! The dialects, each with its name and conventions, and the stages that a shader can have.
 
 use std::fmt;
 use std::str::FromStr;
 
 use fragloom_base::Diagnostic;
 
-use crate::{Colour, Conventions, Dialect, Filter, Origin, Output, Sampling, Wrap};
+use crate::{Colour, Conventions, Filter, Origin, Output, Sampling, Wrap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Flitter,
+    Shadertoy,
+    Love,
+    WebGl,
+    Trial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    Vertex,
+    TessControl,
+    TessEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
 
 impl Dialect {
     pub const ALL: [Self; 5] = [Self::Flitter, Self::Shadertoy, Self::Love, Self::WebGl, Self::Trial];

@@ -61,6 +61,18 @@ fn includes_come_from_beside_the_file() {
 }
 
 #[test]
+fn a_file_is_expanded_each_time_that_it_is_included() {
+    let expansion = expand(&"<%include file='lib/c.glsl'/>".repeat(2));
+    assert_eq!(expansion.unwrap().source.text, "c3 oops\nc3 oops\n");
+}
+
+#[test]
+fn a_missing_file_of_flitters_own_is_known_for_one() {
+    let hints = expand("<%include file='composite_functions.glsl'/>").unwrap_err().hints;
+    assert_eq!(hints, ["this file is a part of Flitter itself: copy it from there to beside the shader"]);
+}
+
+#[test]
 fn places_map_back_to_what_was_written() {
     let expansion = expand("% for i in range(3):\nx ${i * 111} é\n% endfor\n<%include file='lib/b.glsl'/>end").unwrap();
     let original = |word: &str| {
@@ -112,6 +124,9 @@ fn runaway_templates_stop_at_a_limit() {
             "${'x' * 10 ** 15}",
             "${[0] * 10 ** 30}",
             "${range(10 ** 12)}",
+            "<%\ntext = 'x' * 10 ** 7\nwhile True: len(text)\n%>",
+            "<%\nzeros = count * ([0] * 10 ** 5)\nwhile True: x = 1 if zeros else any([zeros])\n%>",
+            "% for i in range(10 ** 5):\n<% loop = kept %>\n% for j in 'a':\n<% kept = loop %>\n% endfor\n% endfor",
             "${9 ** 9 ** 9}",
             "${f'{1:99999999999999999999999}'}",
             "${'%.99999f' % 1}",
@@ -135,11 +150,14 @@ fn runaway_templates_stop_at_a_limit() {
 
 #[test]
 fn damaged_templates_never_panic() {
-    let samples: Vec<&str> = recorded().map(|(template, _)| template).collect();
+    let including = "<%page args='n=2'/>\n% if n:\n<%include file='a.frag' args='n=n - 1'/>\n% endif\n<%include file='lib/${\"b\"}.glsl'/>";
+    let samples: Vec<&str> = recorded().map(|(template, _)| template).chain([including]).collect();
     let words = "${ } <% %> \n \n% \n## \\ ' \" f' { ( ) [ ] : , * ** - é \u{a0} 0 -1 1e308 2**126 (-2**126*2) None '' \
                  float('nan') offset nothing mode [] {} loop lambda </%def> \r \t % ! .";
-    crate::mutation::survive(&samples, &words.split(' ').collect::<Vec<_>>(), |text| match expand(text) {
-        Ok(expansion) => assert!(expansion.original(&expansion.source.whole()).text().len() <= text.len()),
-        Err(error) => assert!(error.to_string().contains("fx/")),
+    crate::mutation::survive(&samples, &words.split(' ').collect::<Vec<_>>(), |text| {
+        let place = expand(text).map(|expansion| expansion.original(&expansion.source.whole()).to_string());
+        let report = place.as_ref().map_or_else(ToString::to_string, Clone::clone);
+        assert!(report.contains("fx/"), "{report}");
+        place.is_ok()
     });
 }

@@ -6,7 +6,11 @@ use fragloom_base::{Files, Result};
 use fragloom_dialects::trial::{self, Class, Classes, Code, Composition, Effective, Instance, Setting, Slot};
 use fragloom_dialects::{Fact, Facts, Meaning, Program, Request, Stage};
 
+use crate::mutation::{check_printing, survive};
+
 const CLASSES: &str = include_str!("classes.lisp");
+/// The forms that `CLASSES` lacks.
+const MORE_CLASSES: &str = include_str!("more_classes.lisp");
 const SECTIONED: &str = "const float HALF = 0.5;
 #section VERTEX_SHADER
 #include (my-project:my-project \"shared.glsl\")
@@ -28,7 +32,6 @@ fn files(lisp: &str) -> Files {
         .with_file("data/red.frag", "void main() { color = vec4(1, 0, 0, 1); }")
         .with_file("data/sectioned.glsl", SECTIONED)
         .with_file("data/shared.glsl", shared)
-        .with_file("data/lib/../shared.glsl", shared)
 }
 
 fn compose(lisp: &str, composition: Composition) -> Result<Effective> {
@@ -147,6 +150,17 @@ fn includes_name_classes_and_assets_from_rust() {
 }
 
 #[test]
+fn a_class_from_rust_can_inhibit_read_a_file_and_take_glsl_for_a_constant() {
+    let mut classes = Classes::default();
+    let base = Class::entity("base", &[]).shader(Stage::Fragment, Code::file("data/shared.glsl"));
+    classes.define(base.inhibit("shader-entity", Stage::Fragment).slot(Slot::constant("level")));
+    classes.define(Class::entity("lit", &["base"]).shader(Stage::Fragment, "float x = LEVEL;"));
+    let instance = Instance::of("lit").with_glsl("level", "twice(2.)");
+    let merged = classes.compose(&instance, None, &files("")).unwrap().to_string();
+    assert!(merged.contains("x = twice(2.);") && merged.contains("2.0 * x") && !merged.contains("color"), "{merged}");
+}
+
+#[test]
 fn every_stage_has_its_section_and_its_version() {
     let sections = ["VERTEX", "TESS_CONTROL", "TESS_EVALUATION", "GEOMETRY", "FRAGMENT", "COMPUTE"];
     let glsl = sections.map(|name| format!("#section {name}_SHADER\nvoid main() {{ int in_{name}; }}\n")).concat();
@@ -227,13 +241,21 @@ fn deep_and_long_lisp_stops_at_a_limit() {
 fn damaged_lisp_never_panics() {
     let words = "( ) \" \\ \\\" ' ` , #+ #- #( #| |# | ; \n é #p #\\ T NIL -1 1e99 0/0 green glow wide-glow () \
                  (vec) (matn\t9\t9) (meye\t3) #() :constant :uniform @after @around call_next_method() out inout";
-    crate::mutation::survive(&[CLASSES], &words.split(' ').collect::<Vec<_>>(), |lisp| {
-        for composition in [class("wide-glow"), Composition { pass: Some("outline"), ..class("sectioned") }] {
-            match compose(lisp, composition).and_then(|effective| effective.full_screen(1)) {
-                Ok(program) => assert_eq!(program.stages().len(), 2),
-                Err(error) => assert!(error.to_string().starts_with("error: ")),
-            }
-        }
+    let pass = Composition { pass: Some("outline"), ..class("sectioned") };
+    let samples = [(CLASSES, [class("wide-glow"), pass]), (MORE_CLASSES, [class("lit"), Composition::default()])];
+    let draws = |lisp: &str, composition| {
+        let programs = compose(lisp, composition).and_then(|merged| merged.programs().into_iter().collect());
+        programs
+            .inspect(|programs: &Vec<Program>| programs.iter().for_each(check_printing))
+            .inspect_err(|error| assert!(error.to_string().starts_with("error: ")))
+            .is_ok()
+    };
+    for (lisp, compositions) in samples {
+        assert!(compositions.into_iter().all(|composition| draws(lisp, composition)));
+    }
+    survive(&[CLASSES, MORE_CLASSES], &words.split(' ').collect::<Vec<_>>(), |lisp| {
+        let (_, compositions) = samples[usize::from(!lisp.contains("glow"))];
+        compositions.map(|composition| draws(lisp, composition)).contains(&true)
     });
 }
 

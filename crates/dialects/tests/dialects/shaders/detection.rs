@@ -1,6 +1,6 @@
 use fragloom_base::{Files, Source};
 use fragloom_dialects::Dialect::{self, Flitter, Love, Shadertoy, Trial, WebGl};
-use fragloom_dialects::detect;
+use fragloom_dialects::Request;
 
 #[test]
 fn the_dialect_follows_from_what_the_preprocessed_text_defines() {
@@ -17,12 +17,14 @@ fn the_dialect_follows_from_what_the_preprocessed_text_defines() {
         (Love, "#ifdef VERTEX\nvec4 position(mat4 m, vec4 p) { }\n#endif"),
         (Flitter, "#version 300 es\nin vec2 coord; out vec4 o; void main() { }"),
         (Flitter, "#version 330\nout vec4 o; vec4 effect(vec2 uv) { } void main() { }"),
+        (Flitter, "#include \"b.glsl\"\n#include \"b.glsl\"\nout vec4 o; void main() { }"),
         (Trial, "in vec2 uv; out vec4 o; void main() { }"),
         (Trial, "out vec4 o; void main() { } void main() { }"),
         (Trial, "void main@after() { }"),
         (Trial, "#include (pool \"a.glsl\")"),
     ] {
-        assert_eq!(detect(&Source::new("a.glsl", text).whole(), &Files::default()).unwrap(), dialect, "{text}");
+        let files = Files::default().with_file("b.glsl", "void f() { }");
+        assert_eq!(Request::new(Source::new("a.glsl", text).whole(), &files).dialect().unwrap(), dialect, "{text}");
     }
 }
 

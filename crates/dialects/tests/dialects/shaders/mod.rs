@@ -1,9 +1,11 @@
 //! Flitter, Shadertoy, LÖVE and WebGL shaders, as far as they can be judged without a driver.
 
+mod damaged;
 mod detection;
 mod errors;
 mod generated;
 mod limits;
+mod recursion;
 mod uniforms;
 
 use fragloom_base::{Files, Result, Source};

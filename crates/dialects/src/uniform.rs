@@ -1,89 +1,10 @@
-//! What every dialect ends in.
+//! A program's uniforms: their types, and where their values come from.
 
 use std::fmt;
 
 use fragloom_base::Location;
 
 use crate::Fact;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dialect {
-    Flitter,
-    Shadertoy,
-    Love,
-    WebGl,
-    Trial,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Stage {
-    Vertex,
-    TessControl,
-    TessEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
-
-/// What a dialect's home program does round a shader.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Conventions {
-    /// How the shader expects its inputs, and gives its output.
-    pub colour: Colour,
-    /// Where texture coordinate (0, 0) lies in an input.
-    pub origin: Origin,
-    pub sampling: Sampling,
-    pub output: Output,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Colour {
-    /// Linear light with premultiplied alpha.
-    Linear,
-    /// Encoded sRGB with straight alpha.
-    Encoded,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    BottomLeft,
-    TopLeft,
-}
-
-/// What becomes of the colour that a shader writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Output {
-    Unclamped,
-    /// Clamped, with alpha set to 1.
-    Opaque,
-    /// Clamped. A lone file drops the alpha unless asked to keep it.
-    AlphaDropped,
-    /// Clamped. A lone file is blended over black, in encoded values, unless asked to keep the alpha.
-    OverBlack,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sampling {
-    pub filter: Filter,
-    /// Along x and y; a volume's z follows y.
-    pub wrap: [Wrap; 2],
-    /// The colour outside the picture under [`Wrap::Border`].
-    pub border: [f32; 4],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Filter {
-    Nearest,
-    Linear,
-    Mipmap,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Border,
-    Clamp,
-    Repeat,
-}
 
 /// A uniform that the author declared, or a standard one that the shader uses.
 #[derive(Clone, Debug, PartialEq)]
@@ -172,7 +93,7 @@ pub enum TextureKind {
 impl TextureKind {
     pub const ALL: [Self; 3] = [Self::Flat, Self::Cube, Self::Volume];
 
-    pub fn sampler_type(self) -> &'static str {
+    pub(crate) fn sampler_type(self) -> &'static str {
         match self {
             Self::Flat => "sampler2D",
             Self::Cube => "samplerCube",

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Files, Result};
+use fragloom_base::{Diagnostic, Files, Result, Severity};
 use fragloom_dialects::Dialect;
 use fragloom_dialects::project::Project;
 use fragloom_dialects::trial::Classes;
@@ -72,6 +72,8 @@ pub struct Document {
     pub(crate) size: Option<UVec2>,
     held_pointer: Option<[f64; 2]>,
     edit: Option<Edit>,
+    /// A warning for each define that a scene never reads, until the first frame passes them on.
+    unread_defines: Vec<Diagnostic>,
 }
 
 /// Gives the nodes that are drawn, from those that a document has.
@@ -123,7 +125,9 @@ impl Document {
             .chain(options.defines.clone());
         let scene = Scene::load(path, &options.files, &names.collect::<Vec<_>>())?;
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        Ok(Self { tree: Tree::Scene(Box::new(scene)), folder, ..Self::from_nodes(Vec::new(), options) })
+        let unread = options.defines.iter().filter(|(name, _)| !scene.reads(name));
+        let unread_defines = unread.map(|(name, _)| unread_define(path, name, &options.files)).collect();
+        Ok(Self { tree: Tree::Scene(Box::new(scene)), folder, unread_defines, ..Self::from_nodes(Vec::new(), options) })
     }
 
     /// Top-level nodes, such as a `window`. File names in them start from the working folder.
@@ -138,6 +142,7 @@ impl Document {
             size,
             held_pointer: options.held_pointer,
             edit: None,
+            unread_defines: Vec::new(),
         }
     }
 
@@ -179,16 +184,35 @@ impl Document {
         Some(size.map(|side| side as u32))
     }
 
+    /// A run only warns of these, as its pages share their defines, and Flitter takes any. An export would be wrong.
+    pub(crate) fn refuse_unread_defines(&self) -> Result<()> {
+        let refused = |warning: &Diagnostic| Err(Diagnostic { severity: Severity::Error, ..warning.clone() });
+        self.unread_defines.first().map_or(Ok(()), refused)
+    }
+
     pub(crate) fn scene(&self) -> Option<&Scene> {
         if let Tree::Scene(scene) = &self.tree { Some(scene) } else { None }
     }
 
     pub(crate) fn nodes(&mut self, moment: &Moment, host: &mut dyn Host) -> Result<Cow<'_, [Node]>> {
+        self.unread_defines.drain(..).for_each(|warning| host.warn(warning));
         let nodes = match &mut self.tree {
             Tree::Scene(scene) => Cow::Owned(scene.evaluate(&moment.globals(), host)?),
             Tree::Fixed(nodes) => Cow::Borrowed(&nodes[..]),
         };
         Ok(if let Some(edit) = &self.edit { Cow::Owned(edit(&nodes)) } else { nodes })
+    }
+}
+
+fn unread_define(scene: &Path, name: &str, files: &Files) -> Diagnostic {
+    let sources = files.sources();
+    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let words = || sources.iter().flat_map(|source| source.text.split(is_gap));
+    let warning = Diagnostic::warning(format!("{} never reads the defined name `{name}`", scene.display()));
+    if words().any(|word| word == name) {
+        warning.hint(format!("a define sets no attribute, and a `let` hides it; write `let {name}={name} or DEFAULT`"))
+    } else {
+        warning.suggest(name, words())
     }
 }
 

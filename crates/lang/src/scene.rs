@@ -69,6 +69,13 @@ impl Scene {
         self.program.reads_state
     }
 
+    /// Whether a name that the scene was loaded with can matter, if only in a branch that a constant rules out.
+    pub fn reads(&self, name: &str) -> bool {
+        let mut shortened = self.program.shortened.iter().map(|at| at.text());
+        self.program.unread.iter().all(|unread| **unread != *name)
+            || shortened.any(|text| text.contains(name) || text.contains("%include"))
+    }
+
     /// Whether the scene can call `sample()`.
     pub fn samples(&self) -> bool {
         self.program.samples

@@ -111,6 +111,7 @@ impl Engine {
         if take.supersample > MAX_SUPERSAMPLE {
             return Err(Diagnostic::error(format!("the limit of supersampling is {MAX_SUPERSAMPLE}")));
         }
+        document.refuse_unread_defines()?;
         let start = take.date.clone().unwrap_or_else(Zoned::now);
         let clock_at = |document: &Document, rate: Option<Rate>| Clock {
             start: start.clone(),

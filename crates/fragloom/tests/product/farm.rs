@@ -72,6 +72,7 @@ fn a_far_frame_of_a_shader_without_memory_is_reached_at_once() {
 #[test]
 fn a_job_makes_the_same_video_as_one_run() {
     let folder = trails();
+    folder.write("trails.fl", TRAILS.replacen('\n', " title=NAME\n", 1));
     let options = "trails.fl --fps 10 --frames 2..9 --date 2030-01-01T12:00+02:00 --sound clip.mp4 -E crf=20 --dither";
     folder.run(&format!("render {options} -o whole.mp4"));
     folder.run(&format!("job {options} -o farm.mp4 --chunk 3 -D NAME={{{{Param.Nothing}}}}"));

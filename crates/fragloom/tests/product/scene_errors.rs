@@ -66,3 +66,23 @@ fn a_uniform_of_the_wrong_shape_is_a_warning() {
     let node = "!shader tint=1;2 unused=3 fragment='#version 330\\nuniform vec3 tint; out vec4 c; void main() { c = tint.xyzz; }'";
     assert!(warning(node).starts_with("warning: `tint` takes 3 numbers, and was given 2"));
 }
+
+#[test]
+fn a_define_that_is_never_read_fails_an_export_and_is_a_warning_in_a_run() {
+    let scene = "let HIDDEN=1 SCALE=SCALE or 1\n!window size=8\n    if FANCY\n        !blur radius=RADIUS\n    \
+        !noise scale=SCALE*HIDDEN z=FANCY and DEPTH\n";
+    let folder = Folder::with(&[("a.fl", scene)]);
+    let line = |defines: &str| format!("render a.fl -q -o out.png -D FANCY=0 -D SCALE=1 {defines}");
+    assert_eq!(folder.exits(0, &line("-D SCALE=2 -D RADIUS=3 -D DEPTH=4")).1, "");
+    let errors = ["-D SCAEL=2", "-D HIDDEN=2"].map(|define| folder.error(&line(define)));
+    insta::assert_snapshot!(errors.concat(), @r"
+    error: a.fl never reads the defined name `SCAEL`
+     |
+     = help: did you mean `SCALE`?
+    error: a.fl never reads the defined name `HIDDEN`
+     |
+     = help: a define sets no attribute, and a `let` hides it; write `let HIDDEN=HIDDEN or DEFAULT`
+    ");
+    let said = folder.exits(0, "a.fl -q --offscreen --lockstep --runtime 0.1 -D SCAEL=2").1;
+    assert_eq!(said.matches("warning: a.fl never reads the defined name `SCAEL`").count(), 1, "{said}");
+}

@@ -132,6 +132,9 @@ impl Compiler<'_> {
 
     /// Compiles the body once for each run, so that the loop's names can choose a file to load.
     fn unroll(&mut self, each: &Loop, values: &Vector, phase: Phase, at: Location) -> Result<Part> {
+        if values.is_empty() {
+            self.shortened.push(at.clone());
+        }
         let mut block = self.begin();
         for first in (0..values.len()).step_by(each.names.len()) {
             self.growth += each.body.span.len() + each.names.len();

@@ -103,6 +103,10 @@ pub(crate) struct Program {
     pub phase: Phase,
     pub reads_state: bool,
     pub samples: bool,
+    /// The caller's names that the code does not read.
+    pub unread: Vec<Arc<str>>,
+    /// The expressions of which a constant has ruled a part out, so that it was not compiled.
+    pub shortened: Vec<Location>,
 }
 
 struct Compiler<'a> {
@@ -123,6 +127,7 @@ struct Compiler<'a> {
     warned: FxHashSet<String>,
     reads_state: bool,
     samples: bool,
+    shortened: Vec<Location>,
 }
 
 pub(crate) fn compile(
@@ -134,7 +139,7 @@ pub(crate) fn compile(
 ) -> Result<Program> {
     let mut scope = Scope::for_scene();
     for (name, value) in names {
-        scope.bind(name.as_str().into(), Some(Binding::constant(value.clone(), Phase::Load)));
+        scope.give(name.as_str().into(), value.clone());
     }
     for (index, (name, _)) in GLOBALS.into_iter().enumerate() {
         scope.bind(name.into(), Some(Binding::global(index)));
@@ -155,12 +160,14 @@ pub(crate) fn compile(
         warned: FxHashSet::default(),
         reads_state: false,
         samples: false,
+        shortened: Vec::new(),
     };
     let body = compiler.nested(|compiler| compiler.block(body, source.at(0..0)))?;
     let phase = body.needs.phase;
     let code = compiler.place(body, Needs::only(Phase::Frame));
-    let Compiler { scope, reads_state, samples, .. } = compiler;
-    Ok(Program { code, cells: scope.cells.unwrap_or(0), phase, reads_state, samples })
+    let Compiler { scope, reads_state, samples, shortened, .. } = compiler;
+    let unread = scope.unread.into_keys().collect();
+    Ok(Program { code, cells: scope.cells.unwrap_or(0), phase, reads_state, samples, unread, shortened })
 }
 
 impl Compiler<'_> {
@@ -228,7 +235,10 @@ impl Compiler<'_> {
     fn short_circuit(&mut self, decisive: bool, [left, right]: &[Expr; 2], at: Location) -> Result<Part> {
         let left = self.expr(left)?;
         match self.truth(&left)? {
-            Some(truth) if truth == decisive => Ok(left),
+            Some(truth) if truth == decisive => {
+                self.shortened.push(at);
+                Ok(left)
+            }
             Some(_) => self.expr(right),
             None => {
                 self.undecided += 1;
@@ -261,6 +271,9 @@ impl Compiler<'_> {
                     break;
                 }
             }
+        }
+        if open.len() < branches.len() {
+            self.shortened.push(at.clone());
         }
         let last = match last {
             Some(last) => self.expr(last)?,

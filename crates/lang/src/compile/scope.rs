@@ -56,6 +56,8 @@ pub(super) struct Scope {
     /// The meanings of each name, innermost last. `None` hides those before it.
     names: FxHashMap<Arc<str>, Vec<Option<Binding>>>,
     bound: Vec<Arc<str>>,
+    /// The caller's names that nothing has read yet, each with its place among the meanings of that name, from 1.
+    pub unread: FxHashMap<Arc<str>, usize>,
     innermost: Level,
     outer: Vec<Level>,
     /// How many cells the current row has. There are none where code can run any number of times in a frame.
@@ -74,6 +76,7 @@ impl Scope {
         Self {
             names: FxHashMap::default(),
             bound: Vec::new(),
+            unread: FxHashMap::default(),
             innermost: Level::default(),
             outer: Vec::new(),
             cells: None,
@@ -95,6 +98,18 @@ impl Scope {
     pub fn bind(&mut self, name: Arc<str>, binding: Option<Binding>) {
         self.names.entry(Arc::clone(&name)).or_default().push(binding);
         self.bound.push(name);
+    }
+
+    /// Binds one of the caller's names.
+    pub fn give(&mut self, name: Arc<str>, value: Vector) {
+        self.bind(Arc::clone(&name), Some(Binding::constant(value, Phase::Load)));
+        self.unread.insert(Arc::clone(&name), self.names[&name].len());
+    }
+
+    fn note_read(&mut self, name: &str) {
+        if self.unread.get(name).is_some_and(|&place| place == self.names[name].len()) {
+            self.unread.remove(name);
+        }
     }
 
     pub fn slots(&self) -> usize {
@@ -181,6 +196,7 @@ impl Scope {
 impl Compiler<'_> {
     pub(super) fn name(&mut self, name: &Name) -> Part {
         let at = self.at(&name.span);
+        self.scope.note_read(&name.text);
         if let Some(binding) = self.scope.get(&name.text) {
             return self.scope.read(binding.clone(), at);
         }

@@ -24,7 +24,8 @@ mod export;
 pub mod inside;
 pub mod live;
 mod lone;
-mod preview;
+mod on_mesh;
+mod output;
 pub mod trial;
 #[cfg(feature = "window")]
 pub mod window;
@@ -45,6 +46,9 @@ pub use fragloom_lang::{Node, Vector, parse_time};
 pub use fragloom_media::{
     PendingFile, Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture,
 };
+
+// A date in a `Clock`, a `Moment` or a `Take` is one of this crate's.
+pub use jiff;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

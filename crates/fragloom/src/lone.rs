@@ -5,11 +5,13 @@ use std::path::Path;
 use fragloom_base::{Files, Result};
 use fragloom_dialects::DRAW_COLOUR;
 use fragloom_graph::Feeds;
-use fragloom_graph::nodes::shader::{CLASS, DEFINE, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SAMPLERS, SHADER};
+use fragloom_graph::nodes::shader::{
+    CLASS, DEFINE, DIALECT, FILENAME, GIVEN_INPUTS, OPAQUE, PASS_CLASS, SAMPLERS, SHADER,
+};
 use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, is_clip, read_picture};
 
-use crate::{Options, preview};
+use crate::{Options, on_mesh};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -32,7 +34,7 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
     for input in &options.inputs {
         shader = shader.with_child(Node::new("media").with("filename", text(input)));
     }
-    let shader = preview::canvas(path, &shader, options)?.unwrap_or(shader);
+    let shader = on_mesh::canvas(path, &shader, options)?.unwrap_or_else(|| shader.with(GIVEN_INPUTS.name, true));
     let mut sizes = options.inputs.iter().filter_map(|input| size_of(&options.files, input).transpose());
     let size = options.size.map(Ok).or_else(|| sizes.next()).unwrap_or(Ok(DEFAULT_SIZE))?;
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))

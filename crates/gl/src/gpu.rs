@@ -116,7 +116,8 @@ impl Gpu {
     }
 
     pub fn compile(&mut self, text: &ProgramText) -> Result<()> {
-        let compiled = self.programs.entry(text.id).or_insert_with(|| Program::new(&self.gl, text));
+        let compile = || Program::new(&self.gl, text).map_err(|error| unless_lost(&self.gl, error));
+        let compiled = self.programs.entry(text.id).or_insert_with(compile);
         compiled.as_ref().map(drop).map_err(Clone::clone)
     }
 
@@ -137,6 +138,10 @@ impl Gpu {
 
     /// Starts the work of a plan that has been prepared. The device may still be at it on return.
     pub fn execute(&mut self, plan: &Plan) -> Result<()> {
+        self.carry_out(plan).map_err(|error| unless_lost(&self.gl, error))
+    }
+
+    fn carry_out(&mut self, plan: &Plan) -> Result<()> {
         self.begin_drawing();
         for step in &plan.steps {
             match step {
@@ -206,10 +211,19 @@ pub(crate) fn check(gl: &glow::Context) -> Result<()> {
     match unsafe { gl.get_error() } {
         glow::NO_ERROR => Ok(()),
         glow::OUT_OF_MEMORY => Err(Diagnostic::error("the device is out of memory").hint("use a smaller size")),
-        glow::CONTEXT_LOST => Err(Diagnostic::error("the GPU was reset, and the OpenGL context is lost")
-            .hint("a shader that runs for too long can cause this")),
+        glow::CONTEXT_LOST => Err(lost()),
         code => Err(refused(format!("OpenGL error {code:#06x}"))),
     }
+}
+
+/// A lost context makes no objects, so the first call to fail seldom says why.
+pub(crate) fn unless_lost(gl: &glow::Context, error: Diagnostic) -> Diagnostic {
+    if unsafe { gl.get_error() } == glow::CONTEXT_LOST { lost() } else { error }
+}
+
+fn lost() -> Diagnostic {
+    Diagnostic::error("the GPU was reset, and the OpenGL context is lost")
+        .hint("a shader that runs for too long can cause this")
 }
 
 pub(crate) fn refused(cause: String) -> Diagnostic {

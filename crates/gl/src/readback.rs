@@ -4,7 +4,7 @@ use fragloom_base::Result;
 use fragloom_graph::plan::{TextureId, TextureShape};
 use glow::{HasContext, PixelPackData};
 
-use crate::gpu::{Gpu, check, refused};
+use crate::gpu::{Gpu, check, refused, unless_lost};
 
 /// A copy that the device makes while it goes on with later work. The texture may be drawn over meanwhile.
 pub struct Readback {
@@ -46,7 +46,7 @@ impl Gpu {
     pub fn start_reading(&mut self, texture: TextureId) -> Result<Readback> {
         let (gl, texture) = (&self.gl, &self.textures[&texture]);
         assert!(texture.shape.bytes() <= Readback::MAX_BYTES, "larger textures are read at once");
-        let buffer = self.pixel_buffers.claim(gl, texture.shape.bytes())?;
+        let buffer = self.pixel_buffers.claim(gl, texture.shape.bytes()).map_err(|error| unless_lost(gl, error))?;
         texture.read_into(gl, PixelPackData::BufferOffset(0));
         unsafe {
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);

@@ -159,8 +159,7 @@ impl Engine {
     /// Waits for the device, and reports any fault in what it was given. Ends the videos of `!record` nodes, which are
     /// lost otherwise.
     pub fn finish(&mut self) -> Result<()> {
-        self.renderer.finish()?;
-        self.records.finish(&mut self.renderer)
+        self.renderer.finish().and(self.records.finish(&mut self.renderer))
     }
 
     /// Evaluates the document and builds its tree, with any errors in nodes left in the frame.

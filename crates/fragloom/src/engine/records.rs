@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::renderer::Renderer;
 use super::stream::Arriving;
 use crate::Moment;
+use crate::output::{beside_any_earlier, refuse_input, unknown_format};
 
 /// A video is ended when no `!record` has named it for this many seconds.
 const IDLE_SECONDS: f64 = 10.0;
@@ -77,8 +78,11 @@ impl Records {
                 .open(record, options, moment)
                 .and_then(|()| self.add_frame(&record.path, arriving, *limit, moment.time, renderer))
                 .inspect_err(|_| {
+                    // If the fault is the device's, the frames so far can still be kept.
+                    if renderer.finish().is_ok() {
+                        self.videos.remove(&record.path);
+                    }
                     // A live run carries on, and must not start the encoder again on every frame.
-                    self.videos.remove(&record.path);
                     self.written.insert(record.path.clone());
                 }),
         };
@@ -148,11 +152,15 @@ impl Records {
         let Some(Video { mut writer, location, arriving: Some((number, last)), .. }) = self.videos.remove(path) else {
             return Ok(());
         };
-        let last = renderer.receive(last)?;
-        let end =
-            move || writer.write(number, last).and_then(|()| writer.finish(None)).map_err(|error| error.at(location));
+        // A device that is lost takes only the last frame with it.
+        let last = renderer.receive(last).inspect_err(|_| writer.rename(&beside_any_earlier(path)));
+        let fault = last.as_ref().err().cloned();
+        let end = move || {
+            let added = last.map_or(Ok(()), |last| writer.write(number, last));
+            added.and_then(|()| writer.finish(None)).map_err(|error| error.at(location))
+        };
         self.ending.push(thread::spawn(end));
-        Ok(())
+        fault.map_or(Ok(()), Err)
     }
 }
 
@@ -175,14 +183,4 @@ fn encoding(record: &Record) -> Result<Encoding> {
     let format = PictureFormat::of(&record.path).ok_or_else(|| unknown_format(&record.path))?;
     let depth = if format.holds_floats() { Depth::F32 } else { Depth::U8 };
     Ok(Encoding { depth, alpha: record.alpha && format.holds_alpha() })
-}
-
-pub(crate) fn unknown_format(path: &Path) -> Diagnostic {
-    unwritable(path, "its extension names no known format").hint(
-        "pictures are .png, .jpg, .webp, .gif, .bmp, .tiff, .exr and .hdr; videos are .mp4, .mov, .webm, .mkv and .ogv",
-    )
-}
-
-pub(crate) fn refuse_input(output: &Path, files: &Files) -> Result<()> {
-    if files.has_read(output) { Err(unwritable(output, "it is also an input")) } else { Ok(()) }
 }

@@ -8,7 +8,7 @@ use fragloom_graph::{Depth, Encoding};
 use fragloom_media::{Container, PictureFormat, VideoOptions, VideoWriter, unwritable};
 
 use super::Export;
-use crate::engine::records::{refuse_input, unknown_format};
+use crate::output::{refuse_input, unknown_format};
 
 /// x264's own default of 23 shows blocks in the gradients that shaders are full of.
 const H264_CRF: &str = "18";

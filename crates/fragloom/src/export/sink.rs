@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
@@ -11,7 +10,7 @@ use fragloom_media::{Picture, PictureOptions, PictureWriter, Soundtrack, VideoWr
 
 use super::destination::Destination;
 use super::{Export, Exported, Schedule};
-use crate::engine::records::refuse_input;
+use crate::output::{beside_any_earlier, refuse_input};
 
 pub(super) struct Sink<'a> {
     destination: &'a Destination,
@@ -79,13 +78,6 @@ impl<'a> Sink<'a> {
         let (path, seconds) = ((self.frames > 0).then_some(path), self.schedule.rate.time_of(self.frames));
         Ok(Exported { path, size: self.size, frames: self.frames, seconds, stopped })
     }
-}
-
-/// The name for a part of an output, which must not replace a whole one.
-pub(super) fn beside_any_earlier(path: &Path) -> PathBuf {
-    let extension = path.extension().unwrap_or_default().display();
-    let names = (1..).map(|count| path.with_extension(format!("partial-{count}.{extension}")));
-    [path.to_owned()].into_iter().chain(names).find(|name| !name.exists()).expect("there are names without end")
 }
 
 struct RawOutput {

@@ -9,9 +9,9 @@ use fragloom_graph::SoundShader;
 use fragloom_media::{Clip, PendingFile, SAMPLE_RATE, Soundtrack, WavWriter, unwritable};
 
 use super::schedule::{Schedule, Voice};
-use super::sink::beside_any_earlier;
 use super::{Exported, Progress, Stage, Watcher};
 use crate::Engine;
+use crate::output::beside_any_earlier;
 
 /// `mainSound` counts its samples in an `int`.
 const MAX_SAMPLE: u64 = i32::MAX as u64 - SoundShader::BLOCK;

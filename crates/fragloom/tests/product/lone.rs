@@ -162,3 +162,16 @@ fn a_webgl_program_can_have_its_own_vertex_shader() {
     folder.write("a.fl", "!window size=2;2\n    !shader filename='a.glsl' vertex=read('a.vert')\n");
     assert_eq!(folder.render("a.fl")[(0, 0)].0, RED);
 }
+
+#[test]
+fn an_input_that_no_sampler_is_left_for_is_named() {
+    let toy = with_shader("void mainImage(out vec4 o, vec2 p) { o = texture(iChannel3, p / 2.); }");
+    let four = "-i in.png ".repeat(4);
+    assert_eq!(corner(&toy, &four), RED);
+    let said = toy.error(&format!("render a.glsl {four} -i ./in.png -o o.png"));
+    assert!(said.starts_with("error: a Shadertoy shader has 4 channels, so none is left for ./in.png"), "{said}");
+
+    let love = effect("extern Image mask;", "Texel(mask, uv)");
+    let said = |count| love.exits(0, &format!("render a.glsl {} -q -o o.png", "-i in.png ".repeat(count))).1;
+    assert_eq!([said(2), said(3)], ["", "warning: the shader has no sampler left for in.png, so it is ignored\n"]);
+}

@@ -16,6 +16,8 @@ mod footage;
 #[cfg(target_os = "linux")]
 mod live;
 mod lone;
+#[cfg(target_os = "linux")]
+mod lost_context;
 mod manual;
 mod meshes;
 mod optimisations;

@@ -178,7 +178,14 @@ impl Player {
         let this = thread::current();
         let mut player = Self::new(engine, settings, false, move || this.unpark())?;
         while !player.is_over() {
-            player.update()?;
+            match player.update() {
+                // Only a fault of the device ends a live run that has begun. What it has made is kept.
+                Err(error) if player.reloader.is_some() && player.document.is_some() => {
+                    player.finish().ok();
+                    return Err(error);
+                }
+                outcome => outcome?,
+            }
             thread::park_timeout(player.due().saturating_duration_since(Instant::now()));
         }
         player.finish()

@@ -1,14 +1,17 @@
-//! Checks what `-D` and `--sampler` set against what the shader has.
+//! Checks what `-D`, `-i` and `--sampler` set against what the shader has.
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_dialects::{CORNERS, DRAW_COLOUR, Dialect, Program, Uniform};
+use fragloom_dialects::{CORNERS, DRAW_COLOUR, Dialect, Meaning, Program, Uniform};
 use fragloom_lang::Vector;
+use fragloom_media::is_clip;
 use rustc_hash::FxHashSet;
 
 use super::compile::template_reads;
-use super::samplers;
 use super::uniforms::{DEFINE, fit, wrong_shape};
+use super::{FILENAME, GIVEN_INPUTS, samplers};
 use crate::context::Context;
+
+const SHADERTOY_CHANNELS: usize = 4;
 
 /// `others` are the earlier passes of a project.
 pub fn check(cx: &mut Context<'_>, program: &Program, others: &[&Program]) -> Result<()> {
@@ -17,6 +20,7 @@ pub fn check(cx: &mut Context<'_>, program: &Program, others: &[&Program]) -> Re
     let uniforms: Vec<_> = uniforms.filter(|uniform| seen.insert(&uniform.name)).collect();
     let names = || uniforms.iter().map(|uniform| uniform.name.as_str());
     samplers::check(cx, &uniforms)?;
+    check_inputs(cx, program)?;
     for given in cx.node.attributes() {
         let Some(name) = given.name().strip_prefix(DEFINE) else { continue };
         let is_for_template = template_reads(cx, name);
@@ -42,6 +46,31 @@ pub fn check(cx: &mut Context<'_>, program: &Program, others: &[&Program]) -> Re
             true => "it has no uniforms".to_owned(),
             false => format!("its uniforms are {}", listed.join(", ")),
         }));
+    }
+    Ok(())
+}
+
+/// An input past the last sampler goes nowhere. The first still gives the size, and a clip its length and its sound.
+fn check_inputs(cx: &mut Context<'_>, program: &Program) -> Result<()> {
+    if !cx.flag(&GIVEN_INPUTS) {
+        return Ok(());
+    }
+    let is_shadertoy = program.dialect == Dialect::Shadertoy;
+    let slot = |uniform: &Uniform| if let Meaning::Input(index) = uniform.meaning { Some(index) } else { None };
+    let least = if is_shadertoy { SHADERTOY_CHANNELS } else { 1 };
+    let room = program.uniforms.iter().filter_map(slot).map(|index| index.saturating_add(1)).fold(least, usize::max);
+    for input in cx.node.children().iter().skip(room) {
+        let name = input.get(FILENAME.name).map(Vector::to_text).unwrap_or_default();
+        if is_shadertoy {
+            let error =
+                Diagnostic::error(format!("a Shadertoy shader has {room} channels, so none is left for {name}"));
+            return Err(error.hint("`--sound` adds a soundtrack without taking a channel"));
+        }
+        if !is_clip(cx.settings.files, &cx.path(&name)) {
+            cx.warn(&name, || {
+                Diagnostic::warning(format!("the shader has no sampler left for {name}, so it is ignored"))
+            });
+        }
     }
     Ok(())
 }

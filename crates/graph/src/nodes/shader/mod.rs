@@ -42,6 +42,8 @@ pub const PASS_CLASS: Attribute =
     Attribute::new("pass_class", Kind::Text, "A Trial pass, which adds its fragments to the class");
 /// Scenes cannot write this name.
 pub(crate) const ON_MESH: Attribute = Attribute::flag("on:mesh", "A Trial class keeps its own vertex inputs");
+/// Scenes cannot write this name either.
+pub const GIVEN_INPUTS: Attribute = Attribute::flag("given:inputs", "The children are files that `-i` named");
 pub const OPAQUE: Attribute = Attribute::flag("opaque", "Treat alpha as the dialect's own program does on screen");
 pub const SAMPLERS: Attribute =
     Attribute::new("samplers", Kind::Any, "Changes to single samplers, such as `'0=nearest,clamp';'mask=repeat'`");

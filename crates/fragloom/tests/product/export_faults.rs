@@ -70,7 +70,6 @@ fn without_ffmpeg_pictures_work_and_video_says_what_is_missing() {
     ");
 }
 
-/// Runs the command from a shell, after `setup`.
 #[test]
 fn a_picture_is_written_with_standard_input_closed() {
     let folder = Folder::with(&[("a.glsl", COUNTER)]);
@@ -89,6 +88,33 @@ fn a_disk_with_no_room_is_an_error_that_leaves_the_earlier_file() {
         assert_eq!((output.status.code(), folder.bytes(name).as_slice()), (Some(1), b"earlier".as_slice()));
     }
     assert_eq!(folder.names_in("").len(), 4);
+}
+
+#[test]
+fn with_no_room_at_all_no_command_leaves_a_broken_file() {
+    let tune = format!("{NOISE}\nvec2 mainSound(int n, float time) {{ return vec2(time); }}");
+    let scene = "!window size=8 << !record filename='a.png' << !noise";
+    let folder =
+        Folder::with(&[("a.glsl", &tune), ("a.fl", scene), ("toy/shadertoy.toml", "[image]\nfile = 'a.glsl'")]);
+    folder.write("toy/a.glsl", NOISE);
+    let earlier = ["a.png", "a.wav", "a.gif", "a.json", "0.exr"];
+    earlier.iter().for_each(|name| folder.write(name, "earlier"));
+    let before = folder.names_in("");
+    for line in [
+        "render a.glsl --duration 1 -o a.wav",
+        "render a.glsl --size 8x8 --frames 0..2 -o a.gif",
+        "render a.glsl --size 8x8 --frames 0..2 -o %d.exr",
+        "job a.glsl -o a.mp4 --template a.json",
+        "export toy a.json --force",
+        "a.fl -q --offscreen --lockstep --runtime 0.1",
+        "a.glsl -q --size 8x8 --offscreen --lockstep --runtime 0.1 --state state.json",
+        "new love",
+    ] {
+        let output = folder.in_shell("export MESA_SHADER_CACHE_DISABLE=true; trap '' XFSZ; ulimit -f 0", line);
+        assert!(said(&output).starts_with("error: cannot write "), "{line}: {}", said(&output));
+        assert_eq!((output.status.code(), folder.names_in("")), (Some(1), before.clone()), "{line}");
+    }
+    assert_eq!(earlier.map(|name| folder.bytes(name)), [b"earlier"; 5]);
 }
 
 #[test]
@@ -177,6 +203,7 @@ fn options_that_do_not_fit_the_output_are_refused() {
         ("-o a.xyz", "its extension names no known format"),
         ("-o a.png --frames 0..2", "a picture holds one frame"),
         ("-o a.jpg --depth 16", "only PNG, TIFF and raw frames have 16 bits"),
+        ("-o - --probe 0,0", "cannot share standard output"),
         ("-o a.mp4 --resume", "only a sequence"),
         ("-o a.wav", "no shader here has a `mainSound` function"),
         ("-o a.mp4 --duration 1e12", "the limit is frame 2147483647"),

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
-use fragloom::{Depth, Diagnostic, Document, PendingFile, Result, Schedule};
+use fragloom::{Depth, Diagnostic, Files, PendingFile, Result, Schedule};
 use serde_json::{Value, json};
 
-use crate::arguments::{DocumentArguments, EngineArguments};
-use crate::export::ExportArguments;
+use crate::rendering::Rendering;
 use crate::report;
 
 const DEFAULT_TASKS: u64 = 16;
@@ -26,8 +25,6 @@ const FOR_DRAWING: [&str; 1] = ["resume"];
 
 #[derive(Args)]
 pub struct Job {
-    /// A scene or a shader
-    file: PathBuf,
     /// The video or the sequence that the job is to make
     #[arg(short, long, allow_hyphen_values = true)]
     output: PathBuf,
@@ -38,19 +35,15 @@ pub struct Job {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     chunk: Option<u64>,
     #[command(flatten)]
-    export: ExportArguments,
-    #[command(flatten)]
-    document: DocumentArguments,
-    #[command(flatten)]
-    engine: EngineArguments,
+    rendering: Rendering,
 }
 
 impl Job {
     /// `given` is this command's own line, whose options are passed on to each `render`.
     pub fn execute(&self, given: &ArgMatches) -> Result<()> {
-        let options = self.document.options();
-        let (mut document, mut engine) = (Document::open(&self.file, &options)?, self.engine.engine()?);
-        let export = fragloom::Export { resume: false, ..self.export.export(self.output.clone(), self.document.alpha) };
+        let files = Files::default();
+        let (mut document, mut engine) = self.rendering.open(&files)?;
+        let export = fragloom::Export { resume: false, ..self.rendering.export(self.output.clone()) };
         let schedule = engine.schedule(&mut document, &export)?;
         if !schedule.is_video && !schedule.is_sequence || export.from_frames.is_some() {
             return Err(Diagnostic::error("a job draws a video, or a sequence such as frame%04d.png"));
@@ -59,7 +52,7 @@ impl Job {
         let name: String = name.chars().take_while(|letter| !"%{".contains(*letter)).take(100).collect();
         let name = if name.is_empty() { "frames" } else { &name };
         let path = self.template.clone().unwrap_or_else(|| format!("{name}.job.json").into());
-        if options.files.has_read(&path) {
+        if files.has_read(&path) {
             return Err(Diagnostic::error(format!("cannot write {}: it is also an input", path.display())));
         }
 
@@ -104,7 +97,7 @@ impl Job {
     ) -> Result<Vec<Value>> {
         let date = schedule.clock.start.timestamp().display_with_offset(schedule.clock.start.offset());
         let pinned = [format!("--fps={}", schedule.rate), format!("--date={date}")];
-        let (output, file) = (text(self.output.as_os_str())?, text(self.file.as_os_str())?);
+        let (output, file) = (text(self.output.as_os_str())?, text(self.rendering.file.as_os_str())?);
         let mut script = |frames: &str, own: Vec<String>, left_out: &[&str]| -> Result<Value> {
             let words =
                 pinned.iter().cloned().chain(own).chain(passed_on(given, left_out)?).chain(["--".into(), file.into()]);

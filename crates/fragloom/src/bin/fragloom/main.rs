@@ -4,12 +4,12 @@ mod arguments;
 mod check;
 mod devices;
 mod explain;
-mod export;
 mod interrupt;
 mod job;
 mod new;
 mod progress;
 mod render;
+mod rendering;
 mod report;
 mod run;
 #[cfg(feature = "serve")]

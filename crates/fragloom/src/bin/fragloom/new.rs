@@ -1,10 +1,9 @@
 //! `fragloom new`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use fragloom::{Diagnostic, Dialect, Document, Result};
+use fragloom::{Diagnostic, Dialect, Document, PendingFile, Result};
 
 use crate::report;
 
@@ -36,8 +35,10 @@ impl New {
                 Diagnostic::error(format!("{name} has the wrong extension: a scene, and only a scene, ends in .fl"));
             return Err(error.hint(format!("name it {}", path.with_extension(extension).display())));
         }
-        let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.map_err(|cause| Diagnostic::error(format!("cannot write {name}: {cause}")))?;
+        if path.symlink_metadata().is_ok() {
+            return Err(Diagnostic::error(format!("cannot write {name}: it exists already")));
+        }
+        PendingFile::write(&path, text.as_bytes())?;
         report::output(format_args!("wrote {name}; see it with `fragloom {name}`"))
     }
 }

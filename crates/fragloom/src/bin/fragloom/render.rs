@@ -9,15 +9,12 @@ use fragloom::{
     write_picture,
 };
 
-use crate::arguments::{DocumentArguments, EngineArguments};
-use crate::export::ExportArguments;
 use crate::progress::Meter;
+use crate::rendering::Rendering;
 use crate::report;
 
 #[derive(Args)]
 pub struct Render {
-    /// A scene or a shader
-    file: PathBuf,
     /// The file to write. Its extension picks the format; frame%04d.png is a sequence, and - is raw RGBA on standard output
     #[arg(short, long, allow_hyphen_values = true, required_unless_present_any = ["expect", "probe"])]
     output: Option<PathBuf>,
@@ -37,11 +34,7 @@ pub struct Render {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    export: ExportArguments,
-    #[command(flatten)]
-    document: DocumentArguments,
-    #[command(flatten)]
-    engine: EngineArguments,
+    rendering: Rendering,
 }
 
 impl Render {
@@ -54,10 +47,7 @@ impl Render {
         let files = Files::default();
         let expected =
             self.expect.as_deref().map(|path| read_picture(&files, path).map(|picture| (path, picture))).transpose()?;
-        let open = || -> Result<_> {
-            let options = fragloom::Options { files: files.clone(), ..self.document.options() };
-            Ok((Document::open(&self.file, &options)?, self.engine.engine()?))
-        };
+        let open = || self.rendering.open(&files);
         if let Some(output) = &self.output {
             self.write(open()?, output)?;
         }
@@ -69,6 +59,9 @@ impl Render {
 
     fn write(&self, (mut document, mut engine): (Document, Engine), output: &Path) -> Result<()> {
         if output == Path::new("-") {
+            if !self.probe.is_empty() {
+                return Err(Diagnostic::error("raw frames and `--probe` cannot share standard output"));
+            }
             if std::io::stdout().is_terminal() {
                 return Err(Diagnostic::error("raw frames are not for a terminal").hint("pipe them into a program"));
             }
@@ -77,7 +70,7 @@ impl Render {
                 other => report::message(other),
             });
         }
-        let (export, mut meter) = (self.export.export(output.to_owned(), self.document.alpha), Meter::new(self.quiet));
+        let (export, mut meter) = (self.rendering.export(output.to_owned()), Meter::new(self.quiet));
         let exported = engine.export(&mut document, &export, &mut |progress| meter.watch(progress));
         drop(meter);
         let exported = exported?;
@@ -88,7 +81,7 @@ impl Render {
     }
 
     fn print_probes(&self, (mut document, mut engine): (Document, Engine)) -> Result<()> {
-        let (take, mut meter) = (self.export.take(self.document.alpha), Meter::new(self.quiet));
+        let (take, mut meter) = (self.rendering.take(), Meter::new(self.quiet));
         let values = engine.probe(&mut document, &take, &self.probe, &mut |progress| meter.watch(progress))?;
         let mut values = values.into_iter().flatten();
         values.try_for_each(|[red, green, blue, alpha]| report::output(format_args!("{red} {green} {blue} {alpha}")))
@@ -100,10 +93,9 @@ impl Render {
         path: &Path,
         expected: &fragloom::Picture,
     ) -> Result<()> {
-        let (alpha, mut meter) = (self.document.alpha, Meter::new(self.quiet));
-        let encoding = Encoding { alpha, ..Encoding::default() };
-        let actual =
-            engine.still(&mut document, &self.export.take(alpha), encoding, &mut |progress| meter.watch(progress))?;
+        let (take, mut meter) = (self.rendering.take(), Meter::new(self.quiet));
+        let encoding = Encoding { alpha: take.alpha, ..Encoding::default() };
+        let actual = engine.still(&mut document, &take, encoding, &mut |progress| meter.watch(progress))?;
         let Some(actual) = actual else { return Ok(()) };
         let (name, [size, expected_size]) =
             (path.display(), [&actual, expected].map(|it| format!("{}x{}", it.width, it.height)));

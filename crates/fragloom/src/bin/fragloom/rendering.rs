@@ -1,16 +1,18 @@
-//! The options that say what `render` and `job` write.
+//! What `render` and `job` share: the file, how it is drawn, and how it is written.
 
 use std::path::PathBuf;
 
 use clap::Args;
-use fragloom::{Export, MAX_SUPERSAMPLE, Rate, Sound, Span, Take};
+use fragloom::{Document, Engine, Export, Files, MAX_SUPERSAMPLE, Options, Rate, Result, Sound, Span, Take};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned, civil};
 
-use crate::arguments;
+use crate::arguments::{self, DocumentArguments, EngineArguments};
 
 #[derive(Args)]
-pub struct ExportArguments {
+pub struct Rendering {
+    /// A scene or a shader
+    pub file: PathBuf,
     /// Frames a second, such as 30 or 30000/1001 [default: the scene's, else the first video's, else 60]
     #[arg(long)]
     fps: Option<Rate>,
@@ -62,10 +64,19 @@ pub struct ExportArguments {
     /// Make the video from a finished sequence, such as frame%04d.png, in place of drawing
     #[arg(long, value_name = "NAME")]
     from_frames: Option<PathBuf>,
+    #[command(flatten)]
+    document: DocumentArguments,
+    #[command(flatten)]
+    engine: EngineArguments,
 }
 
-impl ExportArguments {
-    pub fn take(&self, alpha: bool) -> Take {
+impl Rendering {
+    pub fn open(&self, files: &Files) -> Result<(Document, Engine)> {
+        let options = Options { files: files.clone(), ..self.document.options() };
+        Ok((Document::open(&self.file, &options)?, self.engine.engine()?))
+    }
+
+    pub fn take(&self) -> Take {
         let first = self.frame.or(self.frames.map(|[first, _]| first));
         Take {
             rate: self.fps,
@@ -74,14 +85,14 @@ impl ExportArguments {
             length: self.frames.map(|[first, end]| Span::Frames(end - first)).or(self.duration.map(Span::Seconds)),
             supersample: self.supersample.unwrap_or(1),
             dither: self.dither,
-            alpha,
+            alpha: self.document.alpha,
         }
     }
 
-    pub fn export(&self, output: PathBuf, alpha: bool) -> Export {
+    pub fn export(&self, output: PathBuf) -> Export {
         Export {
             output,
-            take: self.take(alpha),
+            take: self.take(),
             deep: self.depth.as_deref() == Some("16"),
             quality: self.quality,
             codec: self.codec.clone(),

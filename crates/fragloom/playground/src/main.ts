@@ -10,6 +10,7 @@ import { connectControls } from "./panels/controls";
 import { connectInside } from "./panels/inside";
 import { connectLesson } from "./panels/lesson";
 import { showLessons, showLibrary } from "./panels/library";
+import { connectProject } from "./panels/project";
 import { connectStage } from "./panels/stage";
 import { connectTextures } from "./panels/textures";
 import { connectTransport } from "./panels/transport";
@@ -28,6 +29,7 @@ for (const connect of [
   connectTextures,
   connectInside,
   connectLesson,
+  connectProject,
   connectDisk,
 ]) {
   connect(app);

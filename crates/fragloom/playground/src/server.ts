@@ -35,6 +35,7 @@ export const server = {
   save: (name: string, text: string, expected: string | null) =>
     call<Saved>("PUT", "file", name, JSON.stringify({ text, expected })),
   upload: (file: File) => call<string>("POST", "upload", file.name, file),
+  importProject: (name: string, json: string) => call<string>("POST", "import", name, json),
   readDraft: (name: string) => call<unknown>("GET", "draft", name),
   writeDraft: (name: string, json: string) => call<null>("PUT", "draft", name, json),
 };

@@ -57,6 +57,29 @@ test("each file of a project has a tab, and an error leads to its own", async ({
   await expect(playground.code).toHaveText("const vec3 INK = ;");
 });
 
+test("a project's JSON is split into tabs in a folder of its own, and is left as it was", async ({
+  playground,
+  page,
+}) => {
+  const renderpass = [
+    { type: "common", inputs: [], outputs: [], code: "const vec3 INK = vec3(0, 0, 1);" },
+    { type: "image", inputs: [], outputs: [], code: toy("INK, 1") },
+  ];
+  const json = JSON.stringify({ info: { name: "Ink" }, renderpass });
+  await playground.open({ "ink.json": json, "ink/image.glsl": "taken" });
+  await playground.shows(BLUE);
+  await playground.press("Split into tabs");
+  await playground.tab("common.glsl");
+  await playground.type("const vec3 INK = vec3(1, 0, 0);");
+  await playground.shows(RED);
+  await expect(page.locator("#project")).toBeHidden();
+  expect(["ink.json", "ink/image.glsl", "ink-2/image.glsl"].map((name) => playground.read(name))).toEqual([
+    json,
+    "taken",
+    toy("INK, 1"),
+  ]);
+});
+
 test("every starter draws a picture with no problem", async ({ playground, page }) => {
   await playground.open();
   const dialects = ["Shadertoy mainImage", "Shadertoy project", "LÖVE", "WebGL", "Flitter", "Trial", "Scene"];

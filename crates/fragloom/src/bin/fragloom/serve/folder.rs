@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use fragloom::{Diagnostic, Files, PendingFile, Project, Result, Source};
+use fragloom::{Diagnostic, Files, Overwrite, PendingFile, Project, Result, Source};
 use serde::Serialize;
 
 const MAX_LISTED: usize = 20_000;
@@ -104,6 +104,20 @@ impl Folder {
             break;
         }
         Ok(name)
+    }
+
+    /// Gives each tab of a Shadertoy project's JSON a file, in a new folder beside it. Gives the manifest's name.
+    pub fn import(&self, name: &str, json: Vec<u8>) -> Result<String> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let path = self.resolve(name)?;
+        let files = self.files()?.with_file(&path, json);
+        let project = Project::load(&files, &path, None)?;
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let mut names = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        let is_free = |name: &String| self.root.join(name).symlink_metadata().is_err();
+        let folder = names.find(is_free).expect("there are names without end");
+        project.import(&files, &self.resolve(&folder)?, Overwrite::Refuse)?;
+        Ok(format!("{folder}/{MANIFEST}"))
     }
 
     /// The real path of a file that need not exist yet, if that is beneath the folder.

@@ -66,6 +66,7 @@ fn route(Server { guard, folder, drafts, first, .. }: &Server, request: &mut Req
             Response::json(folder.save(name, &text, expected.as_deref())?)
         }
         ("POST", "/upload") => Response::json(folder.upload(name, &request.body(name, MAX_UPLOAD_BYTES)?)?),
+        ("POST", "/import") => Response::json(folder.import(name, request.body(name, MAX_MESSAGE_BYTES)?)?),
         ("GET", "/draft") => Response::json(drafts.read(name)?),
         ("PUT", "/draft") => {
             let draft = serde_json::from_slice(&request.body("the draft", MAX_MESSAGE_BYTES)?)?;

@@ -27,6 +27,8 @@ jobs:
           node-version: 20
       - run: rustup update stable
       - run: cargo +stable build --release --locked --bin fragloom
+      # The build carries on without the playground's page, which a release must have.
+      - run: test -s crates/fragloom/playground/dist/app.js
       - run: |
           mkdir fragloom
           cp -r "target/release/${{ matrix.program }}" README.md LICENSE-* docs examples fragloom

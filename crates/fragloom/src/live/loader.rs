@@ -65,16 +65,16 @@ impl Loader {
     fn run(mut self, report: &dyn Fn(Verdict)) {
         while !self.is_closed {
             let mut worker = Worker::start((self.command)());
-            let mut greeted = worker.as_mut().map(|worker| worker.send(&self.device, Vec::new())).is_ok();
+            let mut is_usable = worker.as_mut().map(|worker| worker.send(&self.device, Vec::new())).is_ok();
             for _ in 0..TRIALS_A_PROCESS {
                 let Some(job) = self.next_job() else { return };
                 let mut verdict = Verdict { serial: job.serial, seen: Vec::new(), outcome: Err(stopped(&job, "")) };
                 match &mut worker {
-                    Ok(worker) => greeted = self.try_job(worker, &job, &mut verdict),
+                    Ok(worker) => is_usable = self.try_job(worker, &job, &mut verdict),
                     Err(lost) => verdict.outcome = Err(stopped(&job, lost)),
                 }
                 report(verdict);
-                if !greeted {
+                if !is_usable {
                     break;
                 }
             }

@@ -221,11 +221,10 @@ impl Show {
 
     fn show(&mut self, index: usize) -> Result<()> {
         let view = &mut self.views[index];
-        let Some((engine, picture)) =
-            Some(self.player.picture_for(index, self.shower.as_mut())?).filter(|_| view.is_seen())
-        else {
+        if !view.is_seen() {
             return Ok(());
-        };
+        }
+        let (engine, picture) = self.player.picture_for(index, self.shower.as_mut())?;
         let captions = match index == 0 && !view.is_fullscreen() {
             true => self.captions.layers(engine, view.size(), view.density())?,
             false => Vec::new(),

@@ -42,6 +42,7 @@ fn wrong_usage_exits_with_2() {
     let folder = Folder::with(&[("red.fl", RED)]);
     assert!(folder.exits(2, "render red.fl").1.contains("--output"));
     assert!(folder.exits(2, "render red.fl -o out.png --size 0x4").1.contains("WIDTHxHEIGHT"));
+    assert!(folder.exits(2, "new glsl").1.contains("': `glsl` is not a dialect; the dialects are flitter, "));
 }
 
 #[test]
@@ -93,6 +94,7 @@ fn check_does_not_pass_an_empty_folder_or_files_that_include_each_other() {
         ("ring/b.glsl", "#include \"a.glsl\"\n"),
     ]);
     assert!(folder.error("check empty").contains("no scene or shader"));
+    assert!(!folder.error("check none.glsl").contains("this is in"));
     assert!(folder.error("check ring").contains("2 of 2 files"));
 }
 

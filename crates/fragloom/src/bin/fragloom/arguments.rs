@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 use fragloom::trial::Classes;
@@ -114,7 +115,8 @@ impl EngineArguments {
 }
 
 pub fn dialect(name: &str) -> Result<Dialect, String> {
-    name.parse::<Dialect>().map_err(|error| error.to_string())
+    name.parse::<Dialect>()
+        .map_err(|error| [error.message].into_iter().chain(error.hints).collect::<Vec<_>>().join("; "))
 }
 
 fn define(text: &str) -> Result<(String, Vector), &'static str> {
@@ -167,4 +169,9 @@ pub fn rate(text: &str) -> Result<f64, &'static str> {
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
     let seconds = fragloom::parse_time(text).filter(|seconds| seconds.is_finite() && *seconds >= 0.0);
     seconds.ok_or("expected seconds, or a time such as 1:30")
+}
+
+pub fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = Duration::try_from_secs_f64(seconds(text)?).ok();
+    limit.filter(|limit| !limit.is_zero()).ok_or("expected seconds, above 0")
 }

@@ -135,10 +135,9 @@ fn errors_in(file: &Path, options: &Options, engine: &mut Engine) -> Result<Vec<
 
 /// Among many files, an error with no place of its own must still say which one it is about.
 fn naming(path: &Path, diagnostic: &Diagnostic) -> Diagnostic {
-    match diagnostic.location() {
-        Some(_) => diagnostic.clone(),
-        None => diagnostic.clone().hint(format!("this is in {}", path.display())),
-    }
+    let name = path.to_string_lossy();
+    let is_named = diagnostic.location().is_some() || diagnostic.message.contains(&*name);
+    if is_named { diagnostic.clone() } else { diagnostic.clone().hint(format!("this is in {name}")) }
 }
 
 fn as_json(checked: &Path, diagnostic: &Diagnostic) -> Value {

@@ -45,7 +45,7 @@ pub struct Run {
     #[arg(long, value_parser = scale)]
     scale: Option<f64>,
     /// Refuse a change if one of its frames takes longer than this many seconds
-    #[arg(long, value_name = "T", default_value = "3", value_parser = limit)]
+    #[arg(long, value_name = "T", default_value = "3", value_parser = arguments::time_limit)]
     frame_limit: Duration,
     /// Keep each page's time and state in this file, and carry on from it
     #[arg(long, value_name = "FILE")]
@@ -196,7 +196,7 @@ impl Run {
     }
 }
 
-fn this_program() -> Result<PathBuf> {
+pub fn this_program() -> Result<PathBuf> {
     // This name holds even if the file is replaced by a newer build in the middle of a run.
     let lasting = Some(PathBuf::from("/proc/self/exe")).filter(|path| path.exists());
     let found = lasting.map_or_else(std::env::current_exe, Ok);
@@ -206,11 +206,6 @@ fn this_program() -> Result<PathBuf> {
 fn scale(text: &str) -> Result<f64, &'static str> {
     let scale = arguments::rate(text).ok().filter(|scale| (1.0 / 64.0..=4.0).contains(scale));
     scale.ok_or("expected a scale from 1/64 to 4, such as 0.5")
-}
-
-fn limit(text: &str) -> Result<Duration, &'static str> {
-    let limit = Duration::try_from_secs_f64(arguments::seconds(text)?).ok();
-    limit.filter(|limit| !limit.is_zero()).ok_or("expected seconds, above 0")
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -38,7 +38,7 @@ pub struct Serve {
     #[arg(long)]
     no_open: bool,
     /// Stop a shader that takes longer than this to compile and draw a frame, in seconds
-    #[arg(long, value_name = "T", default_value = "10", value_parser = time_limit)]
+    #[arg(long, value_name = "T", default_value = "10", value_parser = arguments::time_limit)]
     time_limit: Duration,
     /// The renderer, by its number or a part of its name in `fragloom devices`
     #[arg(long, value_name = "DEVICE")]
@@ -94,9 +94,4 @@ impl Serve {
             error.hint("`--port 0` picks a free one")
         })
     }
-}
-
-fn time_limit(text: &str) -> Result<Duration, &'static str> {
-    let limit = Duration::try_from_secs_f64(arguments::seconds(text)?).ok();
-    limit.filter(|limit| !limit.is_zero()).ok_or("expected a time above 0")
 }

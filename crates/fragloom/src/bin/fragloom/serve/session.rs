@@ -21,6 +21,7 @@ use super::Server;
 use super::http::Request;
 use super::painter::Answer;
 use super::routes::MAX_MESSAGE_BYTES;
+use crate::run::this_program;
 
 /// How long a change on disk may wait to be told of.
 const IDLE: Duration = Duration::from_millis(50);
@@ -128,7 +129,7 @@ impl Session<'_> {
     }
 
     fn start_painter(&self) -> Result<Worker, Lost> {
-        let mut command = Command::new(std::env::current_exe().map_err(broken)?);
+        let mut command = Command::new(this_program().map_err(|error| Lost::Broken(error.message))?);
         command.current_dir(self.server.folder.root()).args(["serve", "--painter"]);
         command.args(self.server.device.iter().map(|device| format!("--device={device}")));
         let mut painter = Worker::start(command)?;

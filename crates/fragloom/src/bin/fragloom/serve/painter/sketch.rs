@@ -77,7 +77,7 @@ impl Sketch {
     }
 
     fn is_scene(&self) -> bool {
-        Path::new(&self.entry).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fl"))
+        Document::is_scene(Path::new(&self.entry))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Triangle meshes: the primitives, model files, and the ways of giving a mesh normals and a texture map.
 
+mod gltf_file;
 mod hull;
 mod mapping;
 mod primitives;
 mod read;
-mod scene_file;
 mod shading;
 mod union;
 

@@ -50,6 +50,19 @@ fn obj_and_stl_are_read_however_they_were_saved() {
 }
 
 #[test]
+fn an_stl_header_may_hold_anything() {
+    let triangle = read("a.stl", STL).unwrap();
+    for name in [&b""[..], b" pi\xe8ce"] {
+        let facets = STL.trim_start_matches("solid a").trim_end_matches(" a\n").as_bytes();
+        assert_eq!(read("a.stl", [b"solid", name, facets, name].concat()).unwrap(), triangle);
+    }
+    for header in ["", "solid a\n"] {
+        let binary = [format!("{header:80}").as_bytes(), &1u32.to_le_bytes(), &[0; 12], &points(), &[0; 2]].concat();
+        assert_eq!(read("a.stl", binary).unwrap(), triangle);
+    }
+}
+
+#[test]
 fn gltf_nodes_place_their_meshes_wherever_the_buffer_is() {
     let mesh = read("a.gltf", GLTF).unwrap();
     assert_eq!(mesh.bounds(), [DVec3::new(-2.0, 0.0, 5.0), DVec3::new(0.0, 2.0, 5.0)]);

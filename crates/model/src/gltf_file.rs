@@ -9,14 +9,14 @@ use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Primitive, Semantic, buffer};
 
-use crate::read::{assemble, fault};
+use crate::read::{assemble, fault, without_byte_order_mark};
 use crate::{MAX_TRIANGLES, Mesh, too_large};
 
 /// Extensions that change what the geometry's bytes mean. Any other is about looks, which are not read.
 const PACKINGS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization"];
 
-pub fn read(path: &Path, bytes: &[u8], bytes_of: &mut dyn FnMut(&Path) -> Result<Vec<u8>>) -> Result<Mesh> {
-    let Gltf { document, mut blob } = parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+pub(crate) fn read(path: &Path, bytes: &[u8], bytes_of: &mut dyn FnMut(&Path) -> Result<Vec<u8>>) -> Result<Mesh> {
+    let Gltf { document, mut blob } = parse(without_byte_order_mark(bytes))?;
     let mut load = |buffer: buffer::Buffer<'_>| match buffer.source() {
         buffer::Source::Bin => blob.take().ok_or_else(|| fault("its binary part is missing")),
         buffer::Source::Uri(uri) => match uri.strip_prefix("data:").and_then(|uri| uri.split_once(";base64,")) {

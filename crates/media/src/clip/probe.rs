@@ -19,6 +19,8 @@ const ENTRIES: &str = "packet=codec_type,stream_index,pts,duration,flags:stream=
 /// What the demuxers say of a file whose end is missing.
 const CUT_SHORT: [&str; 3] = ["partial file", "File ended prematurely", "moov atom not found"];
 const MAX_SIDE: u32 = 16384;
+/// The most seconds that an encoder adds round a sound.
+const MAX_PADDING: f64 = 0.25;
 
 /// A line of the report: `section|key=value|...`.
 pub(super) struct Entry<'a>(&'a str);
@@ -43,6 +45,8 @@ impl<'a> Entry<'a> {
 #[derive(Default)]
 struct Report {
     packets: BTreeMap<usize, Packets>,
+    /// For each stream of sound, the stamps at which its packets start and end.
+    sound_spans: BTreeMap<usize, [i64; 2]>,
     streams: Vec<String>,
     format: String,
 }
@@ -50,9 +54,14 @@ struct Report {
 impl Report {
     fn add(&mut self, line: String) {
         let entry = Entry(&line);
+        let stream = || entry.number("stream_index").unwrap_or_default();
         match line.split('|').next().unwrap_or_default() {
-            "packet" if entry.text("codec_type") == "video" => {
-                self.packets.entry(entry.number("stream_index").unwrap_or_default()).or_default().add(&entry);
+            "packet" if entry.text("codec_type") == "video" => self.packets.entry(stream()).or_default().add(&entry),
+            "packet" if entry.text("codec_type") == "audio" => {
+                let Some(stamp) = entry.number::<i64>("pts") else { return };
+                let [start, end] = self.sound_spans.entry(stream()).or_insert([stamp; 2]);
+                *start = stamp.min(*start);
+                *end = stamp.saturating_add(entry.number("duration").unwrap_or(0)).max(*end);
             }
             "stream" => self.streams.push(line),
             "format" => self.format = line,
@@ -65,6 +74,16 @@ impl Report {
     fn stream(&self, kind: &str) -> Option<Entry<'_>> {
         let mut streams = self.streams.iter().map(|line| Entry(line));
         streams.find(|stream| stream.text("codec_type") == kind && stream.text("attached_pic") != "1")
+    }
+
+    /// The header's length leaves out the encoder's padding, but a browser's recording has none, and that of a bare AAC
+    /// or MP3 stream is a guess from its first packets.
+    fn sound_duration(&self) -> Option<f64> {
+        let (stream, stated) = (self.stream("audio")?, Entry(&self.format).number::<f64>("duration"));
+        let span = stream.number("index").and_then(|index| self.sound_spans.get(&index));
+        let measured =
+            span.zip(stream.ratio("time_base")).map(|([start, end], tick)| end.abs_diff(*start) as f64 * tick);
+        measured.filter(|measured| stated.is_none_or(|stated| (stated - measured).abs() > MAX_PADDING)).or(stated)
     }
 }
 
@@ -96,7 +115,7 @@ impl Clip {
         let video = video.transpose()?;
         let sound_codec = report.stream("audio").map(|stream| stream.text("codec_name").to_owned());
         let timeline = video.as_ref().map(|video| &video.timeline);
-        let duration = timeline.map(Timeline::duration).or(sound_codec.as_ref().and(format.number("duration")));
+        let duration = timeline.map(Timeline::duration).or_else(|| report.sound_duration());
         let duration =
             duration.filter(|duration| *duration > 0.0).ok_or_else(|| refuse("it holds no video or sound"))?;
         let start = timeline.and_then(Timeline::start).zip(format.number::<f64>("start_time"));

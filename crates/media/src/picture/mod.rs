@@ -70,7 +70,7 @@ impl Picture {
     }
 
     /// The pixels as encoded sRGB of 16 bits.
-    pub fn to_u16(&self) -> Vec<u16> {
+    pub(crate) fn to_u16(&self) -> Vec<u16> {
         match &self.pixels {
             Pixels::U16(values) => values.clone(),
             _ => self.encoded(),

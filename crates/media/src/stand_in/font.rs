@@ -13,41 +13,8 @@ const EXTRA_WEIGHT: f32 = 0.5;
 const SYMBOL_BOX: Vec2 = vec2(50.0, 40.0);
 const LINES_PER_CURVE: usize = 4;
 
-/// Cells 0 to 31. Those that the font lacks are put together from several glyphs.
-const SYMBOLS: [&str; 32] = [
-    "❙◀◀",
-    "◀◀",
-    "◀",
-    "●",
-    "■",
-    "▶",
-    "▮▮",
-    "▶▶",
-    "▶▶❙",
-    "♩",
-    "♪",
-    "♫",
-    "♬",
-    "♭",
-    "♮",
-    "♯", //
-    "←",
-    "↑",
-    "→",
-    "↓",
-    "↔",
-    "↕",
-    "↖",
-    "↗",
-    "↘",
-    "↙",
-    "↺",
-    "↻",
-    "★",
-    "☻",
-    "▶▪",
-    "((▶",
-];
+/// Cells 0 to 31, with spaces between. Those that the font lacks are put together from several glyphs.
+const SYMBOLS: &str = "❙◀◀ ◀◀ ◀ ● ■ ▶ ▮▮ ▶▶ ▶▶❙ ♩ ♪ ♫ ♬ ♭ ♮ ♯ ← ↑ → ↓ ↔ ↕ ↖ ↗ ↘ ↙ ↺ ↻ ★ ☻ ▶▪ ((▶";
 /// Cells 128 to 159.
 const GREEK_AND_MATHS: &str = "αβγδεθλμξπρστφψωΓΔΘΛΠΣΦΨΩ∞ƒ∘∫∂∇√";
 
@@ -62,7 +29,7 @@ pub(super) fn atlas(size: usize) -> Vec<u8> {
 /// In the cell's pixels, from its top left.
 fn outline(face: &Face, code: u8) -> Vec<Line> {
     let text = match code {
-        0..32 => SYMBOLS[usize::from(code)].to_owned(),
+        0..32 => SYMBOLS.split(' ').skip(usize::from(code)).take(1).collect(),
         127 | 173 => String::new(),
         128..160 => GREEK_AND_MATHS.chars().skip(usize::from(code - 128)).take(1).collect(),
         _ => char::from(code).to_string(),

@@ -35,3 +35,15 @@ fn the_spectrum_fades_by_a_fifth_each_sixtieth_in_any_order() {
     assert_eq!(tone(&studio).texture(135.0 / 60.0).unwrap(), played[15]);
     assert_eq!(sound.position(2.25), 0.25);
 }
+
+#[test]
+fn a_sound_has_its_length_where_the_header_lacks_or_guesses_it() {
+    let studio = Studio::new();
+    let silence_then_noise = "-f lavfi -i aevalsrc='gte(t,2)*random(0)':d=4";
+    for (name, format) in [("a.webm", "webm"), ("a.flac", "flac"), ("a.aac", "adts"), ("a.mp3", "mp3 -q:a 2")] {
+        // Through a pipe, as from a recorder, the header is never gone back to.
+        std::fs::write(studio.path(name), studio.ffmpeg(&format!("{silence_then_noise} -f {format} -"))).unwrap();
+        let duration = studio.clip(name).duration();
+        assert!((duration - 4.0).abs() < 0.1, "{name} lasts {duration}");
+    }
+}

@@ -98,8 +98,11 @@ impl std::error::Error for Diagnostic {}
 /// The known name that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let allowed_edits = name.chars().count().div_ceil(3);
-    let scored = known.into_iter().map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
+    let length = name.chars().count();
+    let allowed_edits = length.div_ceil(3);
+    // A value can be a whole file's text, which would take minutes to compare with each name.
+    let of_like_length = known.into_iter().filter(|other| other.chars().count().abs_diff(length) <= allowed_edits);
+    let scored = of_like_length.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
     scored.filter(|(edits, _)| *edits <= allowed_edits).min().map(|(_, other)| other)
 }
 
@@ -126,5 +129,6 @@ mod tests {
     #[test]
     fn a_distant_name_is_not_suggested() {
         assert_eq!(nearest("physics", ["blur", "noise"]), None);
+        assert_eq!(nearest(&"blur".repeat(1 << 20), ["bloom"; 1000]), None);
     }
 }

@@ -1,14 +1,15 @@
 //! The time that a frame of each scene in `scenes/` takes to evaluate, and to drop.
 //!
-//! As in the engine, a frame's tree is held until the next one has been made. An argument picks scenes by name.
+//! As in the engine, a frame's tree is held until the next one has been made. An argument picks other scenes: it is a
+//! shell pattern, taken from `scenes/` unless it is absolute. `bench/evaluate` times Flitter beside this.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fragloom_base::{Diagnostic, Files, Result};
-use fragloom_lang::{Globals, Host, Scene, Vector};
+use fragloom_lang::{Globals, Host, Node, Scene, Vector};
 
-const TIME_PER_SCENE: Duration = Duration::from_millis(700);
+const TIME_PER_SCENE: Duration = Duration::from_millis(250);
 
 struct Silent;
 
@@ -32,30 +33,37 @@ impl Host for Silent {
     }
 }
 
-/// The time to load and evaluate the first frame, and the median of the later frames.
-fn measure(path: &Path) -> Result<[Duration; 2]> {
+fn count(nodes: &[Node]) -> usize {
+    nodes.iter().map(|node| 1 + count(node.children())).sum()
+}
+
+fn globals(frame: u64) -> Globals {
+    let (fps, time) = (30.0, frame as f64 / 30.0);
+    let steady = Globals { fps, delta: 1.0 / fps, tempo: 60.0, quantum: 4.0, performance: 1.0, ..Globals::default() };
+    Globals { frame, beat: time, time, clock: time, ..steady }
+}
+
+/// Prints the first frame's size, the time to load and evaluate it, and the median time of the later frames.
+fn measure(path: &Path) -> Result<()> {
     let start = Instant::now();
     let mut scene = Scene::load(path, &Files::default(), &[])?;
-    let mut tree = scene.evaluate(&Globals::default(), &mut Silent)?;
-    let (first, mut times) = (start.elapsed(), Vec::new());
+    let mut tree = scene.evaluate(&globals(0), &mut Silent)?;
+    let (first, nodes, mut times) = (start.elapsed(), count(&tree), Vec::new());
     while times.len() < 5 || start.elapsed() < first + TIME_PER_SCENE {
-        let globals = Globals { beat: (times.len() + 1) as f64 / 30.0, delta: 1.0 / 30.0, ..Globals::default() };
-        let frame = Instant::now();
+        let (globals, frame) = (globals(times.len() as u64 + 1), Instant::now());
         drop(std::mem::replace(&mut tree, scene.evaluate(&globals, &mut Silent)?));
         times.push(frame.elapsed());
     }
     times.sort();
-    Ok([first, times[times.len() / 2]])
+    let [first, frame] = [first, times[times.len() / 2]].map(|time| time.as_secs_f64());
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    println!("{name:<20}{nodes:>8}{:>18.3}{:>14.3}", first * 1e3, frame * 1e6);
+    Ok(())
 }
 
 fn main() -> Result<()> {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    println!("{:<14}{:>18}{:>14}", "scene", "first frame (ms)", "frame (µs)");
+    let pattern = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("*.fl".into());
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/scenes");
-    for path in Files::default().glob(&folder, &format!("{filter}*.fl"))? {
-        let [first, frame] = measure(&path)?.map(|time| time.as_secs_f64());
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        println!("{name:<14}{:>18.2}{:>14.2}", first * 1e3, frame * 1e6);
-    }
-    Ok(())
+    println!("{:<20}{:>8}{:>18}{:>14}", "scene", "nodes", "first frame (ms)", "frame (µs)");
+    Files::default().glob(&folder, &pattern)?.iter().try_for_each(|path| measure(path))
 }

@@ -113,6 +113,7 @@ impl Budget {
     }
 
     /// Refuses a vector of numbers that is too large before it is made. [`Self::admit`] counts it afterwards.
+    #[inline]
     pub fn check_room(&self, length: usize) -> Fallible<()> {
         check_length(length).and_then(|()| self.clone().allocate(length * size_of::<f64>()))
     }

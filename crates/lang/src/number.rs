@@ -55,25 +55,73 @@ const WHOLE: f64 = (1u64 << 52) as f64;
 /// [`f64::floor`], which is a call into the maths library on plain x86-64.
 #[inline]
 pub(crate) fn floor(x: f64) -> f64 {
-    if x.abs() < WHOLE {
-        let truncated = (x as i64 as f64).copysign(x);
-        if truncated > x { truncated - 1.0 } else { truncated }
-    } else {
-        x
-    }
+    let nearest = nearest_whole(x.abs()).copysign(x);
+    nearest - if nearest > x { 1.0 } else { 0.0 }
 }
+
+/// For a number that is not negative. The sum has no bits left for a fraction.
+#[inline]
+fn nearest_whole(x: f64) -> f64 {
+    let shift = if x < WHOLE { WHOLE } else { 0.0 };
+    x + shift - shift
+}
+
+/// Taylor's series for `sin(x) / x` and for `cos(x)`, in powers of `x²` from the first. Within an eighth of a turn,
+/// what they leave out is below the last bit.
+const SERIES: [[f64; 8]; 2] = {
+    let (mut series, mut term, mut power) = ([[0.0; 8]; 2], 1.0, 2);
+    while power < 18 {
+        term /= if power % 2 == 0 { -(power as f64) } else { power as f64 };
+        series[1 - power % 2][power / 2 - 1] = term;
+        power += 1;
+    }
+    series
+};
 
 /// The sine of an angle in turns, exact at every quarter turn.
 #[inline]
 pub(crate) fn sin_turns(turns: f64) -> f64 {
-    let quarters = turns.abs() * 4.0;
-    let nearest = if quarters < WHOLE { quarters + WHOLE - WHOLE } else { quarters };
-    let (quadrant, rest) = ((nearest as u64) & 3, (quarters - nearest) * FRAC_PI_2);
-    let magnitude = if quadrant & 1 == 0 { rest.sin() } else { rest.cos() };
-    if (quadrant >= 2) == (turns < 0.0) { magnitude } else { -magnitude }
+    // The last bits of a sum with this hold the other term, rounded.
+    const ROUNDER: f64 = 1.5 * WHOLE;
+    let quarters = (turns.abs() - nearest_whole(turns.abs())) * 4.0;
+    let rounded = quarters + ROUNDER;
+    let (quadrant, rest) = (rounded.to_bits() as usize & 3, (quarters - (rounded - ROUNDER)) * FRAC_PI_2);
+    let (terms, first) = (&SERIES[quadrant & 1], [rest, 1.0][quadrant & 1]);
+    let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
+    // In pairs, so that few steps wait for each other.
+    let pair = |index: usize| terms[index] + terms[index + 1] * square;
+    let tail = pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth) * (fourth * fourth);
+    let magnitude = first + first * square * tail;
+    magnitude * [1.0, -1.0][usize::from((quadrant >= 2) != (turns < 0.0))]
 }
 
 #[inline]
 pub(crate) fn cos_turns(turns: f64) -> f64 {
     sin_turns(turns + 0.25)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use super::*;
+
+    #[test]
+    fn floor_is_the_standard_one() {
+        let awkward = [0.0, 1e-300, 0.5, 1.0 - f64::EPSILON, 1.5, 2.5, WHOLE - 0.5, WHOLE + 1.0, 1e300, f64::INFINITY];
+        for x in awkward.into_iter().flat_map(|x| [x, -x]) {
+            assert_eq!(floor(x).to_bits(), x.floor().to_bits(), "{x}");
+        }
+        assert!(floor(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn sines_are_right_to_the_last_bits() {
+        for turns in (-4096..4096).map(|step| f64::from(step) / 8192.0) {
+            assert!((sin_turns(turns) - (turns * TAU).sin()).abs() < 2.0 * f64::EPSILON, "{turns}");
+            assert!((cos_turns(turns + 7.0) - (turns * TAU).cos()).abs() < 2.0 * f64::EPSILON, "{turns}");
+        }
+        assert_eq!([0.25, 0.5, -1.25, 1e300].map(sin_turns), [1.0, 0.0, -1.0, 0.0]);
+        assert!(sin_turns(f64::INFINITY).is_nan());
+    }
 }

@@ -8,7 +8,7 @@ use fragloom_base::{Diagnostic, Files, Result, Source};
 use crate::budget::Budget;
 use crate::builtins::Caches;
 use crate::compile::{Phase, Program, compile};
-use crate::eval::{Cell, Machine, Runtime};
+use crate::eval::{Cell, Machine, Runtime, Spare};
 use crate::host::Absent;
 use crate::syntax::{Expr, Kind, Name, parse};
 use crate::{Globals, Host, Node, Pragmas, Vector};
@@ -36,7 +36,8 @@ impl Scene {
         let mut unheard = Absent::default();
         let pragmas = read_pragmas(&file.pragmas, &source, &mut unheard)?;
         let folder = source.folder().to_owned();
-        let mut runtime = Runtime { budget, files: files.clone(), folder, caches: Caches::default() };
+        let mut runtime =
+            Runtime { budget, files: files.clone(), folder, caches: Caches::default(), spare: Spare::default() };
         let program = compile(&source, &file.body, names, &mut runtime, &mut unheard)?;
         Ok(Self { cells: Cell::row(program.cells), program, pragmas, runtime, frames: Default::default(), unheard })
     }
@@ -62,11 +63,6 @@ impl Scene {
         machine.nodes(&self.program.code, &mut self.cells, &mut nodes).map_err(|error| *error)?;
         self.frames[0] = nodes;
         Ok(self.frames[0].clone())
-    }
-
-    /// Whether the scene can look up `$key`.
-    pub fn reads_state(&self) -> bool {
-        self.program.reads_state
     }
 
     /// Whether a name that the scene was loaded with can matter, if only in a branch that a constant rules out.

@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use glam::{DMat3, DVec3};
 
+use super::maths::{fract, mix};
 use super::{exactly, expand};
 use crate::Vector;
 use crate::budget::Fallible;
 use crate::eval::Machine;
-use crate::number::{cos_turns, floor, sin_turns};
+use crate::number::{cos_turns, sin_turns};
 
 fn from_rows(rows: [[f64; 3]; 3]) -> DMat3 {
     DMat3::from_cols_array_2d(&rows).transpose()
@@ -19,20 +20,15 @@ fn unit(x: f64) -> f64 {
     if x > 0.0 { x.min(1.0) } else { 0.0 }
 }
 
+#[inline]
 fn from_hsl(hue: f64, saturation: f64, lightness: f64) -> Vector {
     let high =
         if lightness <= 0.5 { lightness * (saturation + 1.0) } else { lightness + saturation - lightness * saturation };
     let low = lightness * 2.0 - high;
-    let channel = |offset: f64| {
-        let sixths = hue * 6.0 + offset;
-        match sixths - floor(sixths / 6.0) * 6.0 {
-            rising @ ..1.0 => low + (high - low) * rising,
-            ..3.0 => high,
-            falling @ ..4.0 => low + (high - low) * (4.0 - falling),
-            _ => low,
-        }
-    };
-    [channel(2.0), channel(0.0), channel(-2.0)].into()
+    // Each channel is full within a sixth of a turn of its own hue, and gone at two sixths.
+    let sixths = fract(hue) * 6.0;
+    let nearness = [(sixths - 3.0).abs() - 1.0, 2.0 - (sixths - 2.0).abs(), 2.0 - (sixths - 4.0).abs()];
+    Vector::from_fn(3, |channel| mix(unit(nearness[channel]), low, high))
 }
 
 pub(super) fn hsl(arguments: &[Vector]) -> Option<Vector> {

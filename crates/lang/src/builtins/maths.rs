@@ -7,8 +7,19 @@ use crate::eval::Machine;
 use crate::number::floor;
 use crate::value::{Vector, repeating};
 
+#[inline]
 pub(super) fn fract(x: f64) -> f64 {
     x - floor(x)
+}
+
+#[inline]
+pub(super) fn clamp(x: f64, low: f64, high: f64) -> f64 {
+    low.max(x).min(high)
+}
+
+#[inline]
+pub(super) fn mix(weight: f64, from: f64, to: f64) -> f64 {
+    (1.0 - weight) * from + weight * to
 }
 
 /// Follows `curve` up to the middle, and the same turned about from there.

@@ -7,12 +7,12 @@ mod maths;
 mod noise;
 mod outside;
 pub(crate) mod primitives;
+mod simplex;
 mod table;
 mod text;
 mod vectors;
 
 use std::f64::consts::{PI, TAU};
-use std::num::NonZero;
 use std::sync::Arc;
 
 use fragloom_base::Diagnostic;
@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 
 use crate::budget::Fallible;
 use crate::compile::Phase;
-use crate::eval::Machine;
+use crate::eval::{Machine, Runtime};
 use crate::value::{Element, Function, Vector, repeating};
 
 const CONSTANTS: [(&str, &[f64]); 9] = [
@@ -41,12 +41,16 @@ pub(crate) struct Builtin {
     parameters: &'static str,
     pub phase: Phase,
     pub body: Body,
+    pub of_numbers: Option<OfNumbers>,
 }
+
+/// A quicker body for when each argument is one number, and none is `nan`. It may leave a call to the full one.
+type OfNumbers = fn(&mut Runtime, &[f64]) -> Option<f64>;
 
 /// A body is given at least its required arguments.
 pub(crate) enum Body {
-    /// Applies to each number.
-    Each(fn(f64) -> f64),
+    /// Applies to each number: of one, and in place to a vector. See [`each`].
+    Each(fn(f64) -> f64, fn(&mut Vector)),
     /// Gives two numbers for each.
     Pairs(fn(f64) -> [f64; 2]),
     /// Cannot fail, and gives `None` for null.
@@ -56,11 +60,19 @@ pub(crate) enum Body {
     Length,
 }
 
+/// A [`Body::Each`] whose loop over a vector has the function compiled into it.
+macro_rules! each {
+    ($function:expr) => {
+        $crate::builtins::Body::Each($function, |vector| vector.apply($function))
+    };
+}
+use each;
+
 /// What built-in functions remember between calls.
 #[derive(Default)]
 pub(crate) struct Caches {
     files: files::Cache,
-    permutations: noise::Cache,
+    noise: noise::Cache,
     printed: outside::Printed,
 }
 
@@ -89,11 +101,15 @@ pub(crate) fn find(name: &str) -> Option<(Vector, Phase)> {
 
 impl Builtin {
     const fn new(name: &'static str, parameters: &'static str, body: Body) -> Self {
-        Self { name, parameters, phase: Phase::Load, body }
+        Self { name, parameters, phase: Phase::Load, body, of_numbers: None }
     }
 
     const fn known_at(self, phase: Phase) -> Self {
         Self { phase, ..self }
+    }
+
+    const fn of_numbers(self, body: OfNumbers) -> Self {
+        Self { of_numbers: Some(body), ..self }
     }
 
     /// Which of a call's `count` arguments, the last of which have `names`, goes in each position.
@@ -137,15 +153,12 @@ fn exactly<const N: usize>(vector: &Vector) -> Option<[f64; N]> {
     vector.as_numbers().try_into().ok()
 }
 
-/// Applies `function` across arguments that are all numeric, repeating the shorter ones.
+/// Applies `function` across three arguments that are all numeric, repeating the shorter ones.
 #[inline]
-fn across<const N: usize>(arguments: &[Vector], function: impl Fn([f64; N]) -> f64) -> Option<Vector> {
-    let columns: [_; N] = std::array::from_fn(|index| arguments[index].as_numbers());
-    let mut length = 0;
-    for column in columns {
-        length = length.max(NonZero::new(column.len())?.get());
-    }
-    Some(Vector::from_fn(length, |index| function(columns.map(|column| repeating(column, index)))))
+fn across(arguments: &[Vector], function: impl Fn(f64, f64, f64) -> f64) -> Option<Vector> {
+    let (x, y, z) = (arguments[0].numbers()?, arguments[1].numbers()?, arguments[2].numbers()?);
+    let length = x.len().max(y.len()).max(z.len());
+    Some(Vector::from_fn(length, |index| function(repeating(x, index), repeating(y, index), repeating(z, index))))
 }
 
 /// The `N` numbers that `function` gives for each number, in one vector.

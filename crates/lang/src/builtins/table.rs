@@ -3,9 +3,9 @@
 use std::cmp::Ordering::{Greater, Less};
 use std::f64::consts::{PI, TAU};
 
-use super::Body::{Each, Full, Length, Pairs, Plain};
-use super::maths::{ease, fract};
-use super::{Builtin, across, colour, files, geometry, maths, noise, outside, text, vectors};
+use super::Body::{Full, Length, Pairs, Plain};
+use super::maths::{clamp, ease, fract, mix};
+use super::{Builtin, across, colour, each, files, geometry, maths, noise, outside, text, vectors};
 use crate::compile::Phase::{FirstUse, Frame};
 use crate::number::{cos_turns, floor, sin_turns};
 use crate::value::Distribution;
@@ -15,10 +15,12 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("accumulate", "xs w?", Plain(vectors::accumulate)),
     Builtin::new("count", "xs ys", Full(vectors::count)),
     Builtin::new("len", "xs", Length),
-    Builtin::new("max", "xs ...", Plain(|arguments| vectors::extreme(arguments, Greater))),
+    Builtin::new("max", "xs ...", Plain(|arguments| vectors::extreme(arguments, Greater)))
+        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Greater)),
     Builtin::new("maxindex", "xs ...", Plain(|arguments| vectors::extreme_index(arguments, Greater))),
     Builtin::new("mean", "xs w?", Full(vectors::mean)),
-    Builtin::new("min", "xs ...", Plain(|arguments| vectors::extreme(arguments, Less))),
+    Builtin::new("min", "xs ...", Plain(|arguments| vectors::extreme(arguments, Less)))
+        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Less)),
     Builtin::new("minindex", "xs ...", Plain(|arguments| vectors::extreme_index(arguments, Less))),
     Builtin::new("product", "xs w?", Full(|machine, arguments| vectors::fold(machine, arguments, 1.0, |a, b| a * b))),
     Builtin::new("shuffle", "source xs", Full(vectors::shuffle)),
@@ -26,30 +28,32 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("sum", "xs w?", Full(vectors::sum)),
     Builtin::new("zip", "xs? ...", Full(vectors::zip)),
     // Maths
-    Builtin::new("abs", "x", Each(f64::abs)),
-    Builtin::new("acos", "x", Each(|x| x.acos() / TAU)),
+    Builtin::new("abs", "x", each!(f64::abs)),
+    Builtin::new("acos", "x", each!(|x| x.acos() / TAU)),
     Builtin::new("angle", "x y?", Plain(|arguments| maths::pairs(arguments, |x, y| y.atan2(x) / TAU))),
-    Builtin::new("asin", "x", Each(|x| x.asin() / TAU)),
-    Builtin::new("ceil", "x", Each(f64::ceil)),
-    Builtin::new("clamp", "x y z", Plain(|arguments| across(arguments, |[x, low, high]| low.max(x).min(high)))),
-    Builtin::new("cos", "x", Each(cos_turns)),
+    Builtin::new("asin", "x", each!(|x| x.asin() / TAU)),
+    Builtin::new("ceil", "x", each!(f64::ceil)),
+    Builtin::new("clamp", "x y z", Plain(|arguments| across(arguments, clamp)))
+        .of_numbers(|_, x| Some(clamp(x[0], x[1], x[2]))),
+    Builtin::new("cos", "x", each!(cos_turns)),
     Builtin::new("cross", "x y", Plain(geometry::cross)),
     Builtin::new("dot", "x y", Plain(maths::dot)),
-    Builtin::new("exp", "x", Each(f64::exp)),
-    Builtin::new("floor", "x", Each(floor)),
-    Builtin::new("fract", "x", Each(fract)),
+    Builtin::new("exp", "x", each!(f64::exp)),
+    Builtin::new("floor", "x", each!(floor)),
+    Builtin::new("fract", "x", each!(fract)),
     Builtin::new("hypot", "x? ...", Full(maths::hypot)),
     Builtin::new("length", "x y?", Plain(|arguments| maths::pairs(arguments, |x, y| (x * x + y * y).sqrt()))),
-    Builtin::new("log", "x", Each(f64::ln)),
-    Builtin::new("log10", "x", Each(f64::log10)),
-    Builtin::new("log2", "x", Each(f64::log2)),
-    Builtin::new("map", "x y z", Plain(|arguments| across(arguments, |[x, y, z]| (1.0 - x) * y + x * z))),
+    Builtin::new("log", "x", each!(f64::ln)),
+    Builtin::new("log10", "x", each!(f64::log10)),
+    Builtin::new("log2", "x", each!(f64::log2)),
+    Builtin::new("map", "x y z", Plain(|arguments| across(arguments, mix)))
+        .of_numbers(|_, x| Some(mix(x[0], x[1], x[2]))),
     Builtin::new("normalize", "x", Plain(maths::normalize)),
     Builtin::new("polar", "th", Pairs(|th| [cos_turns(th), sin_turns(th)])),
     Builtin::new("round", "x places?", Plain(maths::round)),
-    Builtin::new("sin", "x", Each(sin_turns)),
-    Builtin::new("sqrt", "x", Each(f64::sqrt)),
-    Builtin::new("tan", "x", Each(|x| (x * TAU).tan())),
+    Builtin::new("sin", "x", each!(sin_turns)),
+    Builtin::new("sqrt", "x", each!(f64::sqrt)),
+    Builtin::new("tan", "x", each!(|x| (x * TAU).tan())),
     // Rotations and matrices
     Builtin::new("inverse", "M", Plain(geometry::inverse)),
     Builtin::new("point_towards", "direction up", Plain(geometry::point_towards)),
@@ -58,22 +62,22 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("quaternion", "axis turns", Plain(geometry::quaternion)),
     Builtin::new("slerp", "t p q", Plain(geometry::slerp)),
     // Waves and easings
-    Builtin::new("bounce", "x", Each(|x| (PI * fract(x)).sin())),
+    Builtin::new("bounce", "x", each!(|x| (PI * fract(x)).sin())),
     Builtin::new("impulse", "x c?", Plain(maths::impulse)),
-    Builtin::new("sawtooth", "x", Each(fract)),
-    Builtin::new("sharkfin", "x", Each(maths::sharkfin)),
-    Builtin::new("sine", "x", Each(|x| (1.0 - cos_turns(x)) / 2.0)),
-    Builtin::new("square", "x", Each(|x| if fract(x) < 0.5 { 0.0 } else { 1.0 })),
-    Builtin::new("triangle", "x", Each(|x| 1.0 - (fract(x) * 2.0 - 1.0).abs())),
-    Builtin::new("cubic", "x", Each(|x| ease(x, |x| x * x * x))),
-    Builtin::new("linear", "x", Each(|x| x.clamp(0.0, 1.0))),
-    Builtin::new("quad", "x", Each(|x| ease(x, |x| x * x))),
-    Builtin::new("snap", "x", Each(|x| ease(x, f64::sqrt))),
+    Builtin::new("sawtooth", "x", each!(fract)),
+    Builtin::new("sharkfin", "x", each!(maths::sharkfin)),
+    Builtin::new("sine", "x", each!(|x| (1.0 - cos_turns(x)) / 2.0)),
+    Builtin::new("square", "x", each!(|x| if fract(x) < 0.5 { 0.0 } else { 1.0 })),
+    Builtin::new("triangle", "x", each!(|x| 1.0 - (fract(x) * 2.0 - 1.0).abs())),
+    Builtin::new("cubic", "x", each!(|x| ease(x, |x| x * x * x))),
+    Builtin::new("linear", "x", each!(|x| x.clamp(0.0, 1.0))),
+    Builtin::new("quad", "x", each!(|x| ease(x, |x| x * x))),
+    Builtin::new("snap", "x", each!(|x| ease(x, f64::sqrt))),
     // Randomness
     Builtin::new("beta", "seed?", Plain(|seed| vectors::stream(seed, Distribution::Beta))),
     Builtin::new("normal", "seed?", Plain(|seed| vectors::stream(seed, Distribution::Normal))),
     Builtin::new("uniform", "seed?", Plain(|seed| vectors::stream(seed, Distribution::Uniform))),
-    Builtin::new("noise", "seed x? y? z? w?", Full(noise::noise)),
+    Builtin::new("noise", "seed x? y? z? w?", Full(noise::noise)).of_numbers(noise::at_point),
     Builtin::new("octnoise", "seed n k x? y? z? w?", Full(noise::octnoise)),
     // Colours
     Builtin::new("colortemp", "t normalize?", Full(colour::colortemp)),

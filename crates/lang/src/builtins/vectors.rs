@@ -85,6 +85,10 @@ pub(super) fn extreme(arguments: &[Vector], beyond: Ordering) -> Option<Vector> 
     find_extreme(arguments, beyond).map(|(_, best)| best)
 }
 
+pub(super) fn extreme_number(numbers: &[f64], beyond: Ordering) -> Option<f64> {
+    winner(numbers.iter().copied(), beyond, f64::partial_cmp).map(|(_, best)| best)
+}
+
 pub(super) fn extreme_index(arguments: &[Vector], beyond: Ordering) -> Option<Vector> {
     find_extreme(arguments, beyond).map(|(index, _)| (index as f64).into())
 }
@@ -113,13 +117,13 @@ pub(super) fn zip(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     let length = columns.iter().map(|column| column.len()).max().unwrap_or(0).saturating_mul(columns.len());
     machine.budget().check_room(length)?;
     if columns.iter().all(|column| column.numbers().is_some()) {
-        let mut numbers = vec![0.0; length];
-        for (offset, column) in columns.iter().map(|column| column.as_numbers()).enumerate() {
-            for rows in numbers.chunks_mut(columns.len() * column.len()) {
-                rows.chunks_exact_mut(columns.len()).zip(column).for_each(|(row, number)| row[offset] = *number);
+        return Ok(Vector::filled(length, |numbers| {
+            for (offset, column) in columns.iter().map(|column| column.as_numbers()).enumerate() {
+                for rows in numbers.chunks_mut(columns.len() * column.len()) {
+                    rows.chunks_exact_mut(columns.len()).zip(column).for_each(|(row, number)| row[offset] = *number);
+                }
             }
-        }
-        return Ok(numbers.into());
+        }));
     }
     let element = |index: usize| {
         let column = columns[index % columns.len()];

@@ -11,7 +11,7 @@ use super::scope::Binding;
 use super::{Compiler, MAX_OPTIMISED_DEPTH, Needs, Part, Phase};
 use crate::eval::{self, Deep, Definition, Op, argument_for};
 use crate::syntax::{self, Call, Name};
-use crate::value::{Element, Function, Vector};
+use crate::value::Vector;
 
 /// How many bytes of source inlining may repeat.
 const MAX_INLINED: usize = 2_000_000;
@@ -116,7 +116,7 @@ impl Compiler<'_> {
     }
 
     fn apply(&mut self, callee: Part, arguments: Vec<Part>, names: Vec<Arc<str>>, at: Location) -> Part {
-        if let Some([Element::Function(Function::Builtin(builtin))]) = callee.value().map(Vector::as_elements)
+        if let Some(builtin) = callee.value().and_then(Vector::builtin)
             && names.is_empty()
             && builtin.arrange(arguments.len(), &[]).is_ok()
         {

@@ -14,14 +14,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::deeper;
-use fragloom_base::{Diagnostic, Location, Result, Source};
+use fragloom_base::{Diagnostic, Location, Result, Source, deeper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::function::Inline;
 use self::scope::{Binding, Scope};
 use crate::budget::Fallible;
-use crate::builtins::{Builtin, primitives};
+use crate::builtins::Builtin;
 use crate::eval::{Code, Deep, GLOBALS, Machine, Op, Runtime};
 use crate::host::Absent;
 use crate::syntax::{Expr, Kind, Span, Statement};
@@ -81,7 +80,7 @@ struct Part {
 
 impl Part {
     fn new(op: Op, needs: Needs, at: Location) -> Self {
-        Self { code: Code { op, at }, needs, inline: None }
+        Self { code: Code::new(op, at), needs, inline: None }
     }
 
     fn constant(value: Vector, at: Location) -> Self {
@@ -101,7 +100,6 @@ pub(crate) struct Program {
     pub code: Code,
     pub cells: usize,
     pub phase: Phase,
-    pub reads_state: bool,
     pub samples: bool,
     /// The caller's names that the code does not read.
     pub unread: Vec<Arc<str>>,
@@ -125,7 +123,6 @@ struct Compiler<'a> {
     loading: Vec<PathBuf>,
     included: FxHashSet<PathBuf>,
     warned: FxHashSet<String>,
-    reads_state: bool,
     samples: bool,
     shortened: Vec<Location>,
 }
@@ -158,16 +155,15 @@ pub(crate) fn compile(
         loading,
         included: FxHashSet::default(),
         warned: FxHashSet::default(),
-        reads_state: false,
         samples: false,
         shortened: Vec::new(),
     };
     let body = compiler.nested(|compiler| compiler.block(body, source.at(0..0)))?;
     let phase = body.needs.phase;
     let code = compiler.place(body, Needs::only(Phase::Frame));
-    let Compiler { scope, reads_state, samples, shortened, .. } = compiler;
+    let Compiler { scope, samples, shortened, .. } = compiler;
     let unread = scope.unread.into_keys().collect();
-    Ok(Program { code, cells: scope.cells.unwrap_or(0), phase, reads_state, samples, unread, shortened })
+    Ok(Program { code, cells: scope.cells.unwrap_or(0), phase, samples, unread, shortened })
 }
 
 impl Compiler<'_> {
@@ -191,7 +187,7 @@ impl Compiler<'_> {
             return Ok(part);
         }
         let at = part.code.at.clone();
-        Ok(Part { code: Code { op: Op::Deep(Deep(Box::new(part.code))), at }, ..part })
+        Ok(Part { code: Code::new(Op::Deep(Deep(Box::new(part.code))), at), ..part })
     }
 
     fn dispatch(&mut self, expr: &Expr) -> Result<Part> {
@@ -206,7 +202,6 @@ impl Compiler<'_> {
             }
             Kind::ShortCircuit(decisive, sides) => self.short_circuit(*decisive, sides, at),
             Kind::Primitive(builtin, arguments) => {
-                self.reads_state |= std::ptr::eq(*builtin, &primitives::LOOKUP);
                 let arguments = self.exprs(arguments)?;
                 Ok(self.builtin(builtin, arguments, at))
             }
@@ -293,7 +288,10 @@ impl Compiler<'_> {
     fn place(&mut self, part: Part, needs: Needs) -> Code {
         let worth_keeping = needs.phase == Phase::Frame && part.needs.phase < Phase::Frame && !part.is_at_hand();
         match worth_keeping.then(|| self.scope.new_cell()).flatten() {
-            Some(cell) => Code { at: part.code.at.clone(), op: Op::Memo(cell, Box::new(part.code)) },
+            Some(cell) => {
+                let at = part.code.at.clone();
+                Code::new(Op::Memo(cell, Box::new(part.code)), at)
+            }
             None => part.code,
         }
     }

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::deeper;
-use fragloom_base::{Diagnostic, Location, Result};
+use fragloom_base::{Diagnostic, Location, Result, deeper};
 
 use super::scope::{Binding, Scope};
 use super::{Compiler, Needs, Part, Phase};

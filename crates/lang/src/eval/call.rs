@@ -24,12 +24,12 @@ pub(crate) fn argument_for(index: usize, parameter: &str, arguments: usize, name
 
 impl Machine<'_> {
     #[inline(always)]
-    fn with_values(
+    fn with_values<T>(
         &mut self,
         codes: &[Code],
         cells: &mut [Cell],
-        work: impl FnOnce(&mut Self, &[Vector]) -> Fallible,
-    ) -> Fallible {
+        work: impl FnOnce(&mut Self, &[Vector]) -> Fallible<T>,
+    ) -> Fallible<T> {
         let (mut few, mut many) = ([Vector::NULL; 4], Vec::new());
         let values = few.get_mut(..codes.len()).unwrap_or_else(|| {
             many.resize(codes.len(), Vector::NULL);
@@ -51,42 +51,71 @@ impl Machine<'_> {
         out: &mut Vector,
     ) -> Fallible<()> {
         let mark = self.budget().mark();
-        if let [only] = arguments {
-            self.write(only, cells, out)?;
-            // Little can come of one short vector, so there is nothing to count.
-            match (&builtin.body, out.number()) {
-                (Body::Each(function), Some(number)) => out.set_lanes(Lanes::one(function(number))),
-                (Body::Pairs(function), Some(number)) => {
-                    let pair = function(number);
-                    out.set_lanes(Lanes::from_fn(2, |index| pair[index]));
-                }
-                (Body::Plain(function), _) if out.lanes().is_some() => {
-                    *out = function(from_ref(out)).unwrap_or_default()
-                }
-                _ => *out = self.run(builtin, from_ref(out)).at(&code.at)?,
+        self.with_values(arguments, cells, |machine, values| machine.run(builtin, values, out).at(&code.at))?;
+        self.budget().settle(mark, out);
+        Ok(())
+    }
+
+    /// The commonest kind of call, whose argument can be made where its result goes.
+    #[inline(never)]
+    pub(super) fn builtin_of_one(
+        &mut self,
+        builtin: &Builtin,
+        argument: &Code,
+        code: &Code,
+        cells: &mut [Cell],
+        out: &mut Vector,
+    ) -> Fallible<()> {
+        let mark = self.budget().mark();
+        self.write(argument, cells, out)?;
+        // Little can come of one number, so there is nothing to count.
+        match (&builtin.body, out.number()) {
+            (Body::Each(function, _), Some(number)) => out.set_number(function(number)),
+            (Body::Pairs(function), Some(number)) => {
+                let pair = function(number);
+                out.set_lanes(Lanes::from_fn(2, |index| pair[index]));
             }
-        } else {
-            *out = self.with_values(arguments, cells, |machine, values| machine.run(builtin, values).at(&code.at))?;
+            (Body::Each(_, apply), None) => {
+                self.pay_for(from_ref(out)).at(&code.at)?;
+                apply(out);
+                self.budget().admit(out).at(&code.at)?;
+            }
+            _ => {
+                let mut result = Vector::NULL;
+                self.run(builtin, from_ref(out), &mut result).at(&code.at)?;
+                out.take_from(&mut result);
+            }
         }
         self.budget().settle(mark, out);
         Ok(())
     }
 
-    #[inline(never)]
-    fn run(&mut self, builtin: &Builtin, arguments: &[Vector]) -> Fallible {
-        let result = match builtin.body {
-            Body::Length => return Ok((arguments[0].len() as f64).into()),
-            Body::Each(function) => self.pay_for(arguments).map(|()| arguments[0].map(function))?,
-            Body::Pairs(function) => expand(self, &arguments[0], function)?,
-            Body::Plain(function) => self.pay_for(arguments).map(|()| function(arguments).unwrap_or_default())?,
-            Body::Full(function) => self.pay_for(arguments).and_then(|()| function(self, arguments))?,
-        };
-        self.budget().admit(&result)?;
-        Ok(result)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run(&mut self, builtin: &Builtin, arguments: &[Vector], out: &mut Vector) -> Fallible<()> {
+        if !matches!(builtin.body, Body::Length) {
+            self.pay_for(arguments)?;
+        }
+        match builtin.body {
+            Body::Length => out.set_number(arguments[0].len() as f64),
+            Body::Each(function, _) => *out = arguments[0].map(function),
+            Body::Pairs(function) => *out = expand(self, &arguments[0], function)?,
+            Body::Plain(function) => match &mut function(arguments) {
+                Some(result) => out.take_from(result),
+                None => out.set_lanes(Lanes::EMPTY),
+            },
+            Body::Full(function) => match &mut function(self, arguments) {
+                Ok(result) => out.take_from(result),
+                Err(error) => return Err(error.clone()),
+            },
+        }
+        self.budget().admit(out)
     }
 
     #[inline(always)]
     fn pay_for(&mut self, arguments: &[Vector]) -> Fallible<()> {
+        if arguments.iter().all(|argument| argument.lanes().is_some()) {
+            return Ok(());
+        }
         let size = |argument: &Vector| match argument.as_elements() {
             [] => argument.len(),
             elements => elements.len() + elements.iter().map(Element::text_length).sum::<usize>() / 4,
@@ -143,7 +172,9 @@ impl Machine<'_> {
             Element::Function(Function::Builtin(builtin)) => {
                 let order = builtin.arrange(arguments.len(), &call.names)?;
                 let pick = |index: Option<usize>| index.map_or(Vector::NULL, |index| arguments[index].clone());
-                self.run(builtin, &order.into_iter().map(pick).collect::<SmallVec<[_; 4]>>())
+                let mut result = Vector::NULL;
+                self.run(builtin, &order.into_iter().map(pick).collect::<SmallVec<[_; 4]>>(), &mut result)?;
+                Ok(result)
             }
             other => Err(not_callable(&other, &call.callee)),
         }

@@ -3,15 +3,22 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use fragloom_base::deeper;
-use fragloom_base::{Diagnostic, Location};
+use fragloom_base::{Diagnostic, Location, deeper};
 
+use super::shortcut::Shortcut;
 use crate::builtins::Builtin;
 use crate::value::{Operator, Site, Vector};
 
 pub(crate) struct Code {
     pub op: Op,
     pub at: Location,
+    pub shortcut: Shortcut,
+}
+
+impl Code {
+    pub fn new(op: Op, at: Location) -> Self {
+        Self { shortcut: Shortcut::of(&op), op, at }
+    }
 }
 
 #[repr(u8)]

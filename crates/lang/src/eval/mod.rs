@@ -4,6 +4,7 @@ mod call;
 mod code;
 mod node;
 mod sequence;
+mod shortcut;
 mod sink;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use fragloom_base::stack::{self, deeper};
 
 pub(crate) use call::argument_for;
 pub(crate) use code::{Block, Call, Cell, Code, Decoration, Deep, Definition, Op, Scoped, Step, Table};
+pub(crate) use sink::Spare;
 
 use crate::budget::{Budget, Fallible, Locate};
 use crate::builtins::Caches;
@@ -45,6 +47,7 @@ pub(crate) struct Runtime {
     /// Where the file functions start from.
     pub folder: PathBuf,
     pub caches: Caches,
+    pub spare: Spare,
 }
 
 pub(crate) struct Machine<'a> {
@@ -56,14 +59,12 @@ pub(crate) struct Machine<'a> {
     base: usize,
     function: Option<Arc<Closure>>,
     recursion: usize,
-    /// Old nodes that new ones can be written over.
-    spare: Vec<Node>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(runtime: &'a mut Runtime, host: &'a mut dyn Host, globals: &Globals) -> Self {
         let globals = GLOBALS.map(|(_, read)| read(globals).into());
-        Self { runtime, host, globals, slots: Vec::new(), base: 0, function: None, recursion: 0, spare: Vec::new() }
+        Self { runtime, host, globals, slots: Vec::new(), base: 0, function: None, recursion: 0 }
     }
 
     /// The value of code that has no cells, and uses no slot below `first_slot`.
@@ -74,6 +75,7 @@ impl<'a> Machine<'a> {
 
     /// Writes a frame over `nodes`, reusing whatever of them nothing else holds.
     pub fn nodes(mut self, code: &Code, cells: &mut [Cell], nodes: &mut Vec<Node>) -> Fallible<()> {
+        self.runtime.spare.start_frame();
         self.deep(code, |machine| machine.children(Some(code), cells, nodes))?;
         Node::check_count(nodes).at(&code.at)
     }
@@ -97,6 +99,7 @@ impl<'a> Machine<'a> {
                 }
             }
             Op::Global(index) => Some(&self.globals[*index]),
+            Op::Captured(index) => Some(&self.running().captures[*index]),
             _ => None,
         }
     }
@@ -109,10 +112,37 @@ impl<'a> Machine<'a> {
             out.clone_from(value);
             return Ok(());
         }
+        self.work_out(code, cells, out)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn work_out(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        if !code.shortcut.is_open() {
+            return self.operate(code, cells, out);
+        }
+        let Some(number) = self.shortcut(code, cells) else { return self.go_the_long_way(code, cells, out) };
+        out.set_number(number);
+        Ok(())
+    }
+
+    #[cold]
+    fn go_the_long_way(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        self.operate(code, cells, out)?;
+        if out.number().is_none() {
+            code.shortcut.close();
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn operate(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         match &code.op {
             Op::Binary(operator, sides) => self.binary(*operator, sides, code, cells, out),
-            Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments, code, cells, out),
-            Op::Compose(_) => self.compose(code, cells, out),
+            Op::Builtin(builtin, arguments) => match &arguments[..] {
+                [only] => self.builtin_of_one(builtin, only, code, cells, out),
+                _ => self.builtin(builtin, arguments, code, cells, out),
+            },
+            Op::Compose(parts) => self.join(parts, code, cells, out),
             _ => self.compute(code, cells, out),
         }
     }
@@ -133,46 +163,55 @@ impl<'a> Machine<'a> {
     ) -> Fallible<()> {
         let mark = self.budget().mark();
         self.write(left, cells, out)?;
-        if let Some(lanes) = self.at_hand(right, cells).and_then(|right| operator.apply_to_lanes(out, right)) {
-            out.set_lanes(lanes);
-            return Ok(());
-        }
         let mut operand = Vector::NULL;
-        self.write(right, cells, &mut operand)?;
-        if let Some(lanes) = operator.apply_to_lanes(out, &operand) {
-            out.set_lanes(lanes);
-            return Ok(());
+        if let Some(right) = self.at_hand(right, cells) {
+            if operator.apply_to_short(out, right) {
+                return Ok(());
+            }
+            operand.clone_from(right);
+        } else {
+            self.work_out(right, cells, &mut operand)?;
+            if operator.apply_to_short(out, &operand) {
+                return Ok(());
+            }
         }
-        *out = operator.apply(out, &operand, self.budget()).at(&code.at)?;
+        operator.apply(out, &mut operand, self.budget()).at(&code.at)?;
         self.budget().settle(mark, out);
         Ok(())
     }
 
     #[inline(never)]
     fn compute(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
-        *out = match &code.op {
-            Op::Memo(cell, inner) => self.remember(inner, &mut cells[*cell]),
-            Op::Captured(index) => Ok(self.running().captures[*index].clone()),
-            Op::This => Ok(Element::Function(Function::Closure(Arc::clone(self.running()))).into()),
+        match &code.op {
+            Op::Memo(cell, inner) => *out = self.remember(inner, &mut cells[*cell])?,
+            Op::This => *out = Element::Function(Function::Closure(Arc::clone(self.running()))).into(),
             Op::ShortCircuit(decisive, sides) => {
-                let left = self.value(&sides[0], cells)?;
-                if self.truth(&left, code)? == *decisive { Ok(left) } else { self.value(&sides[1], cells) }
+                self.write(&sides[0], cells, out)?;
+                if self.truth(out, code)? != *decisive {
+                    self.write(&sides[1], cells, out)?;
+                }
             }
-            Op::Call(call) => self.call(call, code, cells),
-            Op::Closure { definition, defaults, captures } => self.close(definition, defaults, captures, code, cells),
-            Op::Node(kind, decoration) => self.node(kind, decoration, code, cells),
-            Op::Decorate(base, decoration) => self.decorate(base, decoration, code, cells),
+            Op::Call(call) => *out = self.call(call, code, cells)?,
+            Op::Closure { definition, defaults, captures } => {
+                *out = self.close(definition, defaults, captures, code, cells)?;
+            }
+            Op::Node(kind, decoration) => *out = self.node(kind, decoration, code, cells)?.into(),
+            Op::Decorate(base, decoration) => self.decorate(base, decoration, code, cells, out)?,
             Op::If(branches, otherwise) => {
                 let branch = self.choose(branches, otherwise, cells)?;
-                return self.write(branch, cells, out);
+                self.write(branch, cells, out)?;
             }
-            Op::Block(block) if !block.emits => return self.block_value(block, cells, out),
-            Op::Stable(stable) => self.stable(stable, cells, |machine, cells| machine.value(&stable.body, cells)),
-            Op::Compose(_) | Op::Block(_) | Op::For(_) => return self.compose(code, cells, out),
-            Op::Deep(inner) => self.deep(code, |machine| machine.value(inner, cells)),
-            Op::Fail(error) => Err(error.clone()),
-            Op::Constant(_) | Op::Slot(_) | Op::Global(_) | Op::Binary(..) | Op::Builtin(..) => self.value(code, cells),
-        }?;
+            Op::Block(block) if !block.emits => self.block_value(block, cells, out)?,
+            Op::Stable(stable) => {
+                self.stable(stable, cells, |machine, cells| machine.write(&stable.body, cells, out))?
+            }
+            Op::Compose(_) | Op::Block(_) | Op::For(_) => self.compose(code, cells, out)?,
+            Op::Deep(inner) => self.deep(code, |machine| machine.write(inner, cells, out))?,
+            Op::Fail(error) => return Err(error.clone()),
+            Op::Constant(_) | Op::Slot(_) | Op::Global(_) | Op::Captured(_) | Op::Binary(..) | Op::Builtin(..) => {
+                *out = self.value(code, cells)?;
+            }
+        }
         Ok(())
     }
 
@@ -202,12 +241,18 @@ impl<'a> Machine<'a> {
         Ok(value.is_true())
     }
 
+    #[inline(never)]
+    fn test(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible<bool> {
+        let mut value = Vector::NULL;
+        self.write(code, cells, &mut value)?;
+        self.truth(&value, code)
+    }
+
     #[inline]
     fn choose<'c>(&mut self, branches: &'c [[Code; 2]], otherwise: &'c Code, cells: &mut [Cell]) -> Fallible<&'c Code> {
-        let mut value = Vector::NULL;
         for [test, branch] in branches {
-            self.write(test, cells, &mut value)?;
-            if self.truth(&value, test)? {
+            let number = self.operand(test, cells);
+            if number != 0.0 && (!number.is_nan() || self.test(test, cells)?) {
                 return Ok(branch);
             }
         }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::sink::Children;
-use super::{Cell, Code, Decoration, Machine};
+use super::{Cell, Code, Decoration, Machine, Op};
 use crate::budget::{Fallible, Locate};
-use crate::value::{Attribute, Element, Node, Site};
+use crate::value::{Attribute, Element, Node, Site, Vector};
 
 impl Machine<'_> {
     #[inline(never)]
@@ -15,10 +17,10 @@ impl Machine<'_> {
         decoration: &Decoration,
         code: &Code,
         cells: &mut [Cell],
-    ) -> Fallible {
-        let mut node = self.spare.pop().unwrap_or_else(|| Node::bare(kind, decoration.attributes.len()));
+    ) -> Fallible<Node> {
+        let mut node = self.runtime.spare.take().unwrap_or_else(|| Node::bare(kind, decoration.attributes.len()));
         self.rewrite(&mut node, kind, decoration, cells).at(&code.at)?;
-        Ok(node.into())
+        Ok(node)
     }
 
     #[inline(never)]
@@ -31,7 +33,9 @@ impl Machine<'_> {
     ) -> Fallible<()> {
         let mut draft = node.rewrite(kind, &decoration.tags);
         for (site, code) in &decoration.attributes {
-            draft.set(site, |value| self.write(code, cells, value))?;
+            if !(matches!(code.op, Op::Constant(_)) && draft.keep(site)) {
+                draft.set(site, |value| self.write(code, cells, value))?;
+            }
         }
         self.children(decoration.children.as_ref(), cells, draft.children())?;
         draft.finish(self.budget())
@@ -44,29 +48,29 @@ impl Machine<'_> {
         decoration: &Decoration,
         code: &Code,
         cells: &mut [Cell],
-    ) -> Fallible {
-        let base = self.value(base, cells)?;
-        let mut attributes = Vec::with_capacity(decoration.attributes.len());
+        out: &mut Vector,
+    ) -> Fallible<()> {
+        self.write(base, cells, out)?;
+        let mut attributes = SmallVec::<[_; 4]>::new();
         for (site, code) in &decoration.attributes {
-            attributes.push(Attribute::new(site, self.value(code, cells)?));
+            let mut value = Vector::NULL;
+            self.write(code, cells, &mut value)?;
+            attributes.push(Attribute::new(site, value));
         }
         let mut children = Vec::new();
         self.children(decoration.children.as_ref(), cells, &mut children)?;
-        if base.as_elements().is_empty() {
-            return Ok(base);
-        }
-        let mut elements = Vec::with_capacity(base.len());
-        base.into_elements(|element| elements.push(element));
-        for element in &mut elements {
-            if let Element::Node(node) = element {
-                let comparisons = attributes.len().saturating_mul(attributes.len() + node.attributes().len());
-                self.budget().visit(comparisons).at(&code.at)?;
-                node.decorate(&decoration.tags, &attributes, &children, self.budget()).at(&code.at)?;
+        for element in out.elements_mut() {
+            let Element::Node(node) = element else { continue };
+            if !node.is_unshared()
+                && let Some(spare) = self.runtime.spare.take()
+            {
+                *node = node.copied_over(spare);
             }
+            let comparisons = attributes.len().saturating_mul(attributes.len() + node.attributes().len());
+            self.budget().visit(comparisons).at(&code.at)?;
+            node.decorate(&decoration.tags, &attributes, &children, self.budget()).at(&code.at)?;
         }
-        let decorated = elements.into_iter().collect();
-        self.budget().admit(&decorated).at(&code.at)?;
-        Ok(decorated)
+        self.budget().admit(out).at(&code.at)
     }
 
     /// Replaces `nodes` with those that `code` makes.

@@ -1,75 +1,109 @@
 //! Blocks, loops and the names that they bind.
 
-use super::sink::{Children, Composer, Sink};
+use std::slice::from_ref;
+
+use super::sink::{Composer, Sink};
 use super::{Block, Cell, Code, Machine, Op, Scoped, Step};
 use crate::budget::{Fallible, Locate, check_length};
-use crate::value::{Element, Lanes, Vector};
+use crate::value::{Element, LANES, Lanes, Vector};
 
 impl Machine<'_> {
     /// Adds the value of `code` to `sink`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn emit<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
+        let spare = &mut self.runtime.spare;
         match &code.op {
-            Op::Constant(value) if value.is_inline() => sink.push(value, &mut self.spare),
+            Op::Constant(value) if value.is_inline() => sink.push(value, spare),
             Op::Slot(slot) if self.slots[self.base.wrapping_add(*slot)].is_inline() => {
-                sink.push(&self.slots[self.base.wrapping_add(*slot)], &mut self.spare);
+                sink.push(&self.slots[self.base.wrapping_add(*slot)], spare);
             }
             Op::Memo(cell, _) => match &cells[*cell] {
-                Cell::Value(value) if value.is_inline() => sink.push(value, &mut self.spare),
+                Cell::Value(value) if value.is_inline() => sink.push(value, spare),
                 _ => self.emit_whole(code, cells, sink)?,
             },
             Op::Node(kind, decoration) => match sink.reuse() {
                 Some(node) => self.rewrite(node, kind, decoration, cells).at(&code.at)?,
                 None => self.emit_whole(code, cells, sink)?,
             },
-            Op::Compose(_) | Op::Block(_) | Op::If(..) | Op::For(_) | Op::Stable(_) | Op::Deep(_) => {
-                self.emit_parts(code, cells, sink)?;
+            Op::Compose(parts) => self.emit_all(parts, cells, sink)?,
+            Op::Block(block) => self.emit_block(block, cells, sink)?,
+            Op::For(scoped) => self.repeat(scoped, cells, sink).at(&code.at)?,
+            Op::If(branches, otherwise) => self.emit_branch(branches, otherwise, cells, sink)?,
+            Op::Stable(stable) => {
+                self.stable(stable, cells, |machine, cells| machine.emit_all(from_ref(&stable.body), cells, sink))?
             }
+            Op::Deep(inner) => self.deep(code, |machine| machine.emit_all(from_ref(&**inner), cells, sink))?,
             _ => self.emit_whole(code, cells, sink)?,
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn emit_whole<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
         let mut value = Vector::NULL;
         self.write(code, cells, &mut value)?;
         if !value.is_inline() {
             check_length(sink.len() + value.len()).and_then(|()| self.budget().admit(&value)).at(&code.at)?;
         }
-        sink.push(&value, &mut self.spare);
+        sink.push(&value, &mut self.runtime.spare);
         Ok(())
     }
 
-    fn emit_parts<S: Sink>(&mut self, code: &Code, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        match &code.op {
-            Op::Compose(parts) => {
-                for part in parts {
-                    self.emit(part, cells, sink)?;
-                }
-                Ok(())
-            }
-            Op::Block(block) => {
-                let slots = self.slots.len();
-                self.steps(block, cells, sink)?;
-                self.emit(&block.last, cells, sink)?;
-                self.slots.truncate(slots);
-                Ok(())
-            }
-            Op::If(branches, otherwise) => {
-                let branch = self.choose(branches, otherwise, cells)?;
-                self.emit(branch, cells, sink)
-            }
-            Op::For(scoped) => self.repeat(scoped, cells, sink).at(&code.at),
-            Op::Stable(stable) => self.stable(stable, cells, |machine, cells| machine.emit(&stable.body, cells, sink)),
-            Op::Deep(inner) => self.deep(code, |machine| machine.emit(inner, cells, sink)),
-            _ => self.emit_whole(code, cells, sink),
+    #[inline(never)]
+    fn emit_all<S: Sink>(&mut self, parts: &[Code], cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
+        for part in parts {
+            self.emit(part, cells, sink)?;
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn emit_block<S: Sink>(&mut self, block: &Block, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
+        let slots = self.slots.len();
+        for step in &block.steps {
+            match step {
+                Step::Emit(code) => self.emit(code, cells, sink)?,
+                Step::Bind(names, code) => self.bind_step(*names, code, cells)?,
+            }
+        }
+        self.emit(&block.last, cells, sink)?;
+        self.slots.truncate(slots);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn emit_branch<S: Sink>(
+        &mut self,
+        branches: &[[Code; 2]],
+        otherwise: &Code,
+        cells: &mut [Cell],
+        sink: &mut S,
+    ) -> Fallible<()> {
+        let branch = self.choose(branches, otherwise, cells)?;
+        self.emit(branch, cells, sink)
+    }
+
+    /// The value of `a;b;c`, which is most often a few single numbers.
+    #[inline(never)]
+    pub(super) fn join(&mut self, parts: &[Code], code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        if parts.len() > LANES {
+            return self.compose(code, cells, out);
+        }
+        let mut numbers = [0.0; LANES];
+        for (number, part) in numbers.iter_mut().zip(parts) {
+            *number = self.operand(part, cells);
+            if number.is_nan() {
+                return self.compose(code, cells, out);
+            }
+        }
+        out.set_lanes(Lanes::from_fn(parts.len(), |index| numbers[index]));
+        Ok(())
     }
 
     #[inline(never)]
     pub(super) fn compose(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         let (mut composer, mark) = (Composer::default(), self.budget().mark());
-        self.emit_parts(code, cells, &mut composer)?;
+        self.emit(code, cells, &mut composer)?;
         if let Some(lanes) = composer.lanes() {
             out.set_lanes(lanes);
         } else {
@@ -84,47 +118,64 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn block_value(&mut self, block: &Block, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         let slots = self.slots.len();
-        self.steps(block, cells, &mut Children::over(&mut Vec::new()))?;
+        for step in &block.steps {
+            if let Step::Bind(names, code) = step {
+                self.bind_step(*names, code, cells)?;
+            }
+        }
         self.write(&block.last, cells, out)?;
         self.slots.truncate(slots);
         Ok(())
     }
 
-    #[inline]
-    fn steps<S: Sink>(&mut self, block: &Block, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        for step in &block.steps {
-            match step {
-                Step::Emit(code) => self.emit(code, cells, sink)?,
-                Step::Bind(names, code) => {
-                    let mut value = Vector::NULL;
-                    self.write(code, cells, &mut value)?;
-                    self.bind(*names, value);
-                }
-            }
+    #[inline(always)]
+    fn bind_step(&mut self, names: usize, code: &Code, cells: &mut [Cell]) -> Fallible<()> {
+        match self.operand(code, cells) {
+            number if names == 1 && !number.is_nan() => self.new_slot().set_number(number),
+            _ => self.bind_value(names, code, cells)?,
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn bind_value(&mut self, names: usize, code: &Code, cells: &mut [Cell]) -> Fallible<()> {
+        let mut value = Vector::NULL;
+        self.write(code, cells, &mut value)?;
+        self.bind(names, &mut value);
+        Ok(())
+    }
+
     #[inline(always)]
-    fn bind(&mut self, names: usize, value: Vector) {
+    fn bind(&mut self, names: usize, value: &mut Vector) {
         if names == 1 {
-            self.slots.push(value);
+            self.new_slot().take_from(value);
         } else {
-            (0..names).for_each(|index| self.slots.push(value.unpack(index)));
+            (0..names).for_each(|index| self.new_slot().take_from(&mut value.unpack(index)));
         }
+    }
+
+    #[inline(always)]
+    fn new_slot(&mut self) -> &mut Vector {
+        let slot = self.slots.len();
+        self.slots.push(Vector::NULL);
+        &mut self.slots[slot]
     }
 
     #[inline(never)]
     fn repeat<S: Sink>(&mut self, scoped: &Scoped, cells: &mut [Cell], sink: &mut S) -> Fallible<()> {
-        let mut source = Vector::NULL;
-        self.write(&scoped.source, cells, &mut source)?;
+        let mut computed = Vector::NULL;
+        let source = match &scoped.source.op {
+            Op::Constant(source) => source,
+            _ => self.write(&scoped.source, cells, &mut computed).map(|()| &computed)?,
+        };
         let (numbers, first_slot) = (source.as_numbers(), self.slots.len());
         let runs = if scoped.names == 1 { source.len() } else { source.len().div_ceil(scoped.names) };
         self.budget().work(runs.saturating_mul(scoped.cost))?;
-        let mut passing = Box::default();
+        let mut passing;
         let (rows, stride, forgets) = match scoped.table {
             None => (cells, 0, false),
             Some(table) => {
+                passing = Box::default();
                 let size = runs.saturating_mul(table.width);
                 let (rows, is_kept) = self.table(&mut cells[table.cell], size, &mut passing, table.width);
                 (rows, if is_kept { table.width } else { 0 }, !is_kept)
@@ -132,11 +183,9 @@ impl Machine<'_> {
         };
         (0..scoped.names).for_each(|_| self.slots.push(Vector::NULL));
         for run in 0..runs {
-            for (slot, index) in self.slots[first_slot..].iter_mut().zip(run * scoped.names..) {
-                match numbers.get(index) {
-                    Some(&number) => slot.set_lanes(Lanes::one(number)),
-                    None => *slot = source.as_elements().get(index).cloned().map(Vector::from).unwrap_or_default(),
-                }
+            match numbers.get(run) {
+                Some(&number) if scoped.names == 1 => self.slots[first_slot].set_number(number),
+                _ => fill(&mut self.slots[first_slot..], source, run * scoped.names),
             }
             if forgets {
                 rows.fill_with(Cell::default);
@@ -179,7 +228,7 @@ impl Machine<'_> {
         cells: &mut [Cell],
         body: impl FnOnce(&mut Self, &mut [Cell]) -> Fallible<T>,
     ) -> Fallible<T> {
-        let value = self.value(&stable.source, cells)?;
+        let mut value = self.value(&stable.source, cells)?;
         let table = stable.table.expect("a stable let has a table");
         self.budget().visit(value.weight()).at(&stable.source.at)?;
         let mut passing = Box::default();
@@ -191,9 +240,20 @@ impl Machine<'_> {
             row[0] = Cell::Value(value.clone());
         }
         let slots = self.slots.len();
-        self.bind(stable.names, value);
+        self.bind(stable.names, &mut value);
         let result = body(self, row);
         self.slots.truncate(slots);
         result
+    }
+}
+
+/// Gives a loop's names the elements from `first` on, and null past the end.
+#[inline(never)]
+fn fill(slots: &mut [Vector], source: &Vector, first: usize) {
+    for (slot, index) in slots.iter_mut().zip(first..) {
+        match source.as_numbers().get(index) {
+            Some(&number) => slot.set_number(number),
+            None => *slot = source.as_elements().get(index).cloned().map(Vector::from).unwrap_or_default(),
+        }
     }
 }

@@ -2,9 +2,28 @@
 
 use crate::value::{Element, LANES, Lanes, Node, Vector};
 
+/// Old nodes that new ones can be written over. One that has lain for a whole frame is let go.
+#[derive(Default)]
+pub(crate) struct Spare {
+    newer: Vec<Node>,
+    older: Vec<Node>,
+}
+
+impl Spare {
+    pub(super) fn start_frame(&mut self) {
+        self.older.clear();
+        std::mem::swap(&mut self.older, &mut self.newer);
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self) -> Option<Node> {
+        self.newer.pop().or_else(|| self.older.pop())
+    }
+}
+
 pub(super) trait Sink {
     /// Adds the elements of `value`. An old node that this displaces may go to `spare`.
-    fn push(&mut self, value: &Vector, spare: &mut Vec<Node>);
+    fn push(&mut self, value: &Vector, spare: &mut Spare);
     fn len(&self) -> usize;
 
     /// Adds a node that the caller then fills in, if there is an old one here to write over.
@@ -24,6 +43,19 @@ impl<'a> Children<'a> {
         Self { nodes, filled: 0 }
     }
 
+    #[inline(never)]
+    fn put(&mut self, elements: &[Element], spare: &mut Spare) {
+        for node in elements.iter().filter_map(Element::node) {
+            match self.nodes.get_mut(self.filled) {
+                Some(old) if old.ptr_eq(node) => {}
+                Some(old) if old.is_unshared() => spare.newer.push(std::mem::replace(old, node.clone())),
+                Some(old) => *old = node.clone(),
+                None => self.nodes.push(node.clone()),
+            }
+            self.filled += 1;
+        }
+    }
+
     #[inline]
     pub fn finish(self) {
         if self.nodes.len() > self.filled {
@@ -33,19 +65,14 @@ impl<'a> Children<'a> {
 }
 
 impl Sink for Children<'_> {
-    #[inline]
-    fn push(&mut self, value: &Vector, spare: &mut Vec<Node>) {
-        const MAX_SPARE: usize = 64;
-        for node in value.as_elements().iter().filter_map(Element::node) {
-            match self.nodes.get_mut(self.filled) {
-                Some(old) if old.ptr_eq(node) => {}
-                Some(old) if old.is_unshared() && spare.len() < MAX_SPARE => {
-                    spare.push(std::mem::replace(old, node.clone()))
-                }
-                Some(old) => *old = node.clone(),
-                None => self.nodes.push(node.clone()),
+    #[inline(always)]
+    fn push(&mut self, value: &Vector, spare: &mut Spare) {
+        match value.as_elements() {
+            [] => {}
+            [Element::Node(node)] if self.nodes.get(self.filled).is_some_and(|old| old.ptr_eq(node)) => {
+                self.filled += 1
             }
-            self.filled += 1;
+            elements => self.put(elements, spare),
         }
     }
 
@@ -73,7 +100,7 @@ pub(super) struct Composer {
 
 impl Sink for Composer {
     #[inline(always)]
-    fn push(&mut self, value: &Vector, _: &mut Vec<Node>) {
+    fn push(&mut self, value: &Vector, _: &mut Spare) {
         match value.number() {
             Some(number) if !self.outgrown && self.length < LANES => {
                 self.few[self.length] = number;
@@ -98,12 +125,17 @@ impl Composer {
                 return self.few[start..].iter_mut().zip(value.as_numbers()).for_each(|(few, number)| *few = *number);
             }
             self.outgrown = true;
+            self.numbers.reserve(if numeric { self.length.max(4 * LANES) } else { 0 });
             self.numbers.extend_from_slice(&self.few[..start]);
         }
         if numeric {
             self.numbers.extend_from_slice(value.as_numbers());
         } else {
-            self.elements.extend(self.numbers.drain(..).map(Element::Number).chain(value.elements()));
+            if !self.numbers.is_empty() {
+                self.elements.extend(self.numbers.drain(..).map(Element::Number));
+            }
+            self.elements.extend(value.as_numbers().iter().copied().map(Element::Number));
+            self.elements.extend_from_slice(value.as_elements());
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use fragloom_base::deeper;
-use fragloom_base::{Diagnostic, Result, Source};
+use fragloom_base::{Diagnostic, Result, Source, deeper};
 use rustc_hash::FxHashSet;
 
 use super::lexer::{Class, Token, tokenize};

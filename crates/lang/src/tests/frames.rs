@@ -37,6 +37,16 @@ fn a_frame_that_is_held_is_never_written_over() {
 }
 
 #[test]
+fn a_constant_attribute_keeps_its_value_as_those_before_it_come_and_go() {
+    let mut run = Run::new("!a x=(1 if beat%2) y=2 z=(beat if beat%3) w='w'");
+    for beat in 0..7 {
+        let (x, z) =
+            (if beat % 2 > 0 { " x=1" } else { "" }, if beat % 3 > 0 { format!(" z={beat}") } else { String::new() });
+        assert_eq!(run.tree(beat.into()), format!("!a{x} y=2{z} w='w'"));
+    }
+}
+
+#[test]
 fn a_stable_value_keeps_what_depends_on_it_until_it_changes() {
     let mut run = Run::new("let stable n=beat//2\nfor i in ..n+1\n    !a b=beat\n        !b v=n*10+i");
     let [first, second] = [0.0, 1.0].map(|beat| run.nodes(beat).unwrap());
@@ -70,12 +80,12 @@ fn state_is_read_on_every_frame_and_text_is_measured_once() {
 fn a_scene_knows_what_it_depends_on() {
     let traits = |text| {
         let scene = Run::new(text).scene;
-        [scene.is_static(), scene.reads_state(), scene.samples()]
+        [scene.is_static(), scene.samples()]
     };
-    assert_eq!(traits("!a x=read('f') y=(beat if false)"), [true, false, false]);
-    assert_eq!(traits("!a x=time"), [false, false, false]);
-    assert_eq!(traits("func f()\n    $:k\n!a x=f()"), [false, true, false]);
-    assert_eq!(traits("let s=sample\n!a x=s(:id, 0;0)"), [false, false, true]);
+    assert_eq!(traits("!a x=read('f') y=(beat if false)"), [true, false]);
+    assert_eq!(traits("!a x=time"), [false, false]);
+    assert_eq!(traits("func f()\n    $:k\n!a x=f()"), [false, false]);
+    assert_eq!(traits("let s=sample\n!a x=s(:id, 0;0)"), [false, true]);
 }
 
 #[test]

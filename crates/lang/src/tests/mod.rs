@@ -1,9 +1,11 @@
 //! Tests of whole scenes. They are inside the crate so that they can use a smaller budget than a user's.
 
+mod arithmetic;
 mod builtins;
 mod errors;
 mod files;
 mod frames;
+mod generate;
 mod language;
 mod limits;
 mod mutation;

@@ -1,15 +1,17 @@
 //! Damaged scenes give a tree or an error, and what is kept between frames never changes the tree.
 //!
-//! To use this as a fuzzer, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`.
+//! To use these as fuzzers, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`.
 
+use fragloom_base::Result;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
+use super::generate::{config, scene};
 use super::{Run, show};
 use crate::budget::Budget;
-use crate::builtin_names;
+use crate::{Node, builtin_names};
 
+const PRAGMA: &str = "%pragma tempo 90";
 const SEEDS: [&str; 4] = [
     "%pragma tempo 90\nimport twice;K from 'm.fl'\nlet a;b=1:02.5;2k c='x\\u00e9'\n    d=..4|2\n!a #t x=twice(beat) y=K\n    %include 'i.fl'\n    for i;j in d, k in ..3\n        let stable s=beat//2\n        if i > s\n            !b v=(i;j;k;s)[k] w=$:knob\n        elif not k\n            !c << !d n=uniform(:u;k)[..3]\n        else\n            (!e;!f) x=beat\n",
     "func tree(n, t=1)\n    !leaf t=t\n    if n > 0\n        for s in -1;1\n            !turn by=s*t\n                tree(n-1, t/2)\nfunc wrap(nodes, by)\n    !group by=by\n        nodes\n@wrap by=beat\n    tree(2, beat)\n    tree(beat)\n",
@@ -49,7 +51,11 @@ fn mutate(seed: &str, edits: &[(Index, Edit)]) -> String {
     let mut pieces: Vec<_> =
         seed.as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric()).collect();
     for (place, edit) in edits {
-        let (at, length) = (place.index(pieces.len()), pieces.len());
+        let length = pieces.len();
+        if length == 0 {
+            break;
+        }
+        let at = place.index(length);
         match edit {
             Edit::Insert(text) => pieces.insert(at, text.as_bytes()),
             Edit::Replace(text) => {
@@ -66,20 +72,46 @@ fn mutate(seed: &str, edits: &[(Index, Edit)]) -> String {
     String::from_utf8_lossy(&pieces.concat()).into_owned()
 }
 
-fn load(text: &str) -> fragloom_base::Result<Run> {
-    Run::load(text, &FILES, Budget::new(200_000, 64 << 20))
+fn load(text: &str, files: &[(&str, &str)]) -> Result<Run> {
+    Run::load(text, files, Budget::new(200_000, 64 << 20))
 }
 
-fn config() -> ProptestConfig {
-    let default = ProptestConfig::default();
-    let rng_seed = if default.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { default.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..default }
+/// Reaches one frame after others, on its own, and with `beat` a constant, so that all that would be kept in cells or
+/// written over is folded instead.
+fn check_routes(text: &str, files: &[(&str, &str)]) -> Result<(), TestCaseError> {
+    let text_of = |nodes: Result<Vec<Node>>| nodes.map(|nodes| show(&nodes));
+    let mut held = Vec::new();
+    let late = load(text, files).and_then(|mut run| {
+        // Some frames are let go, to be written over, and some may fail.
+        for (beat, holds) in [(0.0, false), (3.0, true), (1.0, false), (2.0, false), (0.5, false)] {
+            held.extend(run.nodes(beat).ok().filter(|_| holds).map(|nodes| (show(&nodes), nodes)));
+        }
+        run.host.warnings.iter().for_each(|warning| drop(warning.to_string()));
+        text_of(run.nodes(2.0))
+    });
+    prop_assert!(held.iter().all(|(before, nodes)| *before == show(nodes)), "a frame that is held changed:\n{text}");
+
+    let first = |text: &str| text_of(load(text, files).and_then(|mut run| run.nodes(2.0)));
+    let (fresh, folded) =
+        (first(text), first(&format!("let beat=2\n{}", text.trim_start_matches(PRAGMA).trim_start())));
+    for error in [&late, &fresh, &folded].into_iter().filter_map(|outcome| outcome.as_ref().err()) {
+        prop_assert!(error.location().is_some() && !error.to_string().is_empty(), "{text}\n{error}");
+    }
+    // The routes cost different amounts, and folding can pass over code that does not load.
+    let is_too_costly = |outcome: &Result<_>| outcome.as_ref().is_err_and(|error| error.message.contains("the limit"));
+    prop_assert!(late == fresh || is_too_costly(&late) || is_too_costly(&fresh), "{text}\n{late:?}\n{fresh:?}");
+    prop_assert!(fresh == folded || fresh.is_err() || folded.is_err(), "{text}\n{fresh:?}\n{folded:?}");
+    Ok(())
+}
+
+fn edits(most: usize) -> impl Strategy<Value = Vec<(Index, Edit)>> {
+    prop::collection::vec((any::<Index>(), edit()), 0..=most)
 }
 
 #[test]
 fn the_seeds_are_sound() {
     for seed in SEEDS {
-        assert!(!load(seed).unwrap().tree(2.0).is_empty());
+        assert!(!load(seed, &FILES).unwrap().tree(2.0).is_empty());
     }
 }
 
@@ -87,25 +119,20 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn a_damaged_scene_gives_the_same_frame_by_any_route(
-        seed in select(&SEEDS[..]),
-        edits in prop::collection::vec((any::<Index>(), edit()), 0..4),
-    ) {
-        let text = mutate(seed, &edits);
-        let outcome = load(&text).and_then(|mut run| {
-            let mut held = Vec::new();
-            for beat in [0.0, 3.0, 1.0, 2.0, 2.0] {
-                held = run.nodes(beat)?;
-            }
-            let fresh = load(&text)?.nodes(2.0)?;
-            // With `beat` a constant, all that was kept in cells or written over is folded instead.
-            let constant = load(&format!("let beat=2\n{}", text.trim_start_matches("%pragma tempo 90").trim_start()))?.nodes(2.0)?;
-            run.host.warnings.iter().for_each(|warning| drop(warning.to_string()));
-            Ok([held, fresh, constant].map(|nodes| show(&nodes)))
-        });
-        match outcome {
-            Ok([held, fresh, constant]) => prop_assert!(held == fresh && held == constant, "{text}\n{held}\n\n{constant}"),
-            Err(error) => prop_assert!(error.location().is_some() && !error.to_string().is_empty(), "{text}\n{error}"),
-        }
+    fn a_damaged_scene_gives_the_same_frame_by_any_route(seed in select(&SEEDS[..]), edits in edits(3)) {
+        check_routes(&mutate(seed, &edits), &FILES)?;
+    }
+
+    #[test]
+    fn a_damaged_random_scene_gives_the_same_frame_by_any_route(scene in scene(), edits in edits(1)) {
+        check_routes(&mutate(&scene, &edits), &FILES)?;
+    }
+
+    #[test]
+    fn a_damaged_file_gives_the_same_frame_by_any_route(which in 0..FILES.len(), edits in edits(4)) {
+        let damaged = mutate(FILES[which].1, &edits);
+        let mut files = FILES;
+        files[which].1 = &damaged;
+        check_routes(if files[which].0.ends_with(".fl") { SEEDS[0] } else { SEEDS[3] }, &files)?;
     }
 }

@@ -1,5 +1,6 @@
 //! The values that scenes work with and produce.
 
+mod elementwise;
 mod function;
 mod lanes;
 mod node;
@@ -14,11 +15,12 @@ use std::sync::Arc;
 
 use fragloom_base::Location;
 
+pub(crate) use elementwise::repeating;
 pub(crate) use function::{Closure, Function};
 pub(crate) use lanes::{LANES, Lanes};
 pub(crate) use node::Site;
 pub use node::{Attribute, Node};
-pub(crate) use operator::{Operator, repeating};
+pub(crate) use operator::Operator;
 pub(crate) use stream::{Distribution, Stream};
 pub use vector::Vector;
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Location, deeper};
+// Unlike the standard one, this needs no atomic write to find that it is the only holder.
+use triomphe::Arc as Shared;
 
 use super::{Element, Vector};
 use crate::budget::{Budget, Fallible, MAX_TREE_DEPTH, MAX_TREE_NODES, exceeded};
@@ -19,6 +21,16 @@ pub(crate) struct Site {
 impl Site {
     fn nowhere(name: &str) -> Arc<Self> {
         Arc::new(Self { name: name.into(), location: None })
+    }
+
+    /// A node without its shader would draw a wrong picture, so a missing file does not pass for null there.
+    fn check_read(&self, value: &Vector) -> Fallible<()> {
+        match value.why_unread() {
+            Some(cause) if matches!(&*self.name, "fragment" | "vertex") => {
+                Err(Diagnostic::error(cause).at(self.location.clone()).into())
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -46,22 +58,11 @@ impl Attribute {
     pub fn location(&self) -> Option<Location> {
         self.site.location.clone()
     }
-
-    /// A node without its shader would draw a wrong picture, so a missing file does not pass for null there.
-    #[inline]
-    fn check_read(&self) -> Fallible<()> {
-        match self.value.why_unread() {
-            Some(cause) if matches!(self.name(), "fragment" | "vertex") => {
-                Err(Diagnostic::error(cause).at(self.location()).into())
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 /// A node and the tree beneath it. Clones share it.
 #[derive(Clone)]
-pub struct Node(Arc<NodeData>);
+pub struct Node(Shared<NodeData>);
 
 #[derive(Clone)]
 struct NodeData {
@@ -108,7 +109,8 @@ impl NodeData {
         scanned
     }
 
-    /// Measures this node, counts its memory, and refuses a tree that would take too long to walk, however much of it is shared.
+    /// Measures this node and counts its memory. A tree that would take too long to walk is refused, however much of it
+    /// is shared.
     #[inline]
     fn admit(&mut self, budget: &mut Budget) -> Fallible<()> {
         let lists = size_of_val(&*self.attributes) + size_of_val(&*self.children) + size_of_val(&*self.tags);
@@ -142,20 +144,34 @@ pub(crate) struct Draft<'a> {
 }
 
 impl Draft<'_> {
+    /// Keeps the old node's next attribute, if it was set at `site`.
+    #[inline(always)]
+    pub fn keep(&mut self, site: &Arc<Site>) -> bool {
+        let is_there = self
+            .data
+            .attributes
+            .get(self.attributes)
+            .is_some_and(|old| Arc::ptr_eq(&old.site, site) && !old.value.is_empty());
+        self.attributes += usize::from(is_there);
+        is_there
+    }
+
     /// Adds an attribute that has not been set yet, unless `write` leaves it null.
     #[inline(always)]
     pub fn set(&mut self, site: &Arc<Site>, write: impl FnOnce(&mut Vector) -> Fallible<()>) -> Fallible<()> {
-        let attributes = &mut self.data.attributes;
-        if self.attributes == attributes.len() {
-            attributes.push(Attribute::new(site, Vector::NULL));
+        let mut first = Vector::NULL;
+        let value = self.data.attributes.get_mut(self.attributes).map_or(&mut first, |old| &mut old.value);
+        write(value)?;
+        if value.is_empty() {
+            return site.check_read(value);
         }
-        let attribute = &mut attributes[self.attributes];
-        if !Arc::ptr_eq(&attribute.site, site) {
-            attribute.site = Arc::clone(site);
+        match self.data.attributes.get_mut(self.attributes) {
+            Some(old) if Arc::ptr_eq(&old.site, site) => {}
+            Some(old) => old.site = Arc::clone(site),
+            None => self.data.attributes.push(Attribute::new(site, first)),
         }
-        write(&mut attribute.value)?;
-        self.attributes += usize::from(!attribute.value.is_empty());
-        attribute.check_read()
+        self.attributes += 1;
+        Ok(())
     }
 
     /// The old node's children, to be written over in their turn.
@@ -192,14 +208,14 @@ impl Node {
 
     /// Sets an attribute, or removes it if the value is null.
     pub fn with(mut self, name: &str, value: impl Into<Vector>) -> Self {
-        let data = Arc::make_mut(&mut self.0);
+        let data = Shared::make_mut(&mut self.0);
         data.set(Attribute::new(&Site::nowhere(name), value.into()));
         data.measure();
         self
     }
 
     pub fn with_child(mut self, child: Node) -> Self {
-        let data = Arc::make_mut(&mut self.0);
+        let data = Shared::make_mut(&mut self.0);
         data.extent.include(&child);
         data.children.push(child);
         self
@@ -207,7 +223,7 @@ impl Node {
 
     /// Puts these in place of its children.
     pub fn with_children(mut self, children: Vec<Node>) -> Self {
-        let data = Arc::make_mut(&mut self.0);
+        let data = Shared::make_mut(&mut self.0);
         data.children = children;
         data.measure();
         self
@@ -217,18 +233,18 @@ impl Node {
     pub(crate) fn bare(kind: &Arc<Site>, room: usize) -> Self {
         let (site, attributes, extent) =
             (Arc::clone(kind), Vec::with_capacity(room), Extent { depth: 1, nodes: 1, weight: 8 });
-        Self(Arc::new(NodeData { site, tags: Vec::new(), attributes, children: Vec::new(), extent }))
+        Self(Shared::new(NodeData { site, tags: Vec::new(), attributes, children: Vec::new(), extent }))
     }
 
     #[inline]
     pub(crate) fn is_unshared(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
+        self.0.is_unique()
     }
 
     /// Starts to write another node over this one, keeping its allocations. The tags must be sorted and distinct.
     #[inline]
     pub(crate) fn rewrite(&mut self, kind: &Arc<Site>, tags: &[Arc<str>]) -> Draft<'_> {
-        let data = Arc::make_mut(&mut self.0);
+        let data = Shared::make_mut(&mut self.0);
         if !Arc::ptr_eq(&data.site, kind) {
             data.site = Arc::clone(kind);
         }
@@ -240,6 +256,15 @@ impl Node {
         Draft { data, attributes: 0 }
     }
 
+    /// A copy that has the allocations of `old`.
+    pub(crate) fn copied_over(&self, mut old: Self) -> Self {
+        let copy = old.rewrite(&self.0.site, &self.0.tags).data;
+        copy.attributes.clone_from(&self.0.attributes);
+        copy.children.clone_from(&self.0.children);
+        copy.extent = self.0.extent;
+        old
+    }
+
     pub(crate) fn decorate(
         &mut self,
         tags: &[Arc<str>],
@@ -247,13 +272,13 @@ impl Node {
         children: &[Node],
         budget: &mut Budget,
     ) -> Fallible<()> {
-        let data = Arc::make_mut(&mut self.0);
+        let data = Shared::make_mut(&mut self.0);
         if !tags.is_empty() {
             data.tags.extend_from_slice(tags);
             data.tags.sort();
             data.tags.dedup();
         }
-        attributes.iter().try_for_each(Attribute::check_read)?;
+        attributes.iter().try_for_each(|Attribute { site, value }| site.check_read(value))?;
         attributes.iter().for_each(|attribute| data.set(attribute.clone()));
         data.children.extend_from_slice(children);
         data.admit(budget)
@@ -299,7 +324,7 @@ impl Node {
 
     /// Whether these are the very same tree, as the unchanging parts of a scene are from frame to frame.
     pub fn ptr_eq(&self, other: &Node) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Shared::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Element, LANES, Lanes, Vector};
+use super::{Element, Vector};
 use crate::budget::{Budget, Fallible};
 use crate::number::floor;
 
@@ -27,52 +27,94 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    /// A short cut for the commonest case: plain arithmetic on short vectors.
+    /// Does as [`Self::apply`] in the commonest cases, which take no memory, and says whether this is one.
     #[inline(always)]
-    pub fn apply_to_lanes(self, left: &Vector, right: &Vector) -> Option<Lanes> {
-        let (left, right) = (left.lanes()?, right.lanes()?);
-        match self {
-            Self::Add => left.combine(right, |a, b| a + b),
-            Self::Subtract => left.combine(right, |a, b| a - b),
-            Self::Multiply => left.combine(right, |a, b| a * b),
-            Self::Divide => left.combine(right, |a, b| a / b),
-            Self::Less => Some(Lanes::one((left.number()? < right.number()?).into())),
-            Self::Greater => Some(Lanes::one(compare_numbers(left.number()?, right.number()?).is_gt().into())),
+    pub fn apply_to_short(self, left: &mut Vector, right: &Vector) -> bool {
+        if let Some(b) = right.number() {
+            let result = match left.number() {
+                Some(a) if self != Self::Index => self.apply_to_numbers(a, b),
+                _ if self == Self::Index && left.is_inline() => left.select_number(b).unwrap_or(f64::NAN),
+                _ => f64::NAN,
+            };
+            if !result.is_nan() {
+                left.set_number(result);
+                return true;
+            }
+        }
+        let (Some(a), Some(b)) = (left.lanes(), right.lanes()) else { return false };
+        let lanes = match self {
+            Self::Add => a.combine(b, |a, b| a + b),
+            Self::Subtract => a.combine(b, |a, b| a - b),
+            Self::Multiply => a.combine(b, |a, b| a * b),
+            Self::Divide => a.combine(b, |a, b| a / b),
             _ => None,
+        };
+        lanes.map(|lanes| left.set_lanes(lanes)).is_some()
+    }
+
+    /// For two single numbers. Unlike the operator itself, this gives `nan` whenever either is.
+    #[inline(always)]
+    pub fn apply_to_numbers(self, a: f64, b: f64) -> f64 {
+        let unless_nan = |result: f64| if a.is_nan() || b.is_nan() { f64::NAN } else { result };
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::FloorDivide => floor(a / b),
+            Self::Modulo => modulo(a, b),
+            Self::Power => unless_nan(power(a, b)),
+            Self::Equal => unless_nan((a == b).into()),
+            Self::NotEqual => unless_nan((a != b).into()),
+            Self::Less => unless_nan((a < b).into()),
+            Self::Greater => unless_nan((a > b).into()),
+            Self::LessOrEqual => unless_nan((a <= b).into()),
+            Self::GreaterOrEqual => unless_nan((a >= b).into()),
+            Self::In | Self::Xor | Self::Index => f64::NAN,
         }
     }
 
+    /// Leaves the result in `left`, and anything in `right`.
     #[inline(never)]
-    pub fn apply(self, left: &Vector, right: &Vector, budget: &mut Budget) -> Fallible {
+    pub fn apply(self, left: &mut Vector, right: &mut Vector, budget: &mut Budget) -> Fallible<()> {
         let ordered = |test: fn(Ordering) -> bool| left.compare(right).map_or(Vector::NULL, |order| test(order).into());
         if self.compares() {
             budget.visit(left.weight().min(right.weight()))?;
         }
-        let result = match self {
-            Self::Add => left.combine(right, |a, b| a + b),
-            Self::Subtract => left.combine(right, |a, b| a - b),
-            Self::Multiply => left.combine(right, |a, b| a * b),
-            Self::Divide => left.combine(right, |a, b| a / b),
-            Self::FloorDivide => left.combine(right, |a, b| floor(a / b)),
-            Self::Modulo => left.combine(right, |a, b| a - floor(a / b) * b),
-            Self::Power => left.combine(right, |a, b| if b == 2.0 { a * a } else { a.powf(b) }),
-            Self::Equal => (left == right).into(),
-            Self::NotEqual => (left != right).into(),
-            Self::Less => ordered(Ordering::is_lt),
-            Self::Greater => ordered(Ordering::is_gt),
-            Self::LessOrEqual => ordered(Ordering::is_le),
-            Self::GreaterOrEqual => ordered(Ordering::is_ge),
-            Self::In => right.contains(left, budget)?.into(),
-            Self::Xor => exclusive_or(left, right, budget)?,
-            Self::Index => left.select(right),
-        };
-        budget.admit(&result)?;
-        Ok(result)
+        match self {
+            Self::Add => left.absorb(right, |a, b| a + b),
+            Self::Subtract => left.absorb(right, |a, b| a - b),
+            Self::Multiply => left.absorb(right, |a, b| a * b),
+            Self::Divide => left.absorb(right, |a, b| a / b),
+            Self::FloorDivide => left.absorb(right, |a, b| floor(a / b)),
+            Self::Modulo => left.absorb(right, modulo),
+            Self::Power => left.absorb(right, power),
+            Self::Equal => *left = (left == right).into(),
+            Self::NotEqual => *left = (left != right).into(),
+            Self::Less => *left = ordered(Ordering::is_lt),
+            Self::Greater => *left = ordered(Ordering::is_gt),
+            Self::LessOrEqual => *left = ordered(Ordering::is_le),
+            Self::GreaterOrEqual => *left = ordered(Ordering::is_ge),
+            Self::In => *left = right.contains(left, budget)?.into(),
+            Self::Xor => *left = exclusive_or(left, right, budget)?,
+            Self::Index => *left = left.select(right),
+        }
+        budget.admit(left)
     }
 
     fn compares(self) -> bool {
         (Self::Equal as u8..=Self::GreaterOrEqual as u8).contains(&(self as u8))
     }
+}
+
+#[inline]
+fn modulo(a: f64, b: f64) -> f64 {
+    a - floor(a / b) * b
+}
+
+#[inline]
+fn power(a: f64, b: f64) -> f64 {
+    if b == 2.0 { a * a } else { a.powf(b) }
 }
 
 fn exclusive_or(left: &Vector, right: &Vector, budget: &mut Budget) -> Fallible {
@@ -108,24 +150,6 @@ fn wrap(index: f64, length: usize) -> usize {
 }
 
 impl Vector {
-    /// Applies `operation` to each pair of numbers, repeating the shorter vector.
-    #[inline]
-    pub(crate) fn combine(&self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> Self {
-        match (self.as_numbers(), other.as_numbers()) {
-            ([], _) | (_, []) => Self::NULL,
-            (&[a], &[b]) => operation(a, b).into(),
-            (a, b) => combine_many(a, b, operation),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn map(&self, operation: impl Fn(f64) -> f64) -> Self {
-        match self.as_numbers() {
-            &[number] => operation(number).into(),
-            numbers => Self::from_fn(numbers.len(), |index| operation(numbers[index])),
-        }
-    }
-
     /// Dictionary order, if the elements that decide it are of one type.
     #[inline]
     pub(crate) fn compare(&self, other: &Self) -> Option<Ordering> {
@@ -162,11 +186,20 @@ impl Vector {
         }
     }
 
+    /// `self[index]`, if this is a stream or has only numbers.
+    #[inline]
+    pub(crate) fn select_number(&self, index: f64) -> Option<f64> {
+        match self.numbers() {
+            Some(numbers) => Some(numbers[wrap(index, numbers.len())]),
+            None => self.stream().map(|stream| stream.at(index)),
+        }
+    }
+
     /// `self[indices]`.
     #[inline]
     pub(crate) fn select(&self, indices: &Self) -> Self {
         if let Some(stream) = self.stream() {
-            return indices.map(|index| stream.number(floor(index) as i64 as u64));
+            return indices.map(|index| stream.at(index));
         }
         match (self.as_numbers(), self.as_elements(), indices.as_numbers()) {
             ([], [], _) => Self::NULL,
@@ -177,20 +210,4 @@ impl Vector {
             }
         }
     }
-}
-
-#[inline(never)]
-fn combine_many(a: &[f64], b: &[f64], operation: impl Fn(f64, f64) -> f64) -> Vector {
-    match (a, b) {
-        (_, &[b]) if a.len() > LANES => Vector::long(a.iter().map(|&a| operation(a, b))),
-        (&[a], _) if b.len() > LANES => Vector::long(b.iter().map(|&b| operation(a, b))),
-        _ if a.len() == b.len() && a.len() > LANES => Vector::long(a.iter().zip(b).map(|(&a, &b)| operation(a, b))),
-        _ => Vector::from_fn(a.len().max(b.len()), |index| operation(repeating(a, index), repeating(b, index))),
-    }
-}
-
-/// The number at `index` when `numbers` repeat without end.
-#[inline]
-pub(crate) fn repeating(numbers: &[f64], index: usize) -> f64 {
-    numbers.get(index).copied().unwrap_or_else(|| numbers[index % numbers.len()])
 }

@@ -11,6 +11,7 @@ pub(super) fn hash_text(text: &str) -> u64 {
 }
 
 /// One step of SplitMix64, with `word` folded in.
+#[inline]
 fn mix(hash: u64, word: u64) -> u64 {
     let hash = (hash ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
     let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -20,10 +21,12 @@ fn mix(hash: u64, word: u64) -> u64 {
 
 impl Vector {
     /// The seed that `uniform()` and its like take from this vector. Numbers are rounded down first.
+    #[inline(always)]
     pub fn seed_hash(&self) -> u64 {
         self.hash_with(floor)
     }
 
+    #[inline(always)]
     pub(super) fn hash_with(&self, canonical: impl Fn(f64) -> f64) -> u64 {
         let hash = self.as_numbers().iter().fold(START, |hash, &number| mix(hash, canonical(number).to_bits()));
         let others = self.as_elements().iter().map(|element| match element {

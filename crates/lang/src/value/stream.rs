@@ -1,6 +1,6 @@
 //! The endless vectors of `uniform()`, `beta()` and `normal()`.
 
-use crate::number::{cos_turns, sin_turns};
+use crate::number::{cos_turns, floor, sin_turns};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Distribution {
@@ -16,6 +16,12 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
+    /// The number for an index as a scene gives it.
+    #[inline]
+    pub fn at(self, index: f64) -> f64 {
+        self.number(floor(index) as i64 as u64)
+    }
+
     #[inline]
     pub fn number(self, index: u64) -> f64 {
         match self.distribution {

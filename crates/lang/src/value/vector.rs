@@ -1,16 +1,18 @@
 //! The one type of value: a vector of numbers, strings, nodes and functions.
 
 use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use fragloom_base::Location;
 
 use super::lanes::{LANES, Lanes};
-use super::{Element, Item, Node, Stream, Text, same_number, symbol};
+use super::{Element, Function, Item, Node, Stream, Text, same_number, symbol};
+use crate::builtins::Builtin;
 use crate::number::{parse_number, parse_time};
 
 /// A value. Cloning it is cheap, and the default is null.
-pub struct Vector(Storage);
+pub struct Vector(ManuallyDrop<Storage>);
 
 /// Each vector has one form: the first of these that can hold it.
 #[derive(Clone)]
@@ -26,7 +28,12 @@ enum Storage {
 }
 
 impl Vector {
-    pub const NULL: Self = Self(Storage::Short(Lanes::EMPTY));
+    pub const NULL: Self = Self::of(Storage::Short(Lanes::EMPTY));
+
+    #[inline(always)]
+    const fn of(storage: Storage) -> Self {
+        Self(ManuallyDrop::new(storage))
+    }
 
     /// The symbol `:name`.
     pub fn symbol(name: &str) -> Self {
@@ -54,7 +61,7 @@ impl Vector {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        matches!(self.0, Storage::Stream(_) | Storage::Unread(_))
+        matches!(*self.0, Storage::Stream(_) | Storage::Unread(_))
             || self.lanes().is_some_and(|lanes| lanes.as_slice().is_empty())
     }
 
@@ -71,7 +78,7 @@ impl Vector {
 
     /// The characters of a single string, or the name of a single symbol.
     pub fn as_str(&self) -> Option<&str> {
-        match &self.0 {
+        match &*self.0 {
             Storage::Single(Element::Text(text)) => Some(text.as_str()),
             _ => symbol::name_of(self.number()?),
         }
@@ -79,7 +86,7 @@ impl Vector {
 
     /// Where the characters of a single string lie verbatim in a source.
     pub fn text_location(&self) -> Option<Location> {
-        let Storage::Single(Element::Text(text)) = &self.0 else { return None };
+        let Storage::Single(Element::Text(text)) = &*self.0 else { return None };
         if let Text::Placed(location) = &**text { Some(location.clone()) } else { None }
     }
 
@@ -98,7 +105,7 @@ impl Vector {
     /// Empty unless every element is a number.
     #[inline]
     pub(crate) fn as_numbers(&self) -> &[f64] {
-        match &self.0 {
+        match &*self.0 {
             Storage::Short(lanes) => lanes.as_slice(),
             Storage::Long(numbers) => numbers,
             _ => &[],
@@ -108,7 +115,7 @@ impl Vector {
     /// Empty if every element is a number.
     #[inline]
     pub(crate) fn as_elements(&self) -> &[Element] {
-        match &self.0 {
+        match &*self.0 {
             Storage::Single(element) => std::slice::from_ref(element),
             Storage::Mixed(elements) => elements,
             _ => &[],
@@ -125,21 +132,63 @@ impl Vector {
         if length > LANES { Self::long((0..length).map(number)) } else { Lanes::from_fn(length, number).into() }
     }
 
+    /// A vector of `length` numbers, which are zeroes until `fill` writes them.
+    #[inline]
+    pub(crate) fn filled(length: usize, fill: impl FnOnce(&mut [f64])) -> Self {
+        if length <= LANES {
+            let mut few = [0.0; LANES];
+            fill(&mut few[..length]);
+            return few[..length].into();
+        }
+        let mut numbers: Arc<[f64]> = std::iter::repeat_n(0.0, length).collect();
+        fill(Arc::make_mut(&mut numbers));
+        Self::of(Storage::Long(numbers))
+    }
+
+    /// The numbers of a long vector that nothing else holds.
+    #[inline]
+    pub(super) fn unshared(&mut self) -> Option<&mut [f64]> {
+        if let Storage::Long(numbers) = &mut *self.0 { Arc::get_mut(numbers) } else { None }
+    }
+
     /// There must be more numbers than lanes.
     #[inline]
     pub(super) fn long(numbers: impl Iterator<Item = f64>) -> Self {
-        Self(Storage::Long(numbers.collect()))
+        Self::of(Storage::Long(numbers.collect()))
     }
 
-    /// Assignment, without the call that dropping the old value would take.
+    /// Assignment that writes each piece straight to its place.
     #[inline(always)]
     pub(crate) fn set_lanes(&mut self, lanes: Lanes) {
-        if let Storage::Short(old) = &mut self.0 { *old = lanes } else { *self = lanes.into() }
+        if let Storage::Short(old) = &mut *self.0 { *old = lanes } else { *self = lanes.into() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_number(&mut self, number: f64) {
+        #[cold]
+        fn replace(vector: &mut Vector, number: f64) {
+            *vector = number.into();
+        }
+        if let Storage::Short(old) = &mut *self.0 { *old = Lanes::one(number) } else { replace(self, number) }
+    }
+
+    /// Takes the value of `source`, and leaves anything there. The compiler moves a new value in other pieces than it
+    /// was written in, which stalls the CPU for longer than most operations take.
+    #[inline(always)]
+    pub(crate) fn take_from(&mut self, source: &mut Self) {
+        match source.lanes().map(Lanes::as_slice) {
+            Some(&[number]) => self.set_number(number),
+            Some(numbers) => self.set_lanes(Lanes::from_fn(numbers.len(), |index| numbers[index])),
+            None => match std::mem::replace(&mut *source.0, Storage::Short(Lanes::EMPTY)) {
+                Storage::Single(Element::Node(node)) => *self = node.into(),
+                other => *self = Self::of(other),
+            },
+        }
     }
 
     #[inline(always)]
     pub(crate) fn lanes(&self) -> Option<&Lanes> {
-        if let Storage::Short(lanes) = &self.0 { Some(lanes) } else { None }
+        if let Storage::Short(lanes) = &*self.0 { Some(lanes) } else { None }
     }
 
     /// The only element, if it is a number.
@@ -150,23 +199,23 @@ impl Vector {
 
     #[inline]
     pub(crate) fn stream(&self) -> Option<Stream> {
-        if let Storage::Stream(stream) = self.0 { Some(stream) } else { None }
+        if let Storage::Stream(stream) = *self.0 { Some(stream) } else { None }
     }
 
     pub(crate) fn unread(cause: &str) -> Self {
-        Self(Storage::Unread(cause.into()))
+        Self::of(Storage::Unread(cause.into()))
     }
 
     /// Why this is null, if it is so for want of a file.
     #[inline]
     pub(crate) fn why_unread(&self) -> Option<&str> {
-        if let Storage::Unread(cause) = &self.0 { Some(cause) } else { None }
+        if let Storage::Unread(cause) = &*self.0 { Some(cause) } else { None }
     }
 
     /// Whether making this took no memory.
     #[inline]
     pub(crate) fn is_inline(&self) -> bool {
-        !matches!(self.0, Storage::Long(_) | Storage::Mixed(_))
+        !matches!(*self.0, Storage::Long(_) | Storage::Mixed(_))
     }
 
     /// The element at `index`, which is below the length.
@@ -175,6 +224,11 @@ impl Vector {
         self.as_numbers()
             .get(index)
             .map_or_else(|| self.as_elements()[index].clone(), |&number| Element::Number(number))
+    }
+
+    /// The only element, if it is a built-in function.
+    pub(crate) fn builtin(&self) -> Option<&'static Builtin> {
+        if let [Element::Function(Function::Builtin(builtin))] = self.as_elements() { Some(builtin) } else { None }
     }
 
     pub(crate) fn has_function(&self) -> bool {
@@ -187,13 +241,26 @@ impl Vector {
         self.as_elements().iter().map(Element::weight).fold(self.as_numbers().len(), usize::saturating_add)
     }
 
-    /// Hands over the elements, unless all are numbers. A lone node stays unshared, so changing it copies nothing.
-    #[inline]
-    pub(crate) fn into_elements(self, mut take: impl FnMut(Element)) {
-        match self.0 {
-            Storage::Single(element) => take(element),
-            Storage::Mixed(elements) => elements.iter().cloned().for_each(take),
-            _ => {}
+    /// The elements, unless all are numbers. They are copied first if something else holds them.
+    pub(crate) fn elements_mut(&mut self) -> &mut [Element] {
+        match &mut *self.0 {
+            Storage::Single(element) => std::slice::from_mut(element),
+            Storage::Mixed(elements) => Arc::make_mut(elements),
+            _ => &mut [],
+        }
+    }
+}
+
+/// Most values are short, and dropping one of those then takes no call.
+impl Drop for Vector {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn release(storage: &mut Storage) {
+            *storage = Storage::Short(Lanes::EMPTY);
+        }
+        if self.lanes().is_none() {
+            release(&mut self.0);
         }
     }
 }
@@ -203,9 +270,9 @@ impl Clone for Vector {
     fn clone(&self) -> Self {
         #[inline(never)]
         fn share(storage: &Storage) -> Vector {
-            Vector(storage.clone())
+            Vector::of(storage.clone())
         }
-        if let Storage::Short(lanes) = &self.0 { (*lanes).into() } else { share(&self.0) }
+        if let Storage::Short(lanes) = &*self.0 { (*lanes).into() } else { share(&self.0) }
     }
 
     #[inline(always)]
@@ -217,7 +284,7 @@ impl Clone for Vector {
 impl From<Lanes> for Vector {
     #[inline(always)]
     fn from(lanes: Lanes) -> Self {
-        Self(Storage::Short(lanes))
+        Self::of(Storage::Short(lanes))
     }
 }
 
@@ -265,7 +332,7 @@ impl From<&[f64]> for Vector {
     #[inline]
     fn from(numbers: &[f64]) -> Self {
         if numbers.len() > LANES {
-            Self(Storage::Long(numbers.into()))
+            Self::of(Storage::Long(numbers.into()))
         } else {
             Lanes::from_fn(numbers.len(), |index| numbers[index]).into()
         }
@@ -314,7 +381,7 @@ impl From<Location> for Vector {
 impl From<Stream> for Vector {
     #[inline]
     fn from(stream: Stream) -> Self {
-        Self(Storage::Stream(stream))
+        Self::of(Storage::Stream(stream))
     }
 }
 
@@ -323,7 +390,7 @@ impl From<Element> for Vector {
     fn from(element: Element) -> Self {
         match element {
             Element::Number(number) => number.into(),
-            other => Self(Storage::Single(other)),
+            other => Self::of(Storage::Single(other)),
         }
     }
 }
@@ -336,7 +403,7 @@ impl FromIterator<Element> for Vector {
         } else if elements.len() == 1 {
             elements.remove(0).into()
         } else {
-            Self(Storage::Mixed(elements.into()))
+            Self::of(Storage::Mixed(elements.into()))
         }
     }
 }

@@ -33,7 +33,9 @@ fn build(page: &Path) -> Result<(), String> {
     SOURCES.iter().for_each(|name| println!("cargo::rerun-if-changed={}", page.join(name).display()));
     let changed = |name| fs::metadata(page.join(name)).and_then(|metadata| metadata.modified()).ok();
     if changed("node_modules/.package-lock.json") < changed("package-lock.json") {
-        npm(page, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
+        // `npm ci` starts from nothing, and must not take the linters and the test runner from one who has them.
+        let tools = if page.join("node_modules/typescript").exists() { "--include=dev" } else { "--omit=dev" };
+        npm(page, &["ci", tools, "--ignore-scripts", "--no-audit", "--no-fund"])?;
     }
     npm(page, &["run", "build"])
 }

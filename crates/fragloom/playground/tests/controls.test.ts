@@ -48,7 +48,7 @@ test("play, pause, scrub, step, restart and size; a paused picture is lossless",
   await playground.press("Next frame");
   await expect(time).toHaveText("10.02 s");
   await page.getByLabel("Size").selectOption("320×180");
-  await expect.poll(async () => (await playground.pixel()).toSpliced(1, 1)).toEqual([100, 51]);
+  await expect.poll(async () => (await playground.pixel()).filter((_, at) => at !== 1)).toEqual([100, 51]);
 
   const shown = await page.locator("#picture").evaluate(async (canvas: HTMLCanvasElement) => {
     const { data } = (canvas.getContext("2d") as CanvasRenderingContext2D).getImageData(0, 0, 320, 180);

@@ -71,6 +71,8 @@ fn pure_red_is_bt709_and_an_odd_size_is_padded_with_a_notice() {
     let (planes, luma) = (folder.ffmpeg("-i out.mp4 -f rawvideo -"), 854 * 482);
     assert_close(&[planes[luma - 1], planes[luma], planes[luma * 5 / 4]], &[63, 102, 240], 1);
     assert_eq!(folder.streams("out.mp4", "color_range,color_space"), ["tv,bt709"]);
+    assert_eq!(folder.exits(0, "render a.glsl --size 1920x1080 --frame 0 -o out.mp4 -q").1, "");
+    assert_eq!(folder.streams("out.mp4", "width,height"), ["1920,1080"]);
 }
 
 #[test]

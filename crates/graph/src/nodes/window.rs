@@ -15,8 +15,7 @@ pub const FULLSCREEN: Attribute = Attribute::new("fullscreen", Kind::Flags(1), "
 pub const CURSOR: Attribute =
     Attribute::new("cursor", Kind::Flags(1), "Show the pointer; by default, unless the window fills the screen");
 pub const VSYNC: Attribute = Attribute::new("vsync", Kind::Flags(1), "Wait for the screen's refresh");
-pub const RESIZABLE: Attribute =
-    Attribute { default: &[1.0], ..Attribute::flag("resizable", "Let the user resize the window") };
+pub const RESIZABLE: Attribute = Attribute::flag_on("resizable", "Let the user resize the window");
 pub const STATE: Attribute = Attribute::new("state", Kind::Any, "The start of the state keys that it sets");
 pub const NAME: Attribute = Attribute::new("name", Kind::Text, "GLFW's name for the key, in lower case");
 

@@ -87,7 +87,14 @@ fn compile_with(request: &PassRequest, options: Options) -> Result<Program> {
 
 fn parse(request: &PassRequest, options: Options) -> Result<Unit> {
     let mut parts: Vec<Location> = request.common.iter().chain([&request.code]).cloned().collect();
-    let options = as_on_the_site(options);
+    // The lengths of the site's headers. Some shaders take `__LINE__` for a seed.
+    let header_lines = match request.kind {
+        PassKind::Image => 53,
+        PassKind::Buffer => 27,
+        PassKind::Cubemap => 30,
+        PassKind::Sound => 20,
+    };
+    let options = Options { header_lines, ..as_on_the_site(options) };
     let tokens = preprocess(&parts, &options)?;
     if !tokens.has_macro("mainImage") || tokens.outline().defines("mainImage") {
         return tokens.parse();

@@ -42,3 +42,9 @@ fn the_colour_is_the_output_with_the_lowest_location() {
         void main() { }";
     assert!(compile(text).unwrap().stages()[1].1.text.contains("fl_colour = vec4(base);"));
 }
+
+#[test]
+fn a_shadertoy_line_number_counts_the_sites_header() {
+    let program = compile("void mainImage(out vec4 o, vec2 p) { o = vec4(__LINE__); }").unwrap();
+    assert!(program.stages()[1].1.text.contains("vec4(54)"));
+}

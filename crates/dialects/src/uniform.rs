@@ -3,6 +3,7 @@
 use std::fmt;
 
 use fragloom_base::Location;
+use fragloom_glsl::words::Shape;
 
 use crate::Fact;
 
@@ -58,19 +59,14 @@ impl fmt::Display for UniformType {
             Self::Numbers { scalar, columns, rows } => (scalar, columns, rows),
             Self::Sampler(kind) => return f.write_str(kind.sampler_type()),
         };
-        let (name, prefix) = match scalar {
-            Scalar::Float => ("float", ""),
-            Scalar::Double => ("double", "d"),
-            Scalar::Int => ("int", "i"),
-            Scalar::Uint => ("uint", "u"),
-            Scalar::Bool => ("bool", "b"),
+        let scalar = match scalar {
+            Scalar::Float => "float",
+            Scalar::Double => "double",
+            Scalar::Int => "int",
+            Scalar::Uint => "uint",
+            Scalar::Bool => "bool",
         };
-        match (columns, rows) {
-            (1, 1) => f.write_str(name),
-            (1, _) => write!(f, "{prefix}vec{rows}"),
-            _ if columns == rows => write!(f, "{prefix}mat{rows}"),
-            _ => write!(f, "{prefix}mat{columns}x{rows}"),
-        }
+        Shape { scalar, columns, rows }.fmt(f)
     }
 }
 
@@ -93,7 +89,7 @@ pub enum TextureKind {
 impl TextureKind {
     pub const ALL: [Self; 3] = [Self::Flat, Self::Cube, Self::Volume];
 
-    pub(crate) fn sampler_type(self) -> &'static str {
+    pub fn sampler_type(self) -> &'static str {
         match self {
             Self::Flat => "sampler2D",
             Self::Cube => "samplerCube",

@@ -1,6 +1,7 @@
 //! The syntax tree. It has no parentheses, and the body of every branch and loop is a list.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use fragloom_base::{Location, Source};
@@ -27,13 +28,19 @@ impl PartialEq for Span {
     }
 }
 
+impl Eq for Span {}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("_")
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ident {
     pub name: Name,
     pub span: Span,
@@ -340,7 +347,7 @@ impl From<Variables> for Stmt {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Name(Ident),
     /// A number as it was written, `true` or `false`.
@@ -363,7 +370,7 @@ pub enum Expr {
     List(Vec<Expr>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub name: Ident,
     pub arrays: ArraySizes,
@@ -385,6 +392,15 @@ impl Expr {
 
     pub fn binary(left: Expr, operator: &'static str, right: Expr) -> Self {
         Self::Binary(Box::new(left), operator, Box::new(right))
+    }
+
+    /// The variable that this is, or the function that it calls.
+    pub fn mention(&self) -> Option<&Name> {
+        match self {
+            Self::Name(variable) => Some(&variable.name),
+            Self::Call(call) => Some(&call.name.name),
+            _ => None,
+        }
     }
 
     /// The variable that this is, or is a part of.

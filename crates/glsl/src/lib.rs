@@ -26,7 +26,7 @@ mod writes;
 
 pub use constant::{Constant, Constants};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
-pub use optimise::{cost, hoist};
+pub use optimise::{COPY_PREFIX, cost, hoist, test_loops_last};
 pub use outline::Outline;
 pub use parse::{generated_expression, generated_items, generated_statements};
 pub use preprocess::{Options, Resolver, SECTIONS, preprocess};

@@ -38,18 +38,21 @@ pub struct Occurrence {
 
 /// Gives every name to `visit`, which may change it: scopes are judged by the names as they were.
 pub fn visit_names(items: &mut [Item], visit: impl FnMut(&mut Ident, Occurrence)) {
-    let mut names = Names {
-        visit,
-        globals: FxHashMap::default(),
-        locals: FxHashMap::default(),
-        declared: Vec::new(),
-        depth: 0,
-        item: 0,
-    };
+    let mut names = Names::new(visit);
     for item in items.chunks_mut(1) {
         names.items(item);
         names.item += 1;
     }
+}
+
+/// Gives `visit` the names that a statement takes from outside itself.
+pub(crate) fn visit_free_names(statement: &mut Stmt, mut visit: impl FnMut(&mut Ident, NameKind)) {
+    let free = |ident: &mut Ident, occurrence: Occurrence| {
+        if occurrence.scope == Scope::Free {
+            visit(ident, occurrence.kind);
+        }
+    };
+    Names::new(free).scoped(|names| names.statement(statement));
 }
 
 /// Renames the global variables, functions and structs for which `new_name` has an answer.
@@ -75,6 +78,11 @@ struct Names<F> {
 }
 
 impl<F: FnMut(&mut Ident, Occurrence)> Names<F> {
+    fn new(visit: F) -> Self {
+        let (globals, locals, declared) = Default::default();
+        Self { visit, globals, locals, declared, depth: 0, item: 0 }
+    }
+
     fn declare(&mut self, ident: &mut Ident, kind: NameKind) {
         let name = Name::clone(&ident.name);
         let scope = if self.depth == 0 {

@@ -1,5 +1,6 @@
 //! The words and operators of GLSL, up to 4.60.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -58,12 +59,25 @@ pub(crate) fn is_keyword(word: &str) -> bool {
 }
 
 /// A scalar, vector or matrix type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
     /// `float`, `double`, `int`, `uint` or `bool`.
     pub scalar: &'static str,
     pub columns: u8,
     pub rows: u8,
+}
+
+/// As GLSL spells it.
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let letter = if self.scalar == "float" { "" } else { &self.scalar[..1] };
+        match (self.columns, self.rows) {
+            (1, 1) => f.write_str(self.scalar),
+            (1, rows) => write!(f, "{letter}vec{rows}"),
+            (columns, rows) if columns == rows => write!(f, "{letter}mat{rows}"),
+            (columns, rows) => write!(f, "{letter}mat{columns}x{rows}"),
+        }
+    }
 }
 
 impl Shape {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use fragloom_glsl::ast::{Declaration, Expr, Item, Name, Stmt, StmtKind};
 use fragloom_glsl::visit::{EachExpr, EachStatement, Visitor};
-use fragloom_glsl::{NameKind, Printed, Scope, cost, generated_items, hoist, print, visit_names};
+use fragloom_glsl::{
+    NameKind, Outputs, Printed, Scope, cost, generated_items, hoist, print, test_loops_last, visit_names,
+};
 
 use super::Usage;
 use crate::Program;
@@ -59,10 +61,17 @@ fn picks_mipmap(expr: &Expr) -> bool {
 
 /// Puts a variable in place of each sampler that is read nowhere but at a coordinate varying, and names those samplers.
 fn take_colours(items: &mut Vec<Item>, prefix: &str, coordinates: &[Name]) -> Vec<Name> {
+    let (outputs, mut written) = (Outputs::of(items), Vec::new());
+    EachExpr(|expr: &mut Expr| outputs.add_written(expr, &mut written)).items(items);
+    // The entry point sets each once.
+    let is_coordinate = |name: &Name| {
+        name.strip_prefix(prefix).is_some_and(|own| coordinates.contains(&own.into()))
+            && written.iter().filter(|other| *other == name).count() == 1
+    };
     let sampler_read_by = |expr: &Expr| -> Option<Name> {
         let Expr::Call(call) = expr else { return None };
         let [Expr::Name(sampler), Expr::Name(at)] = &call.arguments[..] else { return None };
-        let is_own = call.name.is("texture") && coordinates.contains(&at.name.strip_prefix(prefix)?.into());
+        let is_own = call.name.is("texture") && is_coordinate(&at.name);
         sampler.name.strip_prefix(prefix).filter(|_| is_own).map(Name::from)
     };
     // For each global: how often it is named, and how often in such a read.
@@ -96,7 +105,8 @@ impl Program {
         self.embed_hoisting(prefix, 0)
     }
 
-    /// Also moves what is the same for every pixel to the vertex stage, through at most this many `vec4` varyings.
+    /// Also fits it to llvmpipe: what is the same for every pixel moves to the vertex stage, through at most this many
+    /// `vec4` varyings, and short loops test their condition last.
     pub fn embed_hoisting(&self, prefix: &str, varyings: usize) -> Option<Embedded> {
         let linked = Some(&self.linked).filter(|linked| linked.embeddable)?;
         let mut items = generated_items("vec4 fl_frag_coord;");
@@ -126,8 +136,11 @@ impl Program {
         });
         let colours = take_colours(&mut items, prefix, &linked.coordinates);
         let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
-        let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, &format!("{prefix}fl_run"), varyings)).flatten();
+        let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, varyings)).flatten();
         let (prelude, cost) = (hoisted.map(|items| print(&items)), cost(&items, &format!("{prefix}main")));
+        if varyings > 0 {
+            test_loops_last(&mut items);
+        }
         Some(Embedded {
             version: linked.version,
             extensions,

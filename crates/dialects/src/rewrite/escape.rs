@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use fragloom_glsl::ast::Ident;
 use fragloom_glsl::words::{is_built_in_function, is_reserved};
-use fragloom_glsl::{NameKind, Occurrence, Scope};
+use fragloom_glsl::{COPY_PREFIX, NameKind, Occurrence, Scope};
 
 const SUFFIX: &str = "_fl";
 /// Stands for an underscore in an escaped name, as GLSL reserves names with two in a row.
@@ -27,7 +27,8 @@ pub fn authors_words(text: &str) -> String {
     let is_boundary = |character: char| !character.is_ascii_alphanumeric() && character != '_';
     let restore = |piece: &str| {
         let (word, after) = piece.split_at(piece.trim_end_matches(is_boundary).len());
-        word.strip_suffix(SUFFIX).map_or_else(|| piece.to_owned(), |name| name.replace(UNDERSCORE, "_") + after)
+        let word = word.strip_prefix(COPY_PREFIX).and_then(|copy| Some(copy.split_once('_')?.1)).unwrap_or(word);
+        word.strip_suffix(SUFFIX).map_or_else(|| word.to_owned(), |name| name.replace(UNDERSCORE, "_")) + after
     };
     text.split_inclusive(is_boundary).map(restore).collect()
 }

@@ -13,6 +13,7 @@ mod extremes;
 mod farm;
 mod filters;
 mod footage;
+mod hoisting;
 #[cfg(target_os = "linux")]
 mod live;
 mod lone;

@@ -8,34 +8,69 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::loops;
 use super::parts::parts;
 use crate::Constants;
-use crate::ast::{Expr, Item, Name, Stmt, StmtKind};
+use crate::ast::{Expr, Function, Item, Name, Stmt, StmtKind};
 use crate::words::Shape;
 
 /// `None` if there is a loop whose length is not known beforehand.
 pub fn cost(items: &[Item], function: &str) -> Option<u32> {
-    let mut counter = Counter::default();
-    for item in items {
-        item.variables().into_iter().for_each(|variables| counter.constants.declare(variables));
-        if let Some((name, body)) =
-            item.function().and_then(|function| Some((&function.name.name, function.body.as_ref()?)))
-        {
-            counter.read.clear();
-            let cost = counter.body(body);
-            counter.functions.entry(name.clone()).and_modify(|dearest| *dearest = dearest.max(cost)).or_insert(cost);
-        }
-    }
-    counter.functions.get(function).filter(|cost| cost.is_finite()).map(|&cost| cost as u32)
+    Costs::of(items).functions.get(function).filter(|cost| cost.is_finite()).map(|&cost| cost as u32)
 }
 
 #[derive(Default)]
-struct Counter {
-    constants: Constants,
+pub struct Costs {
+    pub constants: Constants,
     functions: FxHashMap<Name, f32>,
+}
+
+impl Costs {
+    pub fn of(items: &[Item]) -> Self {
+        let mut costs = Self::default();
+        for item in items {
+            item.variables().into_iter().for_each(|variables| costs.constants.declare(variables));
+            if let Item::Function(Function { name, body: Some(body), .. }) = item {
+                let cost = costs.of_statements(body);
+                let dearest = costs.functions.entry(name.name.clone()).or_default();
+                *dearest = dearest.max(cost);
+            }
+        }
+        costs
+    }
+
+    pub fn of_statements(&self, statements: &[Stmt]) -> f32 {
+        Counter { costs: self, read: FxHashSet::default() }.body(statements)
+    }
+
+    /// Without its operands.
+    pub fn of_operation(&self, expr: &Expr) -> f32 {
+        match expr {
+            Expr::Name(_) | Expr::Literal(_) | Expr::Field(..) | Expr::Sequence(_) | Expr::List(_) => 0.0,
+            Expr::Binary(_, "=", _) => 0.0,
+            Expr::Call(call) => self.call(&call.name.name),
+            _ => 1.0,
+        }
+    }
+
+    fn call(&self, name: &str) -> f32 {
+        match name {
+            _ if self.functions.contains_key(name) => self.functions[name],
+            _ if Shape::of(name).is_some() => 0.0,
+            _ if name.starts_with("tex") => 120.0,
+            _ if !crate::words::is_built_in_function(name) => f32::INFINITY,
+            "pow" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "inverse" => 50.0,
+            "sin" | "cos" | "exp" | "exp2" | "log" | "log2" => 30.0,
+            "length" | "distance" | "normalize" | "sqrt" | "inversesqrt" | "smoothstep" | "reflect" | "refract" => 8.0,
+            _ => 2.0,
+        }
+    }
+}
+
+struct Counter<'a> {
+    costs: &'a Costs,
     /// The names that later statements read. Statements are counted last first, so that unread locals cost nothing.
     read: FxHashSet<Name>,
 }
 
-impl Counter {
+impl Counter<'_> {
     fn body(&mut self, body: &[Stmt]) -> f32 {
         body.iter().rev().map(|statement| deeper(|| self.statement(statement))).sum()
     }
@@ -55,7 +90,8 @@ impl Counter {
                     .sum::<f32>()
             }
             StmtKind::For { body, .. } => {
-                let trips = loops::counter(statement, &self.constants, |_| false).map(|counter| counter.values.len());
+                let trips =
+                    loops::counter(statement, &self.costs.constants, |_| false).map(|counter| counter.values.len());
                 (self.body(body) + 1.0) * trips.map_or(f32::INFINITY, |trips| trips.max(1) as f32)
             }
             StmtKind::While { .. } | StmtKind::DoWhile { .. } => f32::INFINITY,
@@ -70,28 +106,9 @@ impl Counter {
     }
 
     fn expr(&mut self, expr: &Expr) -> f32 {
-        let own = match expr {
-            Expr::Name(name) => {
-                self.read.insert(name.name.clone());
-                0.0
-            }
-            Expr::Binary(_, "=", _) | Expr::Literal(_) | Expr::Field(..) | Expr::Sequence(_) | Expr::List(_) => 0.0,
-            Expr::Call(call) => self.call(&call.name.name),
-            _ => 1.0,
-        };
-        own + parts(expr).into_iter().map(|part| deeper(|| self.expr(part))).sum::<f32>()
-    }
-
-    fn call(&self, name: &str) -> f32 {
-        match name {
-            _ if self.functions.contains_key(name) => self.functions[name],
-            _ if Shape::of(name).is_some() => 0.0,
-            _ if name.starts_with("tex") => 120.0,
-            _ if !crate::words::is_built_in_function(name) => f32::INFINITY,
-            "pow" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "inverse" => 50.0,
-            "sin" | "cos" | "exp" | "exp2" | "log" | "log2" => 30.0,
-            "length" | "distance" | "normalize" | "sqrt" | "inversesqrt" | "smoothstep" | "reflect" | "refract" => 8.0,
-            _ => 2.0,
+        if let Expr::Name(name) = expr {
+            self.read.insert(name.name.clone());
         }
+        self.costs.of_operation(expr) + parts(expr).into_iter().map(|part| deeper(|| self.expr(part))).sum::<f32>()
     }
 }

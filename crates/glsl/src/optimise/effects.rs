@@ -3,13 +3,27 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shapes;
-use crate::ast::{Expr, Item, Name, Stmt, StmtKind};
-use crate::visit::{EachExpr, EachStatement, Visitor};
+use crate::ast::{Declarator, Expr, Item, Name, Stmt, StmtKind};
+use crate::visit::{EachExpr, EachStatement, Visitor, walk_expr};
 use crate::words::{Shape, is_opaque_type};
 use crate::{NameKind, Outputs, Scope, visit_names};
 
+/// A set of the first 128 global variables that are not constant. Any others are never steady.
+pub type Globals = u128;
+
+/// The variables that some code may write. Variables that share a name count as one.
+#[derive(Default)]
+pub struct Writes {
+    pub names: FxHashSet<Name>,
+    /// Those that the functions which it calls may write.
+    pub globals: Globals,
+}
+
 pub struct Effects {
     outputs: Outputs,
+    followed: Vec<Name>,
+    /// The globals that each function may name, and may write, with those of the functions that it calls.
+    globals: FxHashMap<Name, (Globals, Globals)>,
     /// The global names that each item mentions.
     mentions: Vec<FxHashSet<Name>>,
     /// The items that declare each global name.
@@ -24,7 +38,11 @@ impl Effects {
         let outputs = Outputs::of(items);
         let mut mentions = vec![FxHashSet::default(); items.len()];
         let mut declarers = FxHashMap::<Name, Vec<usize>>::default();
-        let mut is_portable: Vec<bool> = items.iter_mut().map(could_be_portable).collect();
+        let mut written = vec![FxHashSet::default(); items.len()];
+        for (item, written) in items.chunks_mut(1).zip(&mut written) {
+            EachExpr(|expr: &mut Expr| outputs.add_written(expr, written)).items(item);
+        }
+        let mut is_portable = vec![true; items.len()];
         visit_names(items, |ident, occurrence| match occurrence.scope {
             Scope::Global if occurrence.declares => {
                 declarers.entry(ident.name.clone()).or_default().push(occurrence.item)
@@ -33,6 +51,14 @@ impl Effects {
             Scope::Free => is_portable[occurrence.item] &= is_portable_built_in(&ident.name, occurrence.kind),
             Scope::Local => {}
         });
+        written
+            .iter_mut()
+            .zip(&mentions)
+            .for_each(|(written, mentions)| written.retain(|name| mentions.contains(name)));
+        let ever_written: FxHashSet<_> = written.iter().flatten().collect();
+        for (item, is_portable) in items.iter_mut().zip(&mut is_portable) {
+            *is_portable &= could_be_portable(item, &ever_written);
+        }
 
         let mut mentioners = FxHashMap::<&Name, Vec<usize>>::default();
         for (item, name) in
@@ -57,7 +83,37 @@ impl Effects {
         };
         let fragment_only = spread(&|item| !is_portable[item]);
         let uniform = spread(&|item| items[item].variables().is_some_and(|variables| variables.has("uniform")));
-        Self { outputs, mentions, declarers, fragment_only, uniform }
+
+        let variables = items.iter().filter_map(Item::variables).flat_map(|variables| &variables.declarators);
+        let changing = variables.map(|variable| &variable.name.name).filter(|name| ever_written.contains(name));
+        let followed: Vec<_> = changing.take(Globals::BITS as usize).cloned().collect();
+        let mut globals = FxHashMap::<Name, (Globals, Globals)>::default();
+        for (bit, name) in followed.iter().enumerate() {
+            for reader in spread(&|item| mentions[item].contains(name)) {
+                globals.entry(reader).or_default().0 |= 1 << bit;
+            }
+            for writer in spread(&|item| written[item].contains(name)) {
+                globals.entry(writer).or_default().1 |= 1 << bit;
+            }
+        }
+        Self { outputs, followed, globals, mentions, declarers, fragment_only, uniform }
+    }
+
+    pub fn is_followed(&self, global: &Name) -> bool {
+        self.followed.contains(global)
+    }
+
+    pub fn globals_of(&self, function: &str) -> (Globals, Globals) {
+        self.globals.get(function).copied().unwrap_or_default()
+    }
+
+    pub fn named(&self, globals: Globals) -> impl Iterator<Item = &Name> {
+        let some = self.followed.iter().enumerate().take((Globals::BITS - globals.leading_zeros()) as usize);
+        some.filter(move |(bit, _)| globals >> bit & 1 == 1).map(|(_, name)| name)
+    }
+
+    pub fn declarers(&self, name: &str) -> &[usize] {
+        self.declarers.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn reads_uniform(&self, name: &str) -> bool {
@@ -88,18 +144,31 @@ impl Effects {
         needed.into_iter().collect()
     }
 
-    /// The name of a variable for each place in `body` that may write it. Variables that share a name count as one.
-    pub fn writes(&self, body: &mut Vec<Stmt>) -> Vec<Name> {
-        let mut written = Vec::new();
-        EachExpr(|expr: &mut Expr| self.outputs.add_written(expr, &mut written)).body(body);
-        written
+    /// What the code that `walk` takes a visitor through may write.
+    pub fn writes(&self, walk: impl FnOnce(&mut WritesVisitor<'_>)) -> Writes {
+        let mut visitor = WritesVisitor(self, Writes::default());
+        walk(&mut visitor);
+        visitor.1
+    }
+}
+
+pub struct WritesVisitor<'a>(&'a Effects, Writes);
+
+impl Visitor for WritesVisitor<'_> {
+    fn expr(&mut self, expr: &mut Expr) {
+        self.0.outputs.add_written(expr, &mut self.1.names);
+        if let Expr::Call(call) = expr {
+            self.1.globals |= self.0.globals_of(&call.name.name).1;
+        }
+        walk_expr(self, expr);
     }
 }
 
 /// Judges an item by itself, without the globals that it mentions.
-fn could_be_portable(item: &mut Item) -> bool {
+fn could_be_portable(item: &mut Item, written: &FxHashSet<&Name>) -> bool {
     if let Some(variables) = item.variables() {
-        return variables.has("uniform") || variables.has("const") || variables.declarators.is_empty();
+        let is_fixed = |variable: &Declarator| variable.initialiser.is_some() && !written.contains(&variable.name.name);
+        return variables.has("uniform") || variables.declarators.iter().all(is_fixed);
     }
     let mut discards = false;
     EachStatement(|statement: &mut Stmt| discards |= statement.kind == StmtKind::Discard)
@@ -107,10 +176,10 @@ fn could_be_portable(item: &mut Item) -> bool {
     item.function().is_some() && !discards
 }
 
-fn is_portable_built_in(name: &str, kind: NameKind) -> bool {
+pub fn is_portable_built_in(name: &str, kind: NameKind) -> bool {
     let any_float = [Shape { scalar: "float", columns: 1, rows: 1 }];
     match kind {
-        NameKind::Type => !is_opaque_type(name),
+        NameKind::Type => !is_opaque_type(name) || shapes::named(name).is_some(),
         NameKind::Function => Shape::of(name).is_some() || shapes::of_built_in(name, &any_float).is_some(),
         _ => false,
     }

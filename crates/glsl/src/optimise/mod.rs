@@ -1,12 +1,18 @@
 //! Work that a driver would repeat for every pixel, and an estimate of what is left.
 
+mod copies;
 mod cost;
 mod effects;
+mod follow;
 mod hoist;
 mod loops;
 mod parts;
 mod shapes;
+mod sites;
 mod steady;
+mod values;
 
+pub use copies::COPY_PREFIX;
 pub use cost::cost;
 pub use hoist::hoist;
+pub use loops::test_loops_last;

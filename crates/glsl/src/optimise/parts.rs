@@ -23,10 +23,6 @@ pub fn parts(expr: &Expr) -> Few<&Expr> {
     parts!(expr, iter)
 }
 
-/// The variable that an assignment writes is left out, as a steady global is still set where it was.
 pub fn parts_mut(expr: &mut Expr) -> Few<&mut Expr> {
-    let sets_variable = matches!(expr, Expr::Binary(place, "=", _) if matches!(**place, Expr::Name(_)));
-    let mut parts: Few<&mut Expr> = parts!(expr, iter_mut, mut);
-    parts.drain(..usize::from(sets_variable));
-    parts
+    parts!(expr, iter_mut, mut)
 }

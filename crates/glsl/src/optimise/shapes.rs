@@ -6,14 +6,16 @@ use crate::words::Shape;
 const FLOAT: Shape = Shape { scalar: "float", columns: 1, rows: 1 };
 const BOOL: Shape = Shape { scalar: "bool", ..FLOAT };
 
-/// The name of a type in GLSL.
-pub fn name_of(Shape { scalar, columns, rows }: Shape) -> String {
-    let letter = if scalar == "float" { "" } else { &scalar[..1] };
-    match (columns, rows) {
-        (1, 1) => scalar.to_owned(),
-        (1, _) => format!("{letter}vec{rows}"),
-        _ => format!("{letter}mat{columns}x{rows}"),
-    }
+/// Here the samplers of floats count as scalars. One can be steady, but no variable or varying can hold it.
+const SAMPLERS: [&str; 3] = ["sampler2D", "sampler3D", "samplerCube"];
+
+pub fn named(name: &str) -> Option<Shape> {
+    Shape::of(name)
+        .or_else(|| SAMPLERS.into_iter().find(|&sampler| sampler == name).map(|scalar| Shape { scalar, ..FLOAT }))
+}
+
+pub fn is_sampler(shape: Shape) -> bool {
+    SAMPLERS.contains(&shape.scalar)
 }
 
 pub fn of_literal(text: &str) -> Option<Shape> {
@@ -65,6 +67,18 @@ pub fn of_built_in(name: &str, arguments: &[Shape]) -> Option<Shape> {
         "mix" => widest.filter(|shape| shape.scalar == "float"),
         "length" | "distance" | "dot" | "determinant" => real.map(|_| FLOAT),
         "transpose" => real.map(|matrix| Shape { columns: matrix.rows, rows: matrix.columns, ..matrix }),
+        // Where the coordinate is steady its derivatives are zero, so both stages read the largest mipmap.
+        "texture" | "textureLod" | "texelFetch" => Some(Shape { rows: 4, ..FLOAT }),
+        "textureSize" => arguments.first().map(|it| Shape {
+            scalar: "int",
+            rows: if it.scalar == "sampler3D" { 3 } else { 2 },
+            ..FLOAT
+        }),
+        "floatBitsToInt" | "floatBitsToUint" | "intBitsToFloat" | "uintBitsToFloat" => {
+            let scalar = [("Int", "int"), ("Uint", "uint")].into_iter().find(|(end, _)| name.ends_with(end));
+            widest.map(|shape| Shape { scalar: scalar.map_or("float", |(_, scalar)| scalar), ..shape })
+        }
+        "isnan" | "isinf" => widest.map(|shape| Shape { scalar: "bool", ..shape }),
         "any" | "all" => Some(BOOL),
         "lessThan" | "lessThanEqual" | "greaterThan" | "greaterThanEqual" | "equal" | "notEqual" | "not" => {
             arguments.first().map(|&vector| Shape { scalar: "bool", ..vector })

@@ -1,16 +1,21 @@
-//! Which expressions are *steady*: made of literals, constants, uniforms, locals that are never written again, and
-//! functions of those.
+//! What is *steady*, or the same for every pixel: literals, constants, uniforms, and whatever is computed from those.
 
-use fragloom_base::deeper;
 use rustc_hash::FxHashMap;
 
-use super::effects::Effects;
-use super::parts::{Few, parts};
-use super::shapes;
-use crate::Constants;
-use crate::ast::{Declarator, Expr, Function, Item, Name, Type};
-use crate::visit::{EachExpr, Visitor};
+use super::cost::Costs;
+use super::effects::{Effects, Writes, is_portable_built_in};
+use super::parts::Few;
+use super::{loops, shapes};
+use crate::NameKind;
+use crate::ast::{Declarator, Expr, Function, Ident, Item, Name, Stmt, StmtKind, Type};
+use crate::names::visit_free_names;
+use crate::visit::{EachExpr, EachStatement, Visitor};
 use crate::words::Shape;
+
+/// What llvmpipe pays to load one number of a uniform.
+const UNIFORM_COST: f32 = 8.0;
+/// Stands for a cost that is not known, too.
+const DEAREST: f32 = 10_000.0;
 
 /// What is known about a steady expression.
 #[derive(Clone, Copy)]
@@ -19,10 +24,33 @@ pub struct Steady {
     pub shape: Shape,
     pub is_array: bool,
     pub has_uniform: bool,
+    /// With that of the variables that it reads.
+    pub cost: f32,
 }
 
-/// A steady variable, and its name in the vertex stage.
-pub type Variable = (Steady, Name);
+/// A steady value, and its name in the vertex stage.
+#[derive(Clone)]
+pub struct Variable {
+    pub steady: Steady,
+    pub name: Name,
+}
+
+/// A variable of the fragment stage, at one place.
+#[derive(Clone, Default)]
+pub struct Slot {
+    /// None if it can never be steady.
+    pub shape: Option<Shape>,
+    pub value: Option<Variable>,
+    /// The site that gave it that value.
+    pub site: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Locals {
+    /// The innermost comes last.
+    slots: FxHashMap<Name, Vec<Slot>>,
+    declared: Vec<Name>,
+}
 
 /// A function's parameter types and its result.
 type Signature = (Vec<Option<Shape>>, Option<Shape>);
@@ -30,33 +58,38 @@ type Signature = (Vec<Option<Shape>>, Option<Shape>);
 /// What the names mean at one place in a shader.
 pub struct Known {
     pub effects: Effects,
-    pub constants: Constants,
-    pub globals: FxHashMap<Name, Variable>,
+    pub costs: Costs,
+    pub globals: FxHashMap<Name, Slot>,
+    pub locals: Locals,
     /// The overloads of each function that the vertex stage can call.
     functions: FxHashMap<Name, Vec<Signature>>,
-    /// The locals in scope, innermost last.
-    locals: FxHashMap<Name, Vec<Option<Variable>>>,
-    declared: Vec<Name>,
 }
 
+/// Locals and then globals, as they were.
+pub struct Saved([Vec<(Name, Slot)>; 2]);
+
 pub fn shape_of(ty: &Type) -> Option<Shape> {
-    Shape::of(&ty.name()?.name).filter(|_| ty.arrays.is_empty())
+    shapes::named(&ty.name()?.name).filter(|_| ty.arrays.is_empty())
 }
 
 impl Known {
     pub fn of(items: &mut [Item]) -> Self {
         let effects = Effects::of(items);
-        let (mut constants, mut globals, mut functions): (Constants, FxHashMap<_, _>, FxHashMap<_, Vec<_>>) =
-            Default::default();
+        let (mut globals, mut functions): (FxHashMap<_, _>, FxHashMap<_, Vec<_>>) = Default::default();
         for variables in items.iter().filter_map(Item::variables) {
-            constants.declare(variables);
-            let Some(shape) = variables.ty.name().and_then(|ty| Shape::of(&ty.name)) else { continue };
-            for Declarator { name, arrays, .. } in &variables.declarators {
+            let shape = variables.ty.name().and_then(|ty| shapes::named(&ty.name));
+            for Declarator { name: Ident { name, .. }, arrays, .. } in &variables.declarators {
                 let dimensions = arrays.len() + variables.ty.arrays.len();
-                if effects.is_portable(&name.name) && dimensions < 2 {
-                    let steady = Steady { shape, is_array: dimensions == 1, has_uniform: variables.has("uniform") };
-                    globals.insert(name.name.clone(), (steady, name.name.clone()));
-                }
+                let value = shape.filter(|_| effects.is_portable(name) && dimensions < 2).map(|shape| {
+                    let has_uniform = effects.reads_uniform(name);
+                    let cost = if has_uniform { UNIFORM_COST * shape.components() as f32 } else { 0.0 };
+                    Variable {
+                        steady: Steady { shape, is_array: dimensions == 1, has_uniform, cost },
+                        name: name.clone(),
+                    }
+                });
+                let shape = shape.filter(|_| dimensions == 0 && effects.is_followed(name));
+                globals.insert(name.clone(), Slot { shape, value, site: None });
             }
         }
         for Function { name, parameters, returns, .. } in items.iter().filter_map(Item::function) {
@@ -65,49 +98,120 @@ impl Known {
                 functions.entry(name.name.clone()).or_default().push((parameters, shape_of(returns)));
             }
         }
-        Self { effects, constants, globals, functions, locals: FxHashMap::default(), declared: Vec::new() }
+        Self { effects, costs: Costs::of(items), globals, functions, locals: Locals::default() }
     }
 
-    pub fn declare(&mut self, name: &Name, variable: Option<Variable>) {
-        self.locals.entry(name.clone()).or_default().push(variable);
-        self.declared.push(name.clone());
+    pub fn declare(&mut self, name: &Name, slot: Slot) {
+        self.locals.slots.entry(name.clone()).or_default().push(slot);
+        self.locals.declared.push(name.clone());
     }
 
     /// Marks the start of a scope, for [`Self::leave`].
     pub fn scope(&self) -> usize {
-        self.declared.len()
+        self.locals.declared.len()
     }
 
     pub fn leave(&mut self, scope: usize) {
-        for name in self.declared.drain(scope..) {
-            self.locals.get_mut(&name).and_then(Vec::pop);
+        for name in self.locals.declared.drain(scope..) {
+            self.locals.slots.get_mut(&name).and_then(Vec::pop);
         }
     }
 
-    fn look_up(&self, name: &str) -> Option<&Variable> {
-        self.locals.get(name).and_then(|scopes| scopes.last()).map_or_else(|| self.globals.get(name), Option::as_ref)
+    pub fn slot(&self, name: &str) -> Option<&Slot> {
+        self.locals.slots.get(name).and_then(|scopes| scopes.last()).or_else(|| self.globals.get(name))
+    }
+
+    fn slot_mut(&mut self, name: &str) -> Option<&mut Slot> {
+        self.locals.slots.get_mut(name).and_then(|scopes| scopes.last_mut()).or_else(|| self.globals.get_mut(name))
+    }
+
+    pub fn set(&mut self, name: &str, slot: Slot) {
+        self.slot_mut(name).into_iter().for_each(|own| *own = slot.clone());
     }
 
     pub fn is_local(&self, name: &str) -> bool {
-        self.locals.get(name).is_some_and(|scopes| !scopes.is_empty())
+        self.locals.slots.get(name).is_some_and(|scopes| !scopes.is_empty())
+    }
+
+    /// Takes their values from the variables that may be written, and gives the sites that those came from.
+    pub fn forget(&mut self, writes: &Writes) -> Vec<usize> {
+        let mut sites = Vec::new();
+        let mut forget = |slot: Option<&mut Slot>| {
+            if let Some(slot) = slot.filter(|slot| slot.shape.is_some()) {
+                slot.value = None;
+                sites.extend(slot.site.take());
+            }
+        };
+        writes.names.iter().for_each(|name| forget(self.slot_mut(name)));
+        self.effects.named(writes.globals).for_each(|name| forget(self.globals.get_mut(name)));
+        sites
+    }
+
+    pub fn save(&self, writes: &Writes) -> Saved {
+        let visible = writes.names.iter().filter_map(|name| Some((name.clone(), self.slot(name)?.clone())));
+        let globals = self.effects.named(writes.globals).map(|name| (name.clone(), self.globals[name].clone()));
+        Saved([visible.collect(), globals.collect()])
+    }
+
+    pub fn restore(&mut self, Saved([visible, globals]): Saved) {
+        visible.into_iter().for_each(|(name, slot)| self.set(&name, slot));
+        self.globals.extend(globals);
     }
 
     pub fn for_vertex_stage(&self, expr: &Expr) -> Expr {
         let mut expr = expr.clone();
         EachExpr(|part: &mut Expr| {
-            if let Expr::Name(ident) = part
-                && let Some((_, name)) = self.look_up(&ident.name)
-            {
-                ident.name = name.clone();
+            if let Expr::Name(ident) = part {
+                self.rename(ident);
             }
         })
         .expr(&mut expr);
         expr
     }
 
-    pub fn steady(&self, expr: &Expr) -> Option<Steady> {
-        let parts = parts(expr).into_iter().map(|part| deeper(|| self.steady(part)));
-        self.combine(expr, &parts.collect::<Option<Few<_>>>()?)
+    pub fn rename_for_vertex_stage(&self, statement: &mut Stmt) {
+        visit_free_names(statement, |ident, kind| {
+            if kind == NameKind::Variable {
+                self.rename(ident);
+            }
+        });
+    }
+
+    fn rename(&self, variable: &mut Ident) {
+        if let Some(value) = self.slot(&variable.name).and_then(|slot| slot.value.as_ref()) {
+            variable.name = value.name.clone();
+        }
+    }
+
+    /// For a statement that changes only steady variables, by steady means: those variables, and what is then known of
+    /// each but for its shape.
+    pub fn steady_statement(&self, statement: &mut Stmt, writes: &Writes) -> Option<(Stmt, Vec<Name>, Steady)> {
+        let (mut changed, mut whole, mut has_uniform, mut is_steady) = (Vec::new(), None::<Steady>, false, true);
+        visit_free_names(statement, |Ident { name, .. }, kind| match (kind, self.slot(name)) {
+            (NameKind::Variable, Some(Slot { value: Some(Variable { steady, .. }), shape, .. })) => {
+                if writes.names.contains(name) && !changed.contains(name) {
+                    is_steady &= shape.is_some();
+                    changed.push(name.clone());
+                }
+                has_uniform |= steady.has_uniform;
+                whole = Some(Steady { cost: steady.cost.max(whole.map_or(0.0, |whole| whole.cost)), ..*steady });
+            }
+            _ if kind == NameKind::Variable || self.is_local(name) => is_steady = false,
+            _ if self.effects.is_global(name) => {
+                is_steady &= self.effects.is_portable(name);
+                has_uniform |= self.effects.reads_uniform(name);
+            }
+            _ => is_steady &= is_portable_built_in(name, kind),
+        });
+        let whole = whole.filter(|_| is_steady && !changed.is_empty())?;
+        let mut leaves = false;
+        EachStatement(|inner: &mut Stmt| leaves |= matches!(inner.kind, StmtKind::Return(_) | StmtKind::Discard))
+            .statement(statement);
+        if leaves || loops::jumps(std::slice::from_ref(statement)) {
+            return None;
+        }
+        let cost = (whole.cost + self.costs.of_statements(std::slice::from_ref(statement))).min(DEAREST);
+        Some((statement.clone(), changed, Steady { is_array: false, has_uniform, cost, ..whole }))
     }
 
     /// Judges an expression whose operands are all steady.
@@ -115,7 +219,7 @@ impl Known {
         let mut has_uniform = operands.iter().any(|operand| operand.has_uniform);
         let shapes: Few<_> = operands.iter().map(|operand| operand.shape).collect();
         let shape = match (expr, &shapes[..]) {
-            (Expr::Name(name), _) => return self.look_up(&name.name).map(|(steady, _)| *steady),
+            (Expr::Name(name), _) => return Some(self.slot(&name.name)?.value.as_ref()?.steady),
             (Expr::Index(..), &[element, _]) if operands[0].is_array => element,
             _ if operands.iter().any(|operand| operand.is_array) => return None,
             (Expr::Literal(text), _) => shapes::of_literal(&text.name)?,
@@ -137,6 +241,7 @@ impl Known {
             }
             _ => return None,
         };
-        Some(Steady { shape, is_array: false, has_uniform })
+        let cost = operands.iter().map(|operand| operand.cost).sum::<f32>() + self.costs.of_operation(expr);
+        Some(Steady { shape, is_array: false, has_uniform, cost: cost.min(DEAREST) })
     }
 }

@@ -1,10 +1,11 @@
-use fragloom_glsl::{cost, generated_items, hoist, print};
+use fragloom_glsl::{cost, generated_items, hoist, print, test_loops_last};
 
-/// The fragment stage's last function, and the vertex stage.
+/// The fragment stage's functions, and the vertex stage.
 fn hoisted(code: &str, varyings: usize) -> (String, Option<String>) {
     let mut items = generated_items(&format!("uniform float time; uniform vec2 size; {code}"));
-    let vertex = hoist(&mut items, "", "start", varyings).map(|items| print(&items).text);
-    (print(&items[items.len() - 1..]).text, vertex)
+    let vertex = hoist(&mut items, "", varyings).map(|items| print(&items).text);
+    items.retain(|item| item.function().is_some());
+    (print(&items).text, vertex)
 }
 
 #[test]
@@ -25,7 +26,7 @@ fn what_can_differ_between_pixels_stays() {
         "float t = 1.; set(t); return sin(t);",
         "float t = 1.; modf(p.x, t); return sin(t);",
         "float time = p.x; return sin(time);",
-        "return read(1.) + slope(1.) + count(1.) + dropped(1.);",
+        "return read(p.x) + slope(1.) + count(1.) + dropped(1.);",
     ] {
         let code = format!(
             "uniform sampler2D picture; float total;
@@ -41,12 +42,62 @@ fn what_can_differ_between_pixels_stays() {
 }
 
 #[test]
-fn a_global_is_steady_only_if_nothing_sets_it_again() {
-    let code = |extra| {
-        format!("float t; void start() {{ t = time * 2.; }} float f(vec2 p) {{ {extra} return p.x * sin(t); }}")
+fn a_variable_is_steady_from_where_it_is_set_until_it_may_change() {
+    let is_moved = |between: &str| {
+        let code = format!(
+            "float t; void shift(float by) {{ t += by; }} float wave(float x) {{ return x * sin(t); }}
+            float f(vec2 p) {{ t = time; {between} return wave(p.x); }}"
+        );
+        !hoisted(&code, 4).0.contains("sin")
     };
-    assert!(!hoisted(&code(""), 4).0.contains("sin"));
-    assert!(hoisted(&code("t += p.y;"), 4).0.contains("sin(t)"));
+    for between in ["", "t *= 2.;", "if (time > 1.) t = 3.;", "while (t > 1.) t /= 2.;", "t = p.x; t = -time;"] {
+        assert!(is_moved(between), "{between}");
+    }
+    for between in ["t += p.y;", "shift(p.y);", "if (p.x > 1.) t = 3.;", "for (; p.x > 0.; p.x--) t = 1.;"] {
+        assert!(!is_moved(between), "{between}");
+    }
+}
+
+#[test]
+fn a_function_is_copied_for_each_set_of_steady_arguments() {
+    let (fragment, _) = hoisted(
+        "float turn(float x, float angle) { return x * cos(angle); }
+        float f(vec2 p) { return turn(p.x, time) + turn(p.y, time) + turn(p.x, time * 2.) + turn(p.x, p.y); }",
+        4,
+    );
+    insta::assert_snapshot!(fragment);
+}
+
+#[test]
+fn a_texture_is_read_once_at_a_steady_place() {
+    let (fragment, vertex) = hoisted(
+        "uniform sampler2D state; float load(sampler2D from, int x) { return texelFetch(from, ivec2(x, 0), 0).x; }
+        float f(vec2 p) { return p.x * load(state, 2) + p.y * texture(state, size, -9.).x; }",
+        4,
+    );
+    assert!(fragment.ends_with("return p.x * float(fl_steady0.y) + p.y * float(fl_steady0.x);\n}\n"), "{fragment}");
+    assert!(vertex.unwrap().contains("textureLod(state, size, -9. - 127.)"));
+}
+
+#[test]
+fn the_values_that_save_the_most_get_the_varyings() {
+    let (fragment, _) = hoisted(
+        "float f(vec2 p) { p *= sin(size); vec4 s = vec4(p, p); while (s.x < 9.) s += cos(vec4(time)); return s.y; }",
+        1,
+    );
+    assert!(fragment.contains("sin") && !fragment.contains("cos"), "{fragment}");
+}
+
+#[test]
+fn only_short_loops_test_their_condition_last() {
+    let is_turned = |code: &str| {
+        let mut items = generated_items(&format!("void f(float x) {{ {code} }}"));
+        test_loops_last(&mut items);
+        print(&items).text.contains("do {")
+    };
+    assert!(is_turned("for (int i = 0; i < 5; i++) x *= x;") && is_turned("while (x < 9.) x++;"));
+    assert!(!is_turned("for (int i = 0; i < 99; i++) if (x++ > 9.) break;"));
+    assert!(!is_turned("for (int i = 0; i < 5; i++) { if (x > 9.) continue; x++; }"));
 }
 
 #[test]

@@ -6,12 +6,14 @@ use fragloom_glsl::words::is_built_in_function;
 use fragloom_glsl::{Constants, generated_items};
 use rustc_hash::FxHashSet;
 
+use super::division::define_division;
 use super::overloads::overloads;
 
 /// GLSL ES 3.00 has `packHalf2x16` and its kin. Desktop GLSL before 4.20 has them only through this.
 pub(crate) const PACKING_EXTENSION: &str = "GL_ARB_shading_language_packing";
 
 pub(crate) fn define_maths(items: &mut Vec<Item>) {
+    define_division(items);
     let mut maths = Maths::default();
     maths.items(items);
     let mut define = |built_in, name, body: fn(&str) -> String| {

@@ -46,6 +46,14 @@ fn falling_edges_and_powers_of_negative_numbers_have_a_value() {
 }
 
 #[test]
+fn a_division_by_a_constant_zero_gives_an_infinity() {
+    let globals = "struct Pen { vec2 blur; } pen; const int N = 4, M = 2; float halves[N / M];";
+    let body = "int n = 3; o.r = p.x / pen.blur.x; o.g = max(-p.x / 0., -.25); o.b = p.x / float(n / n - 1 + n) * 1.5;
+        for (int i = 0; i < 1; i++) o.g += min(p.x / float(i), 1.);";
+    assert_eq!(colour(globals, body), [255, 191, 64, 255]);
+}
+
+#[test]
 fn gl_frag_coord_is_the_pixels_centre_and_the_image_is_opaque() {
     assert_eq!(colour("", "o = vec4(gl_FragCoord.xy / 2., gl_FragCoord.xy == p, 0.);"), [64, 64, 255, 255]);
 }

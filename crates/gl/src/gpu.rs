@@ -1,6 +1,5 @@
 //! The objects of one context, and the loop that carries out a plan.
 
-use std::collections::VecDeque;
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compute::BlockSizes;
 use crate::draw::Quad;
+use crate::pace::Pacer;
 use crate::program::Program;
 use crate::readback::PixelBuffers;
 use crate::sampler::Samplers;
@@ -19,8 +19,6 @@ use crate::storage::Stores;
 use crate::texture::Texture;
 use crate::uniform::Doubles;
 
-/// The CPU runs at most this many plans ahead of the device.
-const PLANS_IN_FLIGHT: usize = 2;
 /// Of the 32 `vec4` varyings that llvmpipe has.
 const FLAT_VALUES: usize = 28;
 
@@ -44,7 +42,7 @@ pub struct Gpu {
     pub(crate) stores: Stores,
     pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
-    fences: VecDeque<glow::Fence>,
+    pacer: Pacer,
     /// Whether passes run as compute shaders, where the device has them.
     pub compute: bool,
 }
@@ -80,7 +78,7 @@ impl Gpu {
             samplers: Samplers::default(),
             stores: Stores::default(),
             pixel_buffers: PixelBuffers::default(),
-            fences: VecDeque::new(),
+            pacer: Pacer::default(),
             compute: false,
         })
     }
@@ -103,10 +101,11 @@ impl Gpu {
 
     pub fn capabilities(&self) -> Capabilities {
         let max_size = unsafe { self.gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) } as u32;
-        let renderer = self.renderer();
+        let is_llvmpipe = self.renderer().contains("llvmpipe");
         Capabilities {
             max_size,
-            flat_values: if renderer.contains("llvmpipe") { FLAT_VALUES } else { 0 },
+            flat_values: if is_llvmpipe { FLAT_VALUES } else { 0 },
+            prefers_32_bits: is_llvmpipe,
             compute: self.compute && self.can_compute(),
         }
     }
@@ -164,7 +163,7 @@ impl Gpu {
                 Step::Forget(id) => self.programs.remove(id).into_iter().flatten().for_each(|old| old.delete(&self.gl)),
             }
         }
-        self.pace()?;
+        self.pacer.pace(&self.gl, plan)?;
         check(&self.gl)
     }
 
@@ -185,24 +184,11 @@ impl Gpu {
         let gl = &self.gl;
         self.programs.drain().flat_map(|(_, program)| program).for_each(|program| program.delete(gl));
         self.textures.drain().for_each(|(_, texture)| texture.delete(gl));
-        self.fences.drain(..).for_each(|fence| unsafe { gl.delete_sync(fence) });
+        self.pacer.delete(gl);
         self.samplers.delete(gl);
         self.stores.delete(gl);
         self.pixel_buffers.delete(gl);
         self.quad.delete(gl);
-    }
-
-    fn pace(&mut self) -> Result<()> {
-        let gl = &self.gl;
-        unsafe {
-            self.fences.push_back(gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).map_err(refused)?);
-            gl.flush();
-            for fence in self.fences.drain(..self.fences.len().saturating_sub(PLANS_IN_FLIGHT)) {
-                while gl.client_wait_sync(fence, 0, i32::MAX) == glow::TIMEOUT_EXPIRED {}
-                gl.delete_sync(fence);
-            }
-        }
-        Ok(())
     }
 }
 

@@ -12,6 +12,7 @@ mod grid;
 mod guest;
 mod headless;
 mod mesh;
+mod pace;
 mod platform;
 mod program;
 mod readback;

@@ -179,22 +179,15 @@ impl Usage {
         usage
     }
 
-    pub fn of_call(call: &ShaderCall) -> Self {
-        let mut usage = Self::default();
-        usage.add_call(call, &call.samplers);
-        usage
-    }
-
     pub fn of_samplers<'a>(samplers: impl Iterator<Item = &'a BoundSampler>) -> Self {
         let mut usage = Self::default();
         samplers.for_each(|bound| usage.add_sampler(&bound.image, &bound.sampling));
         usage
     }
 
-    pub fn of_faces(calls: &[ShaderCall], under: Option<&Image>) -> Self {
+    pub fn of_calls(calls: &[ShaderCall]) -> Self {
         let mut usage = Self::default();
         calls.iter().for_each(|call| usage.add_call(call, &call.samplers));
-        under.into_iter().for_each(|under| usage.add_read(under, Access::Texture));
         usage
     }
 
@@ -241,7 +234,7 @@ impl Usage {
         self.add_read(image, Access::Texture);
     }
 
-    fn add_read(&mut self, image: &Image, access: Access) {
+    pub fn add_read(&mut self, image: &Image, access: Access) {
         self.varies |= image.usage().varies;
         self.recalls |= image.usage().recalls;
         self.reads.push((image.clone(), access));

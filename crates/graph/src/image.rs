@@ -10,7 +10,7 @@ use fragloom_base::Result;
 use fragloom_dialects::{Filter, Sampling, TextureKind, Wrap};
 use glam::UVec2;
 
-use crate::expr::{Expr, Usage};
+use crate::expr::{Access, Expr, Usage};
 use crate::mesh::MeshPass;
 use crate::plan::{Format, TextureShape};
 use crate::shader::ShaderCall;
@@ -36,20 +36,14 @@ pub(crate) enum Recipe {
     /// A user's program with its own vertex stage, which needs a pass to itself.
     Program(Rc<ShaderCall>),
     Mesh(Rc<MeshPass>),
-    Faces(Rc<Faces>),
+    /// A user's program for each face of a cube. With none, every texel of any texture is zero.
+    Faces(Rc<[ShaderCall]>),
     Data(Loader),
     /// A texture that an earlier plan drew. The planner leaves it alone while `_pin` lives.
     Held {
         content: u64,
         _pin: Rc<()>,
     },
-}
-
-/// A user's program for each face of a cube, or one for a flat texture. With none, every texel is zero.
-pub(crate) struct Faces {
-    pub calls: Vec<ShaderCall>,
-    /// What shows where a program discards.
-    pub under: Option<Image>,
 }
 
 #[derive(Clone)]
@@ -63,6 +57,7 @@ struct Inner {
     recipe: Recipe,
     usage: Usage,
     opaque: bool,
+    under: Option<Image>,
     encoded: Option<Image>,
     painted: Option<Image>,
     written: Option<Image>,
@@ -79,6 +74,7 @@ impl Image {
             recipe,
             usage,
             opaque: false,
+            under: None,
             encoded: None,
             painted: None,
             written: None,
@@ -93,7 +89,7 @@ impl Image {
     }
 
     pub(crate) fn program(size: UVec2, format: Format, call: ShaderCall) -> Self {
-        let usage = Usage::of_call(&call);
+        let usage = Usage::of_calls(std::slice::from_ref(&call));
         Self::new("shader", TextureShape::flat(size, format), key_of(&call), Recipe::Program(Rc::new(call)), usage)
     }
 
@@ -103,14 +99,22 @@ impl Image {
         Self::new(label, TextureShape::flat(size, format), key_of(&pass), Recipe::Mesh(Rc::new(pass)), usage)
     }
 
-    pub(crate) fn faces(
-        label: &'static str,
-        shape: TextureShape,
-        calls: Vec<ShaderCall>,
-        under: Option<Image>,
-    ) -> Self {
-        let (usage, content) = (Usage::of_faces(&calls, under.as_ref()), key_of((&calls, &under)));
-        Self::new(label, shape, content, Recipe::Faces(Rc::new(Faces { calls, under })), usage)
+    pub(crate) fn faces(label: &'static str, shape: TextureShape, calls: Vec<ShaderCall>) -> Self {
+        let (usage, content) = (Usage::of_calls(&calls), key_of(&calls));
+        Self::new(label, shape, content, Recipe::Faces(calls.into()), usage)
+    }
+
+    /// Has `under`, which is of the same shape, show where a user's shader discards.
+    pub(crate) fn over(mut self, under: Image) -> Self {
+        let inner = Rc::make_mut(&mut self.0);
+        inner.key = key_of((inner.key, &under));
+        inner.usage.add_read(&under, Access::Texture);
+        inner.under = Some(under);
+        self
+    }
+
+    pub(crate) fn under(&self) -> Option<&Image> {
+        self.0.under.as_ref()
     }
 
     /// Texels as they are stored, bottom row first.
@@ -288,8 +292,11 @@ impl Hash for Image {
 impl Drop for Inner {
     // A long chain of images would otherwise overflow the stack as it is freed.
     fn drop(&mut self) {
-        let inputs =
-            (std::mem::replace(&mut self.recipe, Recipe::Formula(Expr::Coord)), std::mem::take(&mut self.usage));
+        let inputs = (
+            std::mem::replace(&mut self.recipe, Recipe::Formula(Expr::Coord)),
+            std::mem::take(&mut self.usage),
+            self.under.take(),
+        );
         fragloom_base::deeper(|| drop(inputs));
     }
 }

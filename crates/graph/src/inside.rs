@@ -61,7 +61,7 @@ impl Builder {
             let written = part.image.as_written();
             let ShaderCall { shader, values, samplers } = match written.recipe() {
                 Recipe::Formula(Expr::Shader(call)) | Recipe::Program(call) => call,
-                Recipe::Faces(faces) => faces.calls.first()?,
+                Recipe::Faces(calls) => calls.first()?,
                 _ => return None,
             };
             let shown = self.memory.remember((shader.id, variable), || Ok(showing(shader, variable))).ok()?;

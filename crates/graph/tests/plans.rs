@@ -73,6 +73,7 @@ fn a_shader_that_reads_only_its_own_pixel_is_merged_with_its_input() {
     };
     assert_eq!(plan("coord"), ["shader > adjust > shader > output"]);
     assert_eq!(plan("coord.yx"), ["shader > adjust", "shader > output"]);
+    assert_eq!(plan("coord) * (coord *= .5).x + texture(texture0, coord"), ["shader > adjust", "shader > output"]);
 }
 
 #[test]
@@ -85,6 +86,12 @@ fn only_a_cheap_shader_is_computed_under_a_warp() {
     let plan = |text| passes(&Run::new(true).next([over("transform", "rotate", 0.1, shader(text))]));
     assert_eq!(plan(CHEAP), ["shader > transform > output"]);
     assert_eq!(plan(COSTLY), ["shader", "transform > output"]);
+}
+
+#[test]
+fn a_picture_that_is_seen_in_part_gets_a_texture_of_about_that_part() {
+    let plan = Run::new(true).next([over("kaleid", "segments", 8.0, shader(COSTLY))]);
+    assert!(plan.to_string().starts_with("create t0 194x194 Rgba16F\n"), "{plan}");
 }
 
 #[test]

@@ -2,12 +2,28 @@
 
 use fragloom_base::Result;
 use fragloom_gl::{Context, Gpu};
-use fragloom_graph::plan::{Format, Plan, Step};
+use fragloom_graph::plan::Step;
 use fragloom_graph::{Drawn, Planner, Request};
-use fragloom_media::{Picture, Pixels};
+use fragloom_media::Picture;
 
 use super::EngineOptions;
 use super::manner::{Manner, only};
+
+/// A picture of this shape, from an expression that can give samples of whichever type its format has.
+macro_rules! picture_of {
+    ($shape:expr, $samples:expr) => {{
+        use fragloom_graph::plan::Format;
+        use fragloom_media::{Picture, Pixels};
+        let shape = $shape;
+        let pixels = match shape.format {
+            Format::Rgba32F => $samples.map(Pixels::F32),
+            Format::Rgba16 => $samples.map(Pixels::U16),
+            _ => $samples.map(Pixels::U8),
+        };
+        pixels.map(|pixels| Picture { width: shape.size.x, height: shape.size.y, pixels })
+    }};
+}
+pub(super) use picture_of;
 
 pub struct Renderer {
     pub planner: Planner,
@@ -27,12 +43,8 @@ impl Renderer {
         self.context.make_current().map(|()| &mut self.gpu)
     }
 
-    pub fn draw(&mut self, requests: &[Request]) -> Result<Vec<Drawn>> {
-        self.draw_and_report(requests).map(|(_, drawn)| drawn)
-    }
-
     /// A shader that does not compile leaves every texture as it was.
-    pub fn draw_and_report(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
+    pub fn draw(&mut self, requests: &[Request]) -> Result<Vec<Drawn>> {
         self.current()?;
         let (plan, drawn) = self.planner.plan(requests)?;
         if let Err(error) = self.manner.prepare(&mut self.gpu, &plan) {
@@ -40,19 +52,13 @@ impl Renderer {
             // The planner has forgotten these for good.
             return self.gpu.execute(&only(&plan, |step| matches!(step, Step::Forget(_)))).and(Err(error));
         }
-        self.manner.execute(&mut self.gpu, &plan)?;
-        Ok((plan, drawn))
+        self.manner.execute(&mut self.gpu, &plan).map(|()| drawn)
     }
 
     /// Reads an image that was finished with an [`fragloom_graph::Encoding`].
     pub fn read(&mut self, drawn: &Drawn) -> Result<Picture> {
         let gpu = self.current()?;
-        let pixels = match drawn.shape.format {
-            Format::Rgba32F => Pixels::F32(gpu.read(drawn.texture)?),
-            Format::Rgba16 => Pixels::U16(gpu.read(drawn.texture)?),
-            _ => Pixels::U8(gpu.read(drawn.texture)?),
-        };
-        Ok(Picture { width: drawn.shape.size.x, height: drawn.shape.size.y, pixels })
+        picture_of!(drawn.shape, gpu.read(drawn.texture))
     }
 
     pub fn finish(&mut self) -> Result<()> {

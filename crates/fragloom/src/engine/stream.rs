@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_gl::Readback;
-use fragloom_graph::plan::Format;
 use fragloom_graph::{Drawn, Frame, Image, Request};
-use fragloom_media::{Picture, Pixels};
+use fragloom_media::Picture;
 
-use super::renderer::Renderer;
+use super::renderer::{Renderer, picture_of};
 use super::{Engine, Message, main_image};
 use crate::{Document, Moment};
 
@@ -35,13 +34,8 @@ impl Renderer {
             Arriving::Here(picture) => return Ok(picture),
             Arriving::Copying(readback) => readback,
         };
-        let (gpu, shape) = (self.current()?, readback.shape);
-        let pixels = match shape.format {
-            Format::Rgba32F => Pixels::F32(gpu.finish_reading(readback)?),
-            Format::Rgba16 => Pixels::U16(gpu.finish_reading(readback)?),
-            _ => Pixels::U8(gpu.finish_reading(readback)?),
-        };
-        Ok(Picture { width: shape.size.x, height: shape.size.y, pixels })
+        let gpu = self.current()?;
+        picture_of!(readback.shape, gpu.finish_reading(readback))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Stills that are larger than the device's textures.
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_graph::plan::{Format, Rect};
+use fragloom_graph::plan::Rect;
 use fragloom_graph::{Image, Request};
-use fragloom_media::{Picture, Pixels};
+use fragloom_media::Picture;
 use glam::UVec2;
 
-use super::renderer::Renderer;
+use super::renderer::{Renderer, picture_of};
 
 const TILE: u32 = 4096;
 /// The most memory that one picture may take.
@@ -27,12 +27,7 @@ impl Renderer {
         }
         // Only a formula can be drawn a part at a time.
         let image = &image.map("tile", image.format(), |colour| colour);
-        let pixels = match image.format() {
-            Format::Rgba32F => Pixels::F32(self.gather(image)?),
-            Format::Rgba16 => Pixels::U16(self.gather(image)?),
-            _ => Pixels::U8(self.gather(image)?),
-        };
-        Ok(Picture { width, height, pixels })
+        picture_of!(image.shape(), self.gather(image))
     }
 
     fn gather<T: bytemuck::Pod>(&mut self, image: &Image) -> Result<Vec<T>> {

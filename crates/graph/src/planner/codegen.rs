@@ -13,7 +13,7 @@ use super::stages::{Outline, prefix};
 use crate::colour::COLOUR;
 use crate::expr::{Expr, Library, library};
 use crate::image::{Image, NEAREST, Recipe, key_of};
-use crate::plan::{Format, ProgramText, UniformValue};
+use crate::plan::{Format, ProgramText, Rect, UniformValue};
 use crate::shader::{BoundSampler, Shader, ShaderCall};
 
 static MERGED: Library = library!("merged.glsl", COLOUR);
@@ -134,10 +134,15 @@ impl<'a> Writer<'a> {
             Expr::Pixel(image) => format!("texture({}, {})", self.sampler(image, NEAREST), self.coord(size)),
             Expr::Sample { image, at, sampling, .. } => {
                 let at = self.expression(at, size);
-                match self.merged.item_of(image).inlined {
-                    true => format!("{}({at})", self.computed_sample(image, *sampling)),
-                    false => format!("texture({}, {at})", self.sampler(image, *sampling)),
+                let item = self.merged.item_of(image);
+                if item.inlined {
+                    return format!("{}({at})", self.computed_sample(image, *sampling));
                 }
+                let within = item.tile.map(|Rect { origin, size }| {
+                    let [scale, offset] = [image.size(), origin].map(|pixels| pixels.as_vec2() / size.as_vec2());
+                    format!(" * {} - {}", self.value(&scale.to_array()), self.value(&offset.to_array()))
+                });
+                format!("texture({}, {at}{})", self.sampler(image, *sampling), within.unwrap_or_default())
             }
             Expr::Sampler(image, sampling) => self.sampler(image, *sampling),
             Expr::Shader(call) | Expr::Shifted(call, _) => {

@@ -29,6 +29,7 @@ const MAX_CODE: u32 = 1600;
 const MAX_SAMPLED_CODE: u32 = 200;
 /// The fewest that OpenGL 3.3 promises.
 const MAX_SAMPLERS: u32 = 16;
+const TILE_STEP: u32 = 192;
 
 pub struct Item {
     pub image: Image,
@@ -38,6 +39,7 @@ pub struct Item {
     /// Whether a request for it is to be answered.
     pub answered: bool,
     pub afresh: bool,
+    /// The part that its texture holds, if not all of it.
     pub tile: Option<Rect>,
     /// The part that is read, if not all of it.
     pub region: Option<Rect>,
@@ -71,13 +73,14 @@ impl Merged {
             let item = &mut merged.items[index];
             let is_too_large = item.image.size().max_element() > max_size;
             item.region = item.read_region().filter(|_| optimise);
+            item.tile = item.region.map(|region| tile_round(region, item.image.size())).or(item.tile);
             item.inlined = item.can_inline() && (is_too_large || optimise && item.is_cheaper_inlined());
         }
         for index in 0..merged.items.len() {
             let item = &merged.items[index];
             let inputs = item.image.usage().reads.iter().map(|(input, _)| merged.item_of(input));
             let inputs: Vec<_> = inputs.map(|input| (input.content, input.inlined)).collect();
-            merged.items[index].content = content_of(&item.image, item.tile.or(item.region), &inputs);
+            merged.items[index].content = content_of(&item.image, item.region.or(item.tile), &inputs);
         }
         merged
     }
@@ -208,7 +211,8 @@ impl Item {
 
     /// A still image is drawn whole, so that a part that moves does not have it drawn again and again.
     fn read_region(&self) -> Option<Rect> {
-        if self.requested || !self.image.usage().varies || !matches!(self.image.recipe(), Recipe::Formula(_)) {
+        let is_formula = matches!(self.image.recipe(), Recipe::Formula(_)) && self.image.under().is_none();
+        if self.requested || !self.image.usage().varies || !is_formula {
             return None;
         }
         let mut all = Reach { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
@@ -222,6 +226,13 @@ impl Item {
         let end = (all.max * size.as_dvec2() + 3.0).as_uvec2().clamp(origin + UVec2::ONE, size);
         Some(Rect { origin, size: end - origin })
     }
+}
+
+/// Its size goes in steps, so that a region that moves seldom needs another texture. llvmpipe compiles a program
+/// again for a side that is a power of two.
+fn tile_round(region: Rect, whole: UVec2) -> Rect {
+    let size = region.size.map(|side| side.next_multiple_of(TILE_STEP) + 2).min(whole);
+    Rect { origin: region.origin.min(whole - size), size }
 }
 
 fn evaluations(access: Access) -> u32 {

@@ -14,13 +14,15 @@ use glam::UVec2;
 use rustc_hash::FxHashSet;
 
 use crate::image::{Image, Recipe, key_of};
-use crate::plan::{Draw, Plan, Rect, Step, TextureBinding, TextureId, TextureShape};
-use merge::Merged;
+use crate::plan::{Draw, Format, Plan, Rect, Step, TextureBinding, TextureId, TextureShape};
+use merge::{Item, Merged};
 use programs::Programs;
 use textures::Textures;
 
 /// Passes that cost more than this many operations a pixel are drawn a part at a time.
 const HEAVY_COST: f32 = 1000.0;
+/// A larger texture would cost more in memory than it gains in speed.
+const MOST_WIDENED_PIXELS: u64 = 300_000;
 
 /// What the planner knows about the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +32,15 @@ pub struct Capabilities {
     /// How many `vec4`s of values reach the fragment stage as flat varyings. llvmpipe reads those several times
     /// faster than uniforms; on a GPU it is 0.
     pub flat_values: usize,
+    /// Whether 32-bit floats are quicker to write and to sample than 16-bit ones, as on llvmpipe.
+    pub prefers_32_bits: bool,
     /// Whether passes run as compute shaders where they can.
     pub compute: bool,
 }
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { max_size: 16384, flat_values: 0, compute: false }
+        Self { max_size: 16384, flat_values: 0, prefers_32_bits: false, compute: false }
     }
 }
 
@@ -82,8 +86,11 @@ impl Planner {
     /// Without `optimise`, every image is drawn whole, in a pass and a texture of its own, on every frame.
     pub fn new(capabilities: Capabilities, optimise: bool) -> Self {
         let (programs, textures, before, steady) = Default::default();
-        let capabilities =
-            if optimise { capabilities } else { Capabilities { flat_values: 0, compute: false, ..capabilities } };
+        let capabilities = if optimise {
+            capabilities
+        } else {
+            Capabilities { max_size: capabilities.max_size, ..Capabilities::default() }
+        };
         Self { capabilities, optimise, programs, textures, before, steady }
     }
 
@@ -114,16 +121,19 @@ impl Planner {
 
         for &index in &to_make {
             let item = &merged.items[index];
-            let shape =
-                TextureShape { size: item.tile.map_or(item.image.size(), |tile| tile.size), ..item.image.shape() };
+            let shape = self.shape_for(item);
             self.check_size(&item.image, shape.size)?;
             let target = self.textures.claim(shape, item.content, &mut plan.steps)?;
+            if let Some(under) = item.image.under() {
+                let from = self.textures.read(merged.item_of(under).content, false, &mut plan.steps);
+                plan.steps.push(Step::Copy { from, to: target });
+            }
             match item.image.recipe() {
                 Recipe::Data(load) => {
                     plan.steps.push(Step::Upload { label: item.image.label(), texture: target, bytes: load()? });
                 }
                 Recipe::Mesh(pass) => self.draw_mesh(&merged, (&item.image, pass), target, &mut plan.steps)?,
-                Recipe::Faces(faces) => self.draw_faces(&merged, index, faces, target, &mut plan.steps),
+                Recipe::Faces(calls) => self.draw_faces(&merged, index, calls, target, &mut plan.steps),
                 _ => self.draw(&merged, index, target, &mut plan.steps),
             }
             for input in merged.textures_read_by(index) {
@@ -144,6 +154,18 @@ impl Planner {
         self.programs.forget_idle(&mut plan.steps);
         self.steady = merged.items.iter().map(|item| item.content).collect();
         Ok((plan, answers))
+    }
+
+    fn shape_for(&self, item: &Item) -> TextureShape {
+        let size = item.tile.map_or(item.image.size(), |tile| tile.size);
+        let is_free =
+            matches!(item.image.recipe(), Recipe::Formula(_)) && !item.requested && !item.image.usage().discards;
+        let is_small = item.image.size().as_u64vec2().element_product() <= MOST_WIDENED_PIXELS;
+        let format = match item.image.format() {
+            Format::Rgba16F if self.capabilities.prefers_32_bits && is_free && is_small => Format::Rgba32F,
+            format => format,
+        };
+        TextureShape { size, format, ..item.image.shape() }
     }
 
     /// The items to draw or upload, in order; how many of those read each item; and which must outlive the plan.
@@ -194,14 +216,16 @@ impl Planner {
             TextureBinding { name, texture, sampling }
         };
         let textures = pass.inputs.into_iter().map(bind).collect();
-        let whole = Rect { origin: UVec2::ZERO, size: item.tile.map_or(item.image.size(), |tile| tile.size) };
+        let held = item.tile.unwrap_or(Rect { origin: UVec2::ZERO, size: item.image.size() });
+        let region = item.region.unwrap_or(held);
+        let leaves_gaps = item.image.usage().discards || matches!(item.image.recipe(), Recipe::Program(_));
         Draw {
             labels: pass.labels,
             program: pass.program,
             target,
             face: 0,
-            region: item.region.unwrap_or(whole),
-            clear: item.image.usage().discards || matches!(item.image.recipe(), Recipe::Program(_)),
+            region: Rect { origin: region.origin - held.origin, ..region },
+            clear: leaves_gaps && item.image.under().is_none(),
             heavy: item.cost > HEAVY_COST,
             uniforms: pass.uniforms,
             textures,

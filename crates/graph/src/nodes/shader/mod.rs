@@ -19,7 +19,6 @@ use crate::colour::{clamped, opaque, premultiply};
 use crate::context::Context;
 use crate::image::{BORDERED, CLAMPED, Image};
 use crate::output::supersampled;
-use crate::plan::TextureShape;
 use crate::shader::ShaderCall;
 pub(crate) use compile::text_of;
 pub use slots::slot_setting;
@@ -116,11 +115,9 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     for (index, &size) in sizes.iter().enumerate() {
         let pass =
             Pass { index, count: sizes.len(), size, inputs: &inputs, first: first.as_ref(), last: last.as_ref() };
-        let (call, shape) = (uniforms::bind(cx, &shader, &pass)?, TextureShape::flat(size, cx.format));
-        let image = match keeps_discarded {
-            true => Image::faces("shader", shape, vec![call], Some(project::fitted(last, shape))),
-            false => call.image(size, cx.format),
-        };
+        let image = uniforms::bind(cx, &shader, &pass)?.image(size, cx.format);
+        let under = keeps_discarded.then(|| project::fitted(last, image.shape()));
+        let image = under.into_iter().fold(image, Image::over);
         let image = limited(cx, written.insert(image.varying_if(feeds_back)), conventions);
         first.get_or_insert_with(|| image.clone());
         last = Some(image);

@@ -97,11 +97,11 @@ fn bind(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u
 
 fn draw(cx: &mut Context<'_>, pass: &Pass, channels: &mut Channels<'_>, frame: u64) -> Result<Image> {
     let (shape, mut calls) = (shape_of(cx, pass.kind), bind(cx, pass, channels, frame)?);
-    if pass.kind != TabKind::Cube && !pass.shader.discards {
-        return Ok(calls.remove(0).image(shape.size, shape.format).labelled(label(pass.kind)));
-    }
-    let under = pass.shader.discards.then(|| undrawn(cx, pass.kind));
-    Ok(Image::faces(label(pass.kind), shape, calls, under))
+    let image = match pass.kind {
+        TabKind::Cube => Image::faces(label(pass.kind), shape, calls),
+        _ => calls.remove(0).image(shape.size, shape.format).labelled(label(pass.kind)),
+    };
+    Ok(if pass.shader.discards { image.over(undrawn(cx, pass.kind)) } else { image })
 }
 
 /// What a discarded pixel shows. The site draws on one canvas, but on a buffer's two textures in turn.
@@ -134,7 +134,7 @@ pub(super) fn fitted(earlier: Option<Image>, shape: TextureShape) -> Image {
             let colour = earlier.sample(at, Sampling { wrap: BORDERED.wrap, ..NEAREST });
             Image::formula("resize", shape.size, shape.format, colour)
         }
-        None => Image::faces("zero", shape, Vec::new(), None),
+        None => Image::faces("zero", shape, Vec::new()),
     }
 }
 

@@ -21,6 +21,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+/// The system's allocator gives a freed frame's pages back at once, and then faults them in again for the next.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs Flitter, Shadertoy, LÖVE, WebGL and Trial shaders, and stacks them with filters, pictures and video.
 #[derive(Parser)]
 #[command(

@@ -93,7 +93,7 @@ impl Input {
         let (size, texels) = match &channel.feed {
             Feed::Buffer(_) => ([width, height, 1], Vec::new()),
             Feed::Cube => ([1024, 1024, 6], Vec::new()),
-            Feed::Keyboard => ([Keyboard::SIZE[0], Keyboard::SIZE[1], 1], red(&Keyboard::default().texels()[..])),
+            Feed::Keyboard => ([Keyboard::SIZE[0], Keyboard::SIZE[1], 1], red(Keyboard::default().texels())),
             Feed::Media(media) => match (media.kind, media.file_name()) {
                 (MediaKind::Texture, name) => stacked(&[stand_in::texture(name)]),
                 (MediaKind::Cubemap, name) => stacked(&stand_in::cubemap(name)),

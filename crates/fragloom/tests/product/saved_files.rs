@@ -78,6 +78,6 @@ fn what_cannot_be_read_alike_is_told_why() {
     let folder = Folder::with(&READERS);
     folder.write("a.json", b"{\"info\": {\"name\": \"\x95\x5c\x8e\xa6\"}}");
     assert!(folder.error("check a.json").contains("save the file as UTF-8"));
-    folder.write("a.csv", "1;0,5;0\n1;1;1\n");
-    assert!(folder.exits(0, "check table.fl -D NAME=a.csv").1.contains("a.csv has decimal commas"));
+    folder.write("a.csv", "1;0;0\n1,000;1;1\n");
+    assert!(folder.exits(0, "check table.fl -D NAME=a.csv").1.contains("--> a.csv:2:1"));
 }

@@ -74,8 +74,8 @@ fn rows(machine: &mut Machine<'_>, format: Format, file: &Vector) -> Fallible<Ro
             vec![Vector::from_fn(bytes.len(), |index| bytes[index].into())]
         }
         Format::Text => vec![source(machine, path)?.whole().into()],
-        Format::Table => source(machine, path).and_then(|source| table(machine, &source))?,
-        Format::Subtitles => source(machine, path).and_then(|source| subtitles(machine, &source))?,
+        Format::Table => data_source(machine, path).and_then(|source| table(machine, &source))?,
+        Format::Subtitles => data_source(machine, path).and_then(|source| subtitles(machine, &source))?,
     };
     rows.iter().try_for_each(|row| machine.budget().admit(row))?;
     machine.budget().allocate(size_of_val(&*rows) + size_of_val(&key) + name.len())?;
@@ -88,9 +88,18 @@ fn source(machine: &mut Machine<'_>, path: &Path) -> Fallible<Arc<Source>> {
     machine.budget().allocate(source.text.len()).map(|()| source)
 }
 
-/// Data in another encoding would be silently wrong, unlike a comment in a shader.
-fn check_encoding(source: &Arc<Source>) -> Fallible<()> {
-    let Some((start, found)) = source.text.match_indices(['\0', '\u{fffd}']).next() else { return Ok(()) };
+/// UTF-8, or the UTF-16 that spreadsheets write. Other data would be silently wrong, unlike a comment in a shader.
+fn data_source(machine: &mut Machine<'_>, path: &Path) -> Fallible<Arc<Source>> {
+    let mut source = source(machine, path)?;
+    if source.text.starts_with('\u{fffd}') {
+        let bytes = machine.runtime.files.bytes(path)?;
+        let unit = if bytes.starts_with(b"\xfe\xff") { u16::from_be_bytes } else { u16::from_le_bytes };
+        let units = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit));
+        if units.first() == Some(&0xfeff) {
+            source = Source::from_file(path, String::from_utf16_lossy(&units).as_bytes());
+        }
+    }
+    let Some((start, found)) = source.text.match_indices(['\0', '\u{fffd}']).next() else { return Ok(source) };
     let error = Diagnostic::error(format!("{} is not UTF-8", source.name)).at(source.at(start..start + found.len()));
     Err(error.hint("save it as UTF-8; a spreadsheet calls that \"CSV UTF-8\"").into())
 }
@@ -104,39 +113,121 @@ fn matching(machine: &mut Machine<'_>, pattern: &str) -> Fallible {
     paths.iter().map(|path| string(machine, path)).collect()
 }
 
-fn table(machine: &mut Machine<'_>, source: &Arc<Source>) -> Fallible<Vec<Vector>> {
-    check_encoding(source)?;
-    let first_line = source.text.lines().next().unwrap_or_default();
-    let is_number = |field: &str| field.trim().replace(',', ".").parse::<f64>().is_ok();
-    let has_decimal_commas = first_line.contains(',') && first_line.split([';', '\t']).all(is_number);
-    if first_line.contains([';', '\t']) && (has_decimal_commas || !first_line.contains([',', '"'])) {
-        let fault = if has_decimal_commas {
-            "has decimal commas, so its numbers are cut in two"
-        } else {
-            "has no commas, so each row is one string"
-        };
-        let warning = Diagnostic::warning(format!("{} {fault}", source.name));
-        warn(machine, warning.at(source.at(0..first_line.len())).hint("save it with commas between the columns"));
+/// The character between a table's columns, and where its rows start. It is a comma unless a `sep=` line names
+/// another, or semicolons or tabs part most of the rows, and more of them than commas do.
+fn separator(machine: &mut Machine<'_>, source: &Arc<Source>) -> (char, usize) {
+    let first_line = source.text.split_inclusive('\n').next().unwrap_or_default();
+    if let [b's', b'e', b'p', b'=', named] = first_line.trim_matches(['\n', '"']).as_bytes() {
+        return (char::from(*named), first_line.len());
     }
+    let unquoted: String = source.text.split('"').step_by(2).collect();
+    let rows_that = |hold: &dyn Fn(&str) -> bool| unquoted.lines().filter(|row| hold(row)).count();
+    // A tab beside a comma only lines the columns up.
+    let parted_by = |other: char| rows_that(&|row| row.split(',').any(|field| field.trim().contains(other)));
+    let (parted, other) = (parted_by(';'), ';').max((parted_by('\t'), '\t'));
+    if 2 * parted <= rows_that(&|row| !row.trim().is_empty()) {
+        return (',', 0);
+    }
+    if rows_that(&|row| row.split(other).any(|field| field.contains(',') && !has_decimal_comma(field))) < parted {
+        return (other, 0);
+    }
+    let warning = Diagnostic::warning(format!("{} has both ',' and {other:?} in its rows", source.name));
+    let hint = "the commas part its columns, unless a first line such as `sep=;` says otherwise";
+    warn(machine, warning.at(source.at(0..first_line.trim_end().len())).hint(hint));
+    (',', 0)
+}
+
+fn with_decimal_comma(field: &str) -> Option<f64> {
+    field.trim().replacen(',', ".", 1).parse().ok()
+}
+
+fn has_decimal_comma(field: &str) -> bool {
+    field.contains(',') && with_decimal_comma(field).is_some()
+}
+
+/// Whether `mark` could be parting thousands, as in `1,234`.
+fn may_be_thousands(field: &str, mark: char) -> bool {
+    let Some((high, low)) = field.trim_start_matches(['-', '+']).split_once(mark) else { return false };
+    let are_digits = high.bytes().chain(low.bytes()).all(|byte| byte.is_ascii_digit());
+    are_digits && (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3
+}
+
+/// A record's fields without the spaces outside quotes, nor the empty ones at its end. `written` starts with it.
+fn fields<'a>(record: &'a csv::StringRecord, written: &str) -> Vec<&'a str> {
+    let mut start = 0;
+    let bare = |field: &'a str| {
+        // The reader does not say which fields were in quotes, and misses a quote that follows a space.
+        let is_quoted = written.as_bytes().get(start) == Some(&b'"');
+        start += field.len() + 1 + if is_quoted { 2 + field.matches('"').count() } else { 0 };
+        let inside = field.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        if is_quoted { field } else { inside.filter(|inside| !inside.contains('"')).unwrap_or(field.trim()) }
+    };
+    let mut fields = Vec::from_iter(record.iter().map(bare));
+    fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
+    fields
+}
+
+/// Why a field that is read as text may not be meant so.
+fn doubt_about(field: &str) -> Option<&'static str> {
+    let is_numeral = field.contains(char::is_numeric)
+        && field.chars().all(|letter| letter.is_numeric() || ",.+-，．－\u{2212}\u{a0}\u{202f}".contains(letter));
+    if is_numeral && (field.contains(',') || !field.is_ascii() || may_be_thousands(field, '.')) {
+        Some("a number in a form that is unclear, so it is read as text; write it like 1234.5")
+    } else if field.starts_with('"') && field.matches('"').count() == 1 {
+        Some("a quote that is not closed in its field; remove any space before it")
+    } else if field.starts_with("```") {
+        Some("a code fence, which counts as a row; remove it")
+    } else {
+        None
+    }
+}
+
+fn table(machine: &mut Machine<'_>, source: &Arc<Source>) -> Fallible<Vec<Vector>> {
+    let (separator, start) = separator(machine, source);
+    let text = &source.text[start..];
+    let mut cells = text.split([separator, '\n']).map(|cell| cell.trim().trim_matches('"'));
+    let has_decimal_commas =
+        separator != ',' && cells.any(|cell| has_decimal_comma(cell) && !may_be_thousands(cell, ','));
+    let number = |field: &str| match has_decimal_commas {
+        true => with_decimal_comma(field).filter(|_| !may_be_thousands(field, '.')),
+        false => field.parse().ok(),
+    };
+    // Only the first is told, as the place where its row starts and what is there.
+    let (mut doubt, mut first_empty_row) = (None, None);
     let mut rows = Vec::new();
-    for record in
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(source.text.as_bytes()).records()
-    {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(separator as u8).has_headers(false).flexible(true);
+    for record in reader.from_reader(text.as_bytes()).records() {
         let record = record.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", source.name)))?;
         // The reader passes over blank lines, but each is a row.
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        let blank = source.text.as_bytes()[start..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
+        let after_last = record.position().map_or(0, |position| position.byte() as usize);
+        let blank = text.as_bytes()[after_last..].iter().take_while(|byte| **byte == b'\n').count();
         machine.runtime.budget.check_room((rows.len() + blank) * size_of::<Vector>() / size_of::<f64>())?;
         rows.resize(rows.len() + blank, Vector::NULL);
-        let filled = record.len() - record.iter().rev().take_while(|field| field.is_empty()).count();
-        let element = |field: &str| field.trim().parse().map(Element::Number).or_else(|_| string(machine, field));
-        rows.push(record.iter().take(filled).map(element).collect::<Fallible>()?);
+        machine.runtime.budget.check_room(record.len())?;
+        let row_start = after_last + blank;
+        let fields = fields(&record, &text[row_start..]);
+        let is_empty_unasked = fields.is_empty() && !text[row_start..].starts_with('"');
+        first_empty_row = first_empty_row.or((blank > 0 || is_empty_unasked).then_some(after_last));
+        if let Some(place) = first_empty_row.filter(|_| !fields.is_empty()) {
+            doubt.get_or_insert((place, "an empty row, which counts; remove it, or write \"\" there to keep it"));
+        }
+        let element = |field: &str| {
+            number(field.trim()).map(|number| Ok(Element::Number(number))).unwrap_or_else(|| {
+                doubt = doubt.or_else(|| doubt_about(field).map(|cause| (row_start, cause)));
+                string(machine, field)
+            })
+        };
+        rows.push(fields.into_iter().map(element).collect::<Fallible>()?);
+    }
+    if let Some((place, cause)) = doubt {
+        let line = start + place..start + place + text[place..].lines().next().map_or(0, str::len);
+        warn(machine, Diagnostic::warning(format!("{} has {cause}", source.name)).at(source.at(line)));
     }
     Ok(rows)
 }
 
 fn subtitles(machine: &mut Machine<'_>, source: &Arc<Source>) -> Fallible<Vec<Vector>> {
-    check_encoding(source)?;
     let (mut lines, mut rows) = (source.text.split(['\n', '\r']), Vec::new());
     while let Some(line) = lines.next() {
         let Some((start, end)) = line.split_once("-->") else { continue };

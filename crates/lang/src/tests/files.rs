@@ -1,5 +1,9 @@
 //! Imports, includes and the file functions.
 
+use std::path::Path;
+
+use fragloom_base::{Diagnostic, Files};
+
 use super::{Run, failure};
 use crate::{Scene, Vector};
 
@@ -39,11 +43,72 @@ fn csv_is_read_as_spreadsheets_save_it() {
     }
 }
 
+/// The first three rows, and each warning with its place.
+fn table(contents: impl Into<Vec<u8>>) -> (String, Vec<String>) {
+    let files = Files::default().with_file("t", contents).with_file("s.fl", "for i in ..3\n    !r v=csv('t', i)");
+    let mut run = Run { scene: Scene::load(Path::new("s.fl"), &files, &[]).unwrap(), host: Default::default() };
+    let rows = run.tree(0.0).replace("!r", "").replace(" v=", "");
+    let told = |warning: &Diagnostic| format!("{}: {}", warning.location().unwrap(), warning.message);
+    (rows, run.host.warnings.iter().map(told).collect())
+}
+
 #[test]
-fn csv_in_another_form_is_named() {
-    let mut run = Run::with_files("csv('t', 0)", &[("t", "a;b\n1;2\n")]);
-    run.tree(0.0);
-    assert_eq!(run.host.warnings[0].message, "t has no commas, so each row is one string");
+fn the_same_table_is_read_alike_however_it_is_saved() {
+    let clean = ("'a';'b c'\n0.5;-1.25\n2;3".to_owned(), Vec::new());
+    for text in [
+        "a,b c\n0.5,-1.25\n2,3\n\n,\n \n",
+        "a;b c\n0.5;-1.25\n2;3",
+        "a\tb c\n0.5\t-1.25\n2\t3",
+        "a;b c;\n0,5;-1,25;\n2;3;\n;;",
+        "a\tb c\n0,5\t-125,0e-2\n2\t3",
+        "sep=|\r\na|b c\r\n0,5|-1,25\r\n2|3",
+        "\"sep=,\"\na,b c\n0.5,-1.25\n2,3",
+        " a , b c\n0.5,\u{a0}-1.25 \n2, 3",
+        "a,\tb c\n0.5,\t-1.25\n2,\t3",
+        "\"a\";\"b c\"\n\"0,5\";\"-1,25\"\n\"2\";\"3\"",
+        "\"a\", \"b c\"\n\"0.5\", \"-1.25\"\n\"2\", \"3\"",
+    ] {
+        assert_eq!(table(text), clean, "{text}");
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(table(Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(unit))), clean);
+        }
+    }
+}
+
+#[test]
+fn a_tables_text_and_rows_are_kept() {
+    for (text, rows) in [
+        ("one; two\nthree\nfour", "'one; two'\n'three'\n'four'"),
+        ("1,\"a;b\"\n2,\"c;d\"", "1;'a;b'\n2;'c;d'\n"),
+        ("name;n\nLee, A;1", "'name';'n'\n'Lee, A';1\n"),
+        ("0,5;1,234\n1;2;3", "0.5;1.234\n1;2;3\n"),
+        ("sep=,\na;b,1", "'a;b';1\n\n"),
+        ("\"\"\"é\"\" \",\" b\", c", "'\"é\" ';' b';'c'\n\n"),
+        ("1.234\n\"\"\n1.2.2030", "1.234\n\n'1.2.2030'"),
+    ] {
+        assert_eq!(table(text), (rows.to_owned(), Vec::new()));
+    }
+}
+
+#[test]
+fn what_is_unclear_in_a_table_is_told_with_its_line() {
+    let number = "t:2:1: t has a number in a form that is unclear, so it is read as text; write it like 1234.5";
+    let empty = "t:2:1: t has an empty row, which counts; remove it, or write \"\" there to keep it";
+    for (text, told) in [
+        ("a\tb\n1,234\t5", number),
+        ("0,5;1\n1.234;5", number),
+        ("sep=;\n1.234,5;5", number),
+        ("a,b\n\"0,5\",1", number),
+        ("a,b\n０．９,1", number),
+        ("1\n\n2", empty),
+        ("1\n  \n2", empty),
+        ("1,2\n,\n\n3,4", empty),
+        ("a;b,1\nc;d,2", "t:1:1: t has both ',' and ';' in its rows"),
+        ("1, \"a, b\"", "t:1:1: t has a quote that is not closed in its field; remove any space before it"),
+        ("```csv\n1\n```", "t:1:1: t has a code fence, which counts as a row; remove it"),
+    ] {
+        assert_eq!(table(text).1, [told], "{text}");
+    }
     assert_eq!(failure("csv('t', 0)", &[("t", "1\0,\0")], Default::default()).message, "t is not UTF-8");
 }
 

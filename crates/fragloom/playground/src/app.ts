@@ -1,9 +1,10 @@
 import { BUILT_IN_FILES, LESSONS, STARTERS } from "./content";
-import { byId, Signal } from "./dom";
+import { byId } from "./dom";
 import { Drafts } from "./drafts";
 import { Player } from "./player";
 import type { Frame, Outlined, Problem, Setting, Sketch } from "./protocol";
 import { type About, server } from "./server";
+import { Signal } from "./signal";
 import { isOfDisk, isUnsaved, type OpenFile, sketchOf, type Work, workFrom, workOnDisk } from "./work";
 
 const TYPING_MS = 200;

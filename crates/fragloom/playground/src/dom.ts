@@ -63,16 +63,3 @@ export function showTabs(list: HTMLElement, tabs: Tab[], chosen: string, choose:
   fill(list, ...tabs.map(make));
   if (hadFocus) list.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
 }
-
-/** Something that happens, and those who want to know. */
-export class Signal<Value = void> {
-  private listeners: ((value: Value) => void)[] = [];
-
-  on(listener: (value: Value) => void): void {
-    this.listeners.push(listener);
-  }
-
-  emit(value: Value): void {
-    for (const listener of this.listeners) listener(value);
-  }
-}

@@ -1,4 +1,3 @@
-import { Signal } from "./dom";
 import {
   type Frame,
   type Reply,
@@ -10,6 +9,7 @@ import {
   type View,
 } from "./protocol";
 import { Painter } from "./server";
+import { Signal } from "./signal";
 
 /** A frame that has taken this long gives way to newer code. */
 const STUCK_MS = 2500;

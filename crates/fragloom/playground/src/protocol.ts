@@ -33,6 +33,8 @@ export interface Control {
   attribute: string;
   meaning: string;
   widget: "slider" | "wholeSlider" | "toggle" | "menu" | "colour" | "linearColour";
+  /** How many of its numbers make one vector or colour. */
+  components: number;
   value: Setting;
   range: [number, number];
   options: string[];

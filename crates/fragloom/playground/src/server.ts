@@ -1,5 +1,5 @@
-import { Signal } from "./dom";
 import type { Reply, Report } from "./protocol";
+import { Signal } from "./signal";
 
 export const token = new URLSearchParams(location.search).get("token") ?? "";
 

@@ -60,6 +60,8 @@ export function workOnDisk(name: string, text: string): Work {
 export const isUnsaved = ({ text, base }: OpenFile): boolean => text !== base;
 export const isOfDisk = ({ template }: Work, { name }: OpenFile): boolean =>
   !Object.hasOwn(template?.files ?? {}, name);
+export const MAX_TEXTURES = 16;
+
 export const isScene = (name: string): boolean => /\.fl$/i.test(name);
 export const isMedia = (name: string): boolean =>
   /\.(png|jpe?g|webp|gif|bmp|tiff?|exr|hdr|mp4|m4v|mov|webm|mkv|avi|ogv|wav|mp3|ogg|flac)$/i.test(name);

@@ -25,6 +25,15 @@ test("sliders, pickers and toggles set uniforms, and send no code", async ({ pla
   await playground.shows(GREEN);
 });
 
+test("each colour of an array has its own picker", async ({ playground }) => {
+  await playground.open({
+    "a.glsl": toy("colours[1].rgb + tints[3], 1", "uniform vec4 colours[3];\nuniform vec3 tints[4]; // colours"),
+  });
+  await playground.set("colours 2", "#ff0000");
+  await playground.set("tints 4", "#0000ff");
+  await playground.shows([255, 0, 255]);
+});
+
 test("a node's attributes have controls, set or not", async ({ playground, page }) => {
   const scene = "!window size=64;64\n    !adjust exposure=0\n        !shader filename='a.glsl' level=1\n";
   await playground.open({ "s.fl": scene, "a.glsl": toy("level, 0, 0, 1", "uniform float level;") });

@@ -31,6 +31,15 @@ test("the snippet box, Reload, Reset and the corner colours", async ({ playgroun
   await expect(playground.code).toContainText("lowp vec4 c = vColour;");
 });
 
+test("a file that cannot be uploaded does not hold up those chosen with it", async ({ playground, page }) => {
+  await playground.open();
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), playground.press("Upload…")]);
+  const file = (name: string) => ({ name, mimeType: "", buffer: Buffer.from("gl_FragColor = vec4(0, 1, 0, 1);") });
+  await chooser.setFiles([file("notes.pdf"), file("green.frag")]);
+  await expect(page.locator("#title")).toHaveText("uploads/green.frag");
+  await playground.shows(GREEN);
+});
+
 test("texture menus, a character's alpha and size, and uploads", async ({ playground, page }) => {
   await playground.open();
   await playground.press("Add texture");

@@ -121,7 +121,8 @@ export class Playground extends Served {
 
   async pointAt(x: number, y: number): Promise<void> {
     const box = await this.page.locator("#picture").boundingBox();
-    if (box) await this.page.mouse.move(box.x + x * box.width, box.y + (1 - y) * box.height);
+    if (!box) throw new Error("the picture is not shown");
+    await this.page.mouse.move(box.x + x * box.width, box.y + (1 - y) * box.height);
   }
 
   /** Drops a PNG of one colour. */

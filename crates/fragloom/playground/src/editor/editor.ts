@@ -28,6 +28,8 @@ const indentation = indentService.of((context, position) => {
   return context.lineIndent(position, -1) + (isOpen && !isClosing ? context.unit : 0);
 });
 
+const languageOf = ({ name }: OpenFile) => (isScene(name) ? scene : /\.(toml|json)$/i.test(name) ? settings : glsl);
+
 /** The tabs, the text and its problems. Each file keeps its own cursor and history. */
 export class Editor {
   private view = new EditorView({ parent: byId("editor") });
@@ -52,7 +54,7 @@ export class Editor {
   }
 
   private newState(file: OpenFile): EditorState {
-    const language = isScene(file.name) ? scene : /\.(toml|json)$/i.test(file.name) ? settings : glsl;
+    const language = languageOf(file);
     const complete = (context: CompletionContext) =>
       (language === scene ? completeScene : completeGlsl)(this.app, context);
     const showOnAltClick = (event: MouseEvent, view: EditorView) => {
@@ -84,7 +86,7 @@ export class Editor {
     if (this.file) this.states.set(this.file, this.view.state);
     this.file = file;
     this.view.setState(state);
-    byId("show-variable").hidden = /\.(fl|toml|json)$/i.test(file.name);
+    byId("show-variable").hidden = languageOf(file) !== glsl;
     this.follow();
   }
 
@@ -143,8 +145,8 @@ export class Editor {
       return;
     }
     const { from, to } = word;
-    const isShown =
-      this.view.state.field(shownVariable).iter().value && this.view.state.field(shownVariable).iter().from === from;
+    const mark = this.view.state.field(shownVariable).iter();
+    const isShown = mark.value && mark.from === from;
     this.app.player.set({ view: { type: "picture" } });
     if (isShown) return;
     this.view.dispatch({ effects: chooseVariable.of({ from, to }) });

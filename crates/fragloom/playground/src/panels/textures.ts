@@ -1,15 +1,12 @@
-// A lone shader's inputs, and uploads.
+// A lone shader's inputs.
 
 import type { App } from "../app";
 import { PICTURES } from "../content";
-import { toast } from "../dialogs";
 import { button, byId, fill, h, paint } from "../dom";
 import { pixelsOf } from "../protocol";
 import { server } from "../server";
-import { isCode, isMedia, isScene } from "../work";
-
-const MAX_TEXTURES = 16;
-const MAX_UPLOAD_BYTES = 64 << 20;
+import { isMedia, isScene, MAX_TEXTURES } from "../work";
+import { connectUploads } from "./uploads";
 
 /** What the dialect calls an input. */
 function nameOf(dialect: string | null | undefined, index: number): string {
@@ -51,7 +48,6 @@ export function connectTextures(app: App): void {
     element.dataset.input = String(index);
     return element;
   };
-  const chooser = h("input", { type: "file", multiple: true, onchange: () => upload([...(chooser.files ?? [])]) });
   const show = () => {
     const { inputs, entry } = app.work;
     const signature = JSON.stringify([inputs, entry, dialect(), inFolder]);
@@ -61,10 +57,7 @@ export function connectTextures(app: App): void {
     const unused = [...PICTURES.keys()].find((file) => !inputs.includes(file)) ?? inputs[0] ?? "";
     const add = button("Add texture", () => app.setInputs([...inputs, unused]));
     Object.assign(add, { id: "add-texture", disabled: inputs.length >= MAX_TEXTURES });
-    const send = Object.assign(
-      button("Upload…", () => chooser.click()),
-      { id: "upload" },
-    );
+    const send = Object.assign(button("Upload…", chooseFiles), { id: "upload" });
     const note = h("span", { className: "muted" }, "or drop a picture");
     const grid = h(
       "div",
@@ -80,38 +73,7 @@ export function connectTextures(app: App): void {
     show();
   };
 
-  async function upload(files: File[], slot?: number): Promise<void> {
-    for (const file of files) {
-      if (file.size > MAX_UPLOAD_BYTES) return toast(`${file.name} is larger than the limit of 64 MiB.`);
-      if (!isMedia(file.name) && !isCode(file.name))
-        return toast(`${file.name} is not a picture, a video, a sound or a shader.`);
-      const name = await server.upload(file);
-      const { inputs } = app.work;
-      toast(`Kept as ${name}`);
-      if (isCode(name)) await app.open(`file:${name}`);
-      else if (isScene(app.work.entry)) toast(`Kept. Use it with !media filename='${name}'`);
-      else if (slot !== undefined && file === files[0]) app.setInputs(inputs.with(slot, name));
-      else if (inputs.length < MAX_TEXTURES) app.setInputs([...inputs, name]);
-    }
-    chooser.value = "";
-    await list();
-  }
-
-  const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
-  addEventListener("dragover", (event) => {
-    if (hasFiles(event)) event.preventDefault();
-    document.body.classList.toggle("dropping", hasFiles(event));
-  });
-  addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-  addEventListener("drop", (event) => {
-    document.body.classList.remove("dropping");
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    // On the picture it becomes the first texture, on a texture that one, and elsewhere a new one.
-    const target = (event.target as Element).closest<HTMLElement>("[data-input], #stage");
-    const slot = target && app.work.inputs.length > 0 ? Number(target.dataset.input ?? 0) : undefined;
-    upload([...(event.dataTransfer?.files ?? [])], slot);
-  });
+  const chooseFiles = connectUploads(app, list);
 
   app.opened.on(list);
   addEventListener("focus", list);

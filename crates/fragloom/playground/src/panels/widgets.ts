@@ -21,7 +21,7 @@ export function widgetsFor(control: Control, setting: Setting, set: (setting: Se
     set([...numbers]);
   };
   if (control.widget === "colour" || control.widget === "linearColour") {
-    const length = numbers.length % 4 === 0 && numbers.length !== 12 ? 4 : 3;
+    const length = control.components;
     return Array.from({ length: numbers.length / length }, (_, index) => {
       const suffix = numbers.length === length ? "" : ` ${control.name === "corners" ? CORNERS[index] : index + 1}`;
       const colour = numbers.slice(index * length, (index + 1) * length);

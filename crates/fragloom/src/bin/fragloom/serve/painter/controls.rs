@@ -39,6 +39,8 @@ pub struct Control {
     pub attribute: String,
     meaning: String,
     widget: Widget,
+    /// How many of its numbers make one vector or colour.
+    components: usize,
     /// What the code gives it, or else its default.
     pub value: Setting,
     range: [f64; 2],
@@ -139,6 +141,7 @@ fn of_uniform(node: &Node, program: &Program, uniform: &Uniform) -> Option<Contr
         attribute,
         meaning: comment,
         widget,
+        components: rows.into(),
         range: asked.unwrap_or_else(|| around([0.0, least], &numbers, 2.0)),
         value: Setting::Numbers(numbers),
         options: &[],
@@ -173,6 +176,7 @@ fn of_attribute(node: &Node, declared: &Attribute) -> Option<Control> {
         attribute: name.to_owned(),
         meaning: meaning.to_owned(),
         widget,
+        components: count,
         value: chosen.map_or(Setting::Numbers(numbers), Setting::Choice),
         range: [low.max(allowed[0]), high.min(allowed[1])],
         options: kind.options(),

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 /// The longest part of a message.
 const MAX_BYTES: u64 = 1 << 30;
 /// How often a wait asks whether it is still wanted.
-const PATIENCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 type Packet = [Vec<u8>; 2];
 
@@ -80,7 +80,7 @@ impl Worker {
     ) -> Result<(T, Vec<u8>), Lost> {
         let began = Instant::now();
         let lost = loop {
-            match self.inbox.recv_timeout(PATIENCE) {
+            match self.inbox.recv_timeout(POLL_INTERVAL) {
                 Ok([json, bytes]) => match serde_json::from_slice(&json) {
                     Ok(message) => return Ok((message, bytes)),
                     Err(cause) => break broken(cause),

@@ -229,7 +229,7 @@ fn only_the_passes_that_the_image_reads_are_drawn() {
         project(&[("buffer_a", ACCUMULATE, BUFFER_A), ("buffer_b", ACCUMULATE, BUFFER_B), ("image", SHOW, &image)]);
     let options = Options { size: Some([4, 4]), ..Options::default() };
     let mut document = Document::open(&folder.path("p.toml"), &options).unwrap();
-    let (mut engine, clock) = (Player::new(project(&[])).engine, document.clock(None));
+    let (mut engine, clock) = (Engine::new(&EngineOptions::default()).unwrap(), document.clock(None));
     (0..2).for_each(|frame| drop(engine.play(&mut document, &clock.at(frame)).unwrap()));
     let plan = engine.explain(&mut document, &clock.at(2)).unwrap().plan().to_string();
     let passes: Vec<_> = plan.lines().map(|line| line.split([':', ',']).nth(1).unwrap_or(line).trim()).collect();

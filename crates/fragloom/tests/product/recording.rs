@@ -51,7 +51,8 @@ fn each_record_has_its_own_file_codec_and_alpha() {
 
 #[test]
 fn a_picture_is_not_scaled_past_the_limit() {
-    let error = with_clip("!window\n    !image filename='a.png' size=60000\n").error("render a.fl -o out.png");
+    let error =
+        Folder::with(&[("a.fl", "!window\n    !image filename='a.png' size=60000\n")]).error("render a.fl -o out.png");
     assert!(error.contains("it is 60000x60000, and the limit is 268435456 pixels"), "{error}");
 }
 

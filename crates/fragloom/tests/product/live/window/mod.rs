@@ -7,8 +7,6 @@ mod soak;
 mod sources;
 mod stage;
 
-use std::process::Command;
-
 use crate::support::Folder;
 use stage::{Colour, Stage};
 
@@ -49,10 +47,4 @@ impl Stage {
     fn shows_error(&self) {
         self.shows_at([1, 62], ERROR_PAPER);
     }
-}
-
-fn ffmpeg(folder: &Folder, line: &str) {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error", "-nostdin", "-y"]).args(line.split(' ')).current_dir(folder.path(""));
-    assert!(command.status().unwrap().success(), "ffmpeg {line}");
 }

@@ -51,7 +51,7 @@ fn each_rename_reloads_a_shader_an_include_and_a_picture() {
 fn a_scene_reloads_its_imports_and_a_video_and_leaves_an_unchanged_video_open() {
     let scene = "import shown from 'b.fl'\n!window size=64;64\n    !video filename='c.mkv'\n    shown\n";
     let folder = Folder::with(&[("a.fl", scene), ("b.fl", "let shown=null")]);
-    ffmpeg(&folder, "-f lavfi -i color=red:s=16x16:d=600 -c:v libx264rgb -preset ultrafast -qp 0 c.mkv");
+    folder.ffmpeg("-f lavfi -i color=red:s=16x16:d=600 -c:v libx264rgb -preset ultrafast -qp 0 c.mkv");
     let stage = Stage::in_folder(folder, "a.fl", &[]);
     let is = |colour: Colour| move |seen: &Colour| seen.iter().zip(colour).all(|(seen, part)| seen.abs_diff(part) < 9);
     stage.wait(|| stage.pixel([2, 2]), is(RED));
@@ -63,7 +63,7 @@ fn a_scene_reloads_its_imports_and_a_video_and_leaves_an_unchanged_video_open() 
     stage.wait(|| stage.pixel([2, 2]), is(RED));
     assert_eq!((processes.len(), stage.children()), (2, processes));
 
-    ffmpeg(&stage.folder, "-f lavfi -i color=blue:s=16x16:d=1 -c:v libx264rgb -qp 0 c.mkv");
+    stage.folder.ffmpeg("-f lavfi -i color=blue:s=16x16:d=1 -c:v libx264rgb -qp 0 c.mkv");
     stage.wait(|| stage.pixel([2, 2]), is(BLUE));
 }
 

@@ -28,7 +28,7 @@ fn a_sound_plays_aloud_from_where_the_clock_is_and_stops_with_it() {
     let state = r#"{"fragloom_state": 1, "pages": {"a.glsl": {"time": 1300}}}"#;
     let folder = Folder::with(&[("a.glsl", &shader("255, 0, 0")), ("show.json", state)]);
     // Each sample is the second that it is in. The clock starts in the second turn of the loop.
-    ffmpeg(&folder, "-f lavfi -i aevalsrc=floor(t)/32768:s=8000:d=1000 a.wav");
+    folder.ffmpeg("-f lavfi -i aevalsrc=floor(t)/32768:s=8000:d=1000 a.wav");
     let loudspeaker = [("SDL_AUDIODRIVER", "disk"), ("SDL_DISKAUDIOFILE", "heard.raw")];
     let stage = Stage::in_folder(folder, "a.glsl -i a.wav --size 64x64 --state show.json", &loudspeaker);
     let loudest = || {

@@ -7,7 +7,7 @@ use fragloom_lang::{Item, Vector};
 use super::uniforms::{define, setting};
 use super::{SAMPLERS, as_input};
 use crate::context::Context;
-use crate::image::Image;
+use crate::image::{Image, NEAREST};
 use crate::nodes::media;
 use crate::shader::BoundSampler;
 
@@ -47,7 +47,7 @@ pub fn bind(
         }
         None => usual,
     };
-    let unbound = || (Image::texel(kind, program.dialect.unbound_colour()), sampling);
+    let unbound = || (Image::texel(kind, program.dialect.unbound_colour()), NEAREST);
     let (image, sampling) = found.filter(|(image, _)| image.shape().kind == kind).unwrap_or_else(unbound);
     let mut wanted = Conventions { sampling, ..program.conventions };
     settings(cx)?.iter().filter(|setting| setting.is_for(sampler)).for_each(|setting| setting.apply(&mut wanted));

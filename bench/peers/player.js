@@ -1,6 +1,6 @@
 // A plain WebGL 2 Shadertoy player. `time(job)` gives milliseconds a frame.
 
-const ROUNDS = 3;
+const [ROUNDS, ENOUGH_MS] = [5, 600];
 const canvas = document.createElement("canvas");
 const gl = canvas.getContext("webgl2", { antialias: false, depth: false, alpha: false, preserveDrawingBuffer: true });
 const BINDINGS = { sampler2D: gl.TEXTURE_2D, samplerCube: gl.TEXTURE_CUBE_MAP, sampler3D: gl.TEXTURE_3D };
@@ -115,6 +115,8 @@ globalThis.time = (job) => {
     if (gl.getError()) throw new Error("it does not draw");
     return (performance.now() - began) / frames;
   };
-  round(4);
-  return Math.min(...Array.from({ length: ROUNDS }, () => round(job.frames)));
+  round(2);
+  const [began, times] = [performance.now(), []];
+  while (times.length < ROUNDS && performance.now() - began < ENOUGH_MS) times.push(round(job.frames));
+  return Math.min(...times);
 };

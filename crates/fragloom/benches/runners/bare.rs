@@ -9,7 +9,7 @@ use fragloom_dialects::{Facts, Filter, Meaning, Program, Scalar, TextureKind, Un
 use fragloom_gl::{Context, Headless};
 
 use crate::Outcome;
-use crate::job::{FPS, Input, Job};
+use crate::job::{FPS, Input, Job, sound_at};
 
 const CUBE_SIDE: u32 = 1024;
 
@@ -39,6 +39,7 @@ struct Channel {
     kind: u32,
     sampler: glow::Sampler,
     has_mipmaps: bool,
+    plays: bool,
     /// A fixed texture, or the index of a pass.
     source: Result<glow::Texture, usize>,
 }
@@ -102,10 +103,14 @@ impl BareLoop {
         let (gl, pass, time) = (&self.gl, &self.passes[index], frame as f64 / FPS);
         let mut facts = Facts { frame, time, date: [1970.0, 0.0, 1.0, time], ..pass.facts.clone() };
         unsafe {
-            for Channel { unit, kind, sampler, has_mipmaps, source } in &pass.channels {
+            for Channel { unit, kind, sampler, has_mipmaps, plays, source } in &pass.channels {
                 gl.active_texture(glow::TEXTURE0 + unit);
                 gl.bind_texture(*kind, Some(source.unwrap_or_else(|index| self.passes[index].targets[0].texture)));
                 gl.bind_sampler(*unit, Some(*sampler));
+                if *plays {
+                    let texels = PixelUnpackData::Slice(Some(&sound_at(time)));
+                    gl.tex_sub_image_2d(*kind, 0, 0, 0, 512, 2, glow::RGBA, glow::UNSIGNED_BYTE, texels);
+                }
                 if *has_mipmaps && source.is_err() {
                     gl.generate_mipmap(*kind);
                 }
@@ -240,6 +245,6 @@ fn channel(gl: &glow::Context, job: &Job, unit: u32, input: &Input) -> Outcome<C
         {
             gl.sampler_parameter_i32(sampler, name, value as i32);
         }
-        Ok(Channel { unit, kind, sampler, has_mipmaps, source })
+        Ok(Channel { unit, kind, sampler, has_mipmaps, plays: input.plays, source })
     }
 }

@@ -46,6 +46,9 @@ pub struct Input {
     pub texels: Vec<u8>,
     #[serde(serialize_with = "as_filter_and_wrap")]
     pub sampling: Sampling,
+    /// Whether it is a sound, whose texels [`sound_at`] gives.
+    #[serde(skip)]
+    pub plays: bool,
 }
 
 impl Job {
@@ -89,7 +92,6 @@ impl Input {
             }
             ([pictures[0].width, pictures[0].height, pictures.len() as u32], texels)
         };
-        let red = |bytes: &[u8]| bytes.iter().flat_map(|&red| [red, 0, 0, u8::MAX]).collect();
         let (size, texels) = match &channel.feed {
             Feed::Buffer(_) => ([width, height, 1], Vec::new()),
             Feed::Cube => ([1024, 1024, 6], Vec::new()),
@@ -102,7 +104,7 @@ impl Input {
                     let volume = stand_in::volume(name);
                     (volume.size, volume.texels.bytes().to_vec())
                 }
-                _ => ([512, 2, 1], red(&stand_in::sound(0.0))),
+                _ => ([512, 2, 1], sound_at(0.0)),
             },
         };
         Self {
@@ -111,8 +113,17 @@ impl Input {
             size,
             texels,
             sampling,
+            plays: matches!(&channel.feed, Feed::Media(media) if media.kind.is_sound()),
         }
     }
+}
+
+pub fn sound_at(time: f64) -> Vec<u8> {
+    red(&stand_in::sound(time))
+}
+
+fn red(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().flat_map(|&red| [red, 0, 0, u8::MAX]).collect()
 }
 
 fn as_sampler_type<S: Serializer>(kind: &TextureKind, to: S) -> Result<S::Ok, S::Error> {

@@ -19,7 +19,7 @@ use job::{FPS, Job};
 
 const ROUND_SECONDS: f64 = 0.04;
 /// Rounds go on until there are the most, or they have taken this many seconds.
-const ROUNDS: (usize, f64) = (21, 2.0);
+const ROUNDS: (usize, f64) = (21, 1.5);
 const LEAST_ROUNDS: usize = 3;
 const SLOWEST_ALLOWED: f64 = 1.0 / 1.05;
 
@@ -74,7 +74,8 @@ fn main() -> Outcome<ExitCode> {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         let worst = ratios.iter().copied().fold(f64::INFINITY, f64::min);
         let lost = ratios.iter().filter(|&&ratio| ratio < SLOWEST_ALLOWED).count();
-        println!("{name}: geometric mean {mean:.2}x, worst {worst:.2}x, {lost} of {} over 5% slower", ratios.len());
+        let (middle, count) = (median(ratios.iter().copied()), ratios.len());
+        println!("{name}: geometric mean {mean:.2}x, median {middle:.2}x, worst {worst:.2}x, {lost} of {count} lost");
     }
     Ok(ExitCode::from(u8::from(rows.iter().any(|row| row.others[0] < Some(SLOWEST_ALLOWED)))))
 }
@@ -120,7 +121,7 @@ fn measure(file: &Path, arguments: &Arguments) -> Outcome<Row> {
         bare.draw(frames)?;
         Ok([between - began, between.elapsed()].map(|time| time.as_secs_f64() / count as f64))
     };
-    round(3)?;
+    round(1)?;
     job.frames = (ROUND_SECONDS / round(1)?[0]).ceil() as u64;
     let (began, mut rounds) = (Instant::now(), Vec::new());
     while rounds.len() < LEAST_ROUNDS || rounds.len() < ROUNDS.0 && began.elapsed().as_secs_f64() < ROUNDS.1 {
@@ -145,5 +146,5 @@ fn time_in(peer: &Path, job: &Job) -> Outcome<Option<f64>> {
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }

@@ -7,9 +7,13 @@ import { expect, type LaunchOptions, test } from "@playwright/test";
 import { Served, toy } from "./support";
 
 /** Runs in the page. */
-async function measure(seconds: number, moves: number) {
+async function measure(size: string, seconds: number, moves: number) {
   const sleep = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
   while (!/^[1-9]/.test(document.querySelector("#time")?.textContent ?? "")) await sleep(100);
+  const sizes = document.querySelector("#size") as HTMLSelectElement;
+  sizes.value = size;
+  sizes.dispatchEvent(new Event("change"));
+  await sleep(1000);
   const slider = document.querySelector("[type=range][aria-label=level]") as HTMLInputElement;
   const context = document.querySelector<HTMLCanvasElement>("#picture")?.getContext("2d") as CanvasRenderingContext2D;
   const put = context.putImageData.bind(context);
@@ -40,7 +44,9 @@ async function measure(seconds: number, moves: number) {
   };
   const playing = await delays();
   document.querySelector<HTMLElement>("#play")?.click();
-  return { fps, playing, paused: await delays() };
+  const paused = await delays();
+  document.querySelector<HTMLElement>("#play")?.click();
+  return { fps, playing, paused };
 }
 
 /** Playwright has the browser copy every socket message to it, which costs more than the frame. This does not. */
@@ -63,7 +69,7 @@ function startChromium({ executablePath = "", args = [] }: LaunchOptions, profil
   return { browser, call };
 }
 
-test("frames a second at 640x360, and milliseconds from a slider to its pixels", async ({ launchOptions }) => {
+test("frames a second, and milliseconds from a slider to its pixels", async ({ launchOptions }) => {
   const served = new Served();
   served.write("a.glsl", toy("level, .5 + .5 * cos(iTime + p / iResolution.xy * 3.), 1", "uniform float level;"));
   await served.serve("a.glsl");
@@ -72,12 +78,15 @@ test("frames a second at 640x360, and milliseconds from a slider to its pixels",
     const { targetId } = await call("Target.createTarget", { url: "about:blank" });
     const { sessionId } = await call("Target.attachToTarget", { targetId, flatten: true });
     await call("Page.navigate", { url: served.address }, sessionId);
-    const script = { expression: `(${measure})(10, 100)`, awaitPromise: true, returnByValue: true };
-    const figures: Awaited<ReturnType<typeof measure>> = (await call("Runtime.evaluate", script, sessionId)).result
-      .value;
-    console.log(figures);
-    expect(figures.fps).toBeGreaterThan(59);
-    expect(figures.playing.p95).toBeLessThan(50);
+    for (const size of ["320×180", "1920×1080", "640×360"]) {
+      const script = { expression: `(${measure})("${size}", 5, 60)`, awaitPromise: true, returnByValue: true };
+      const figures: Awaited<ReturnType<typeof measure>> = (await call("Runtime.evaluate", script, sessionId)).result
+        .value;
+      console.log(size, figures);
+      if (size !== "640×360") continue;
+      expect(figures.fps).toBeGreaterThan(59);
+      expect(figures.playing.p95).toBeLessThan(50);
+    }
   } finally {
     if (browser.kill()) await once(browser, "exit");
     await served.remove();

@@ -24,6 +24,8 @@ pub struct Files {
     memory: Arc<Mutex<Memory>>,
 }
 
+type Find = fn(&Files, &Path) -> Result<PathBuf>;
+
 #[derive(Default)]
 struct Memory {
     sources: FxHashMap<PathBuf, Arc<Source>>,
@@ -49,21 +51,41 @@ impl Files {
 
     /// A text file. Asking again gives the same `Arc`.
     pub fn source(&self, path: &Path) -> Result<Arc<Source>> {
+        self.source_found_by(path, Self::locate)
+    }
+
+    /// As [`Self::source`], for the file that the user starts from, which may be standard input or another stream that
+    /// the shell has opened. What it gave is there for [`Self::source`] afterwards.
+    pub fn entry(&self, path: &Path) -> Result<Arc<Source>> {
+        let is_stream = path == Path::new("/dev/stdin") || path.starts_with("/dev/fd");
+        self.source_found_by(path, if is_stream { Self::find } else { Self::locate })
+    }
+
+    fn source_found_by(&self, path: &Path, find: Find) -> Result<Arc<Source>> {
         if let Some(source) = self.memory().sources.get(path) {
             return Ok(Arc::clone(source));
         }
-        let source = Source::from_file(path, &self.read_at_most(path, MAX_SOURCE_BYTES)?);
+        let source = Source::from_file(path, &self.read_at_most(path, MAX_SOURCE_BYTES, find)?);
         self.memory().sources.insert(path.to_owned(), Arc::clone(&source));
         Ok(source)
     }
 
     /// A binary file. It is not kept: callers keep what they decode from it.
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        self.read_at_most(path, MAX_FILE_BYTES)
+        self.read_at_most(path, MAX_FILE_BYTES, Self::locate)
     }
 
-    /// The absolute path of an existing file that another program, such as ffmpeg, is to read.
+    /// The absolute path of an existing file that another program, such as ffmpeg, is to read. Pipes and devices are
+    /// refused, as opening or reading one can wait for ever.
     pub fn locate(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.find(path)?;
+        if real.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
+            return Err(unreadable(path, "it is a pipe, a socket or a device, not a file"));
+        }
+        Ok(real)
+    }
+
+    fn find(&self, path: &Path) -> Result<PathBuf> {
         self.stamp(path);
         let real = self.permitted(path)?;
         self.memory().found.insert(real.clone());
@@ -81,15 +103,13 @@ impl Files {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.overlay.contains_key(&tidy(path)) || self.locate(path).is_ok()
+        self.overlay.contains_key(&tidy(path)) || self.find(path).is_ok()
     }
 
     /// The paths that match a shell pattern beneath `folder`, sorted.
     pub fn glob(&self, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         let whole = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
-        let matches = glob::glob(&whole.to_string_lossy())
-            .map_err(|cause| Diagnostic::error(format!("`{pattern}` is not a file pattern: {}", cause.msg)))?;
-        let matches: Vec<_> = matches.flatten().collect();
+        let matches = crate::pattern::matches(&whole)?;
         self.note(&whole, || Seen::pattern(&whole, &matches));
         Ok(matches.into_iter().filter(|path| self.permitted(path).is_ok()).collect())
     }
@@ -143,16 +163,16 @@ impl Files {
         }
     }
 
-    fn read_at_most(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+    fn read_at_most(&self, path: &Path, limit: u64, find: Find) -> Result<Vec<u8>> {
         if let Some(contents) = self.overlay.get(&tidy(path)) {
             return Ok(contents.clone());
         }
         let too_large = || unreadable(path, format!("it is larger than the limit of {} MiB", limit >> 20));
-        let file = std::fs::File::open(self.locate(path)?).map_err(|cause| unreadable(path, cause))?;
+        let file = std::fs::File::open(find(self, path)?).map_err(|cause| unreadable(path, cause))?;
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
             return Err(too_large());
         }
-        // A device or a pipe has no length to check beforehand.
+        // A stream has no length to check beforehand.
         let mut contents = Vec::new();
         file.take(limit + 1).read_to_end(&mut contents).map_err(|cause| unreadable(path, cause))?;
         if contents.len() as u64 > limit { Err(too_large()) } else { Ok(contents) }
@@ -203,6 +223,33 @@ mod tests {
         let error = files.source(Path::new("missing.fl")).unwrap_err();
         assert!(error.message.starts_with("cannot read missing.fl"));
         assert_eq!(files.seen(), [Seen { path: "missing.fl".into(), is_pattern: false, stamp: None }]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn pipes_and_devices_are_refused_unopened() {
+        let (folder, files) = (tempfile::tempdir().unwrap(), Files::default());
+        let (pipe, link) = (folder.path().join("pipe"), folder.path().join("link"));
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        std::os::unix::fs::symlink(&pipe, &link).unwrap();
+        for path in [&pipe, &link, Path::new("/dev/null")] {
+            let expected = format!("cannot read {}: it is a pipe, a socket or a device, not a file", path.display());
+            for error in
+                [files.source(path).err(), files.entry(path).err(), files.bytes(path).err(), files.locate(path).err()]
+            {
+                assert_eq!(error.unwrap().message, expected);
+            }
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn only_the_entry_may_be_a_stream_that_is_already_open() {
+        use std::os::fd::AsRawFd;
+        let (stream, files) = (std::fs::File::open("/dev/null").unwrap(), Files::default());
+        let path = PathBuf::from(format!("/dev/fd/{}", stream.as_raw_fd()));
+        assert!(files.source(&path).is_err());
+        assert!(Arc::ptr_eq(&files.entry(&path).unwrap(), &files.source(&path).unwrap()));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod files;
+mod pattern;
 mod seen;
 mod source;
 pub mod stack;

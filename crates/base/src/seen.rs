@@ -38,8 +38,7 @@ impl Seen {
         if !self.is_pattern {
             return Self::file(&self.path);
         }
-        let matches = glob::glob(&self.path.to_string_lossy()).into_iter().flatten().flatten();
-        Self::pattern(&self.path, &matches.collect::<Vec<_>>())
+        Self::pattern(&self.path, &crate::pattern::matches(&self.path).unwrap_or_default())
     }
 }
 

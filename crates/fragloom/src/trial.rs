@@ -42,7 +42,7 @@ const OTHER_FILES: [&str; 3] = ["fl", "json", "toml"];
 /// other extends, or else of a Trial shader itself. There are none for any other file, or for a template.
 pub fn effective_shaders(path: &Path, options: &Options) -> Result<Vec<Effective>> {
     let is_other = path.extension().is_some_and(|own| OTHER_FILES.iter().any(|other| own.eq_ignore_ascii_case(other)));
-    let Some(Ok(source)) = (!is_other).then(|| options.files.source(path)) else { return Ok(Vec::new()) };
+    let Some(Ok(source)) = (!is_other).then(|| options.files.entry(path)) else { return Ok(Vec::new()) };
     let (classes, text) = (options.loaded_classes()?, source.whole());
     let settings =
         |name: &str| options.defines.iter().rfind(|(own, _)| own == name).map(|(_, value)| slot_setting(value));

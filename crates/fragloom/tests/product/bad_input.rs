@@ -53,6 +53,17 @@ fn nested(node: &str, depth: u32) -> String {
 }
 
 #[test]
+fn a_named_pipe_is_refused_and_redirected_input_is_read() {
+    let folder = folder();
+    assert!(folder.in_shell("mkfifo pipe pipe.mp4", "--version").status.success());
+    for node in ["!shader fragment=read('pipe')", "!image filename='pipe'", "!video filename='pipe.mp4'"] {
+        folder.write("a.fl", format!("!window size=4 << {node}"));
+        assert!(capped(&folder, 1, "render a.fl -o out.png").contains("it is a pipe"), "{node}");
+    }
+    capped(&folder, 0, "render /dev/stdin --size 4x4 -o out.png <red.glsl");
+}
+
+#[test]
 fn runaway_scenes_are_refused() {
     refuses("a.fl", "!window size=4 << !noise z=sum(..1e12)", "limit");
     refuses("a.fl", "!window size=4\n    for i in ..1e12\n        !noise z=i", "limit");

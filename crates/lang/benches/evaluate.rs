@@ -9,6 +9,10 @@ use std::time::{Duration, Instant};
 use fragloom_base::{Diagnostic, Files, Result};
 use fragloom_lang::{Globals, Host, Node, Scene, Vector};
 
+/// The one that the command uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TIME_PER_SCENE: Duration = Duration::from_millis(250);
 
 struct Silent;

@@ -129,6 +129,12 @@ impl Budget {
         if vector.as_elements().iter().map(Element::text_length).fold(0, usize::saturating_add) > MAX_TEXT_BYTES {
             return Err(text_too_long());
         }
+        self.count(vector)
+    }
+
+    /// Counts a copy of a long vector that has been admitted.
+    #[inline]
+    pub fn count(&mut self, vector: &Vector) -> Fallible<()> {
         self.visit(vector.len())?;
         self.allocate(size_of_val(vector.as_numbers()) + size_of_val(vector.as_elements()))
     }

@@ -59,6 +59,13 @@ pub(crate) fn floor(x: f64) -> f64 {
     nearest - if nearest > x { 1.0 } else { 0.0 }
 }
 
+/// `whole as i64 as u8`, in steps that have vector instructions.
+#[inline]
+pub(crate) fn low_byte(whole: f64) -> u64 {
+    let rest = whole - floor(whole / 256.0) * 256.0;
+    if whole >= i64::MAX as f64 { 255 } else { (rest + WHOLE).to_bits() & 255 }
+}
+
 /// For a number that is not negative. The sum has no bits left for a fraction.
 #[inline]
 fn nearest_whole(x: f64) -> f64 {
@@ -111,6 +118,7 @@ mod tests {
         let awkward = [0.0, 1e-300, 0.5, 1.0 - f64::EPSILON, 1.5, 2.5, WHOLE - 0.5, WHOLE + 1.0, 1e300, f64::INFINITY];
         for x in awkward.into_iter().flat_map(|x| [x, -x]) {
             assert_eq!(floor(x).to_bits(), x.floor().to_bits(), "{x}");
+            assert_eq!(low_byte(floor(x)), u64::from(x.floor() as i64 as u8), "{x}");
         }
         assert!(floor(f64::NAN).is_nan());
     }

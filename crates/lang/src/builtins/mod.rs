@@ -58,6 +58,8 @@ pub(crate) enum Body {
     Full(fn(&mut Machine<'_>, &[Vector]) -> Fallible),
     /// The only function that takes no longer for a longer vector.
     Length,
+    /// `$`, which asks the host.
+    State,
 }
 
 /// A [`Body::Each`] whose loop over a vector has the function compiled into it.

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::simplex::{Permutation, Sampler};
+use super::simplex::{BATCH, Permutation, Sampler, add_batch};
 use crate::budget::{Budget, Fallible};
 use crate::eval::{Machine, Runtime};
 use crate::value::{Distribution, Stream, Vector};
@@ -61,17 +61,26 @@ impl Octave<'_> {
         sums: &mut [f64],
     ) {
         let axes: [&[f64]; N] = std::array::from_fn(|axis| axes.get(axis).map_or(&[0.0][..], Vector::as_numbers));
-        let mut indices = [0; N];
-        for sum in sums {
-            let point = std::array::from_fn(|axis| axes[axis][indices[axis]] * self.frequency);
-            *sum += sampler.sample(self.seed, self.permutation, point) * self.weight;
-            for axis in (0..N).rev() {
-                indices[axis] += 1;
-                if indices[axis] < axes[axis].len() {
-                    break;
+        if let [sum] = sums {
+            *sum +=
+                sampler.sample(self.seed, self.permutation, axes.map(|axis| axis[0] * self.frequency)) * self.weight;
+            return;
+        }
+        let (mut indices, mut points) = ([0; N], [[0.0; BATCH]; N]);
+        for sums in sums.chunks_mut(BATCH) {
+            for point in 0..sums.len() {
+                for (axis, coordinates) in points.iter_mut().enumerate() {
+                    coordinates[point] = axes[axis][indices[axis]] * self.frequency;
                 }
-                indices[axis] = 0;
+                for axis in (0..N).rev() {
+                    indices[axis] += 1;
+                    if indices[axis] < axes[axis].len() {
+                        break;
+                    }
+                    indices[axis] = 0;
+                }
             }
+            add_batch(sampler, self.seed, self.permutation, &mut points, self.weight, sums);
         }
     }
 }

@@ -4,9 +4,18 @@
 //! slices. The noise is a sum over the corners of the point's slice, and over a few more lattice points beyond the two
 //! nearest corners. The upper slices mirror the lower ones. A corner is a mask with a bit for each axis.
 
-use crate::number::floor;
+use std::hint::select_unpredictable;
+
+use multiversion::multiversion;
+
+use crate::number::{floor, low_byte};
 
 pub(super) type Permutation = [u8; 256];
+
+/// How many points are worked on at a time.
+pub(super) const BATCH: usize = 32;
+/// How many regions have their gradients kept. The next point, and the next frame, are mostly in the same ones.
+const KEPT: usize = 1 << 13;
 
 /// Into the lattice, out of it, and what the sum is divided by, for two, three and four dimensions.
 const SKEWS: [[f64; 3]; 3] = [
@@ -15,19 +24,27 @@ const SKEWS: [[f64; 3]; 3] = [
     [-0.138196601125011, 0.309016994374947, 30.0],
 ];
 
-/// The gradient for each hash. Each is long on one axis and short on the rest, with every choice of signs.
-const fn gradients<const N: usize>() -> [[f64; N]; 256] {
-    let (long, short, reversed) = [(5.0, 2.0, 0), (11.0, 4.0, 1), (3.0, 1.0, 0)][N - 2];
-    let mut table = [[0.0; N]; 256];
+/// The gradient for each hash, with a signed byte for each axis. Each is long on one axis and short on the rest, with
+/// every choice of signs.
+const fn gradients<const N: usize>() -> [u32; 256] {
+    let (long, short, reversed): (i8, i8, _) = [(5, 2, 0), (11, 4, 1), (3, 1, 0)][N - 2];
+    let mut table = [0; 256];
     let mut entry = 0;
     while entry < 256 * N {
         let (hash, axis) = (entry / N, entry % N);
         let index = [hash % 8, hash % 24, hash / 4][N - 2];
         let size = if axis == index % N { long } else { short };
-        table[hash][axis] = if ((index / N) ^ reversed) >> axis & 1 == 0 { size } else { -size };
+        let slope = if ((index / N) ^ reversed) >> axis & 1 == 0 { size } else { -size };
+        table[hash] |= (slope as u8 as u32) << (8 * axis);
         entry += 1;
     }
     table
+}
+
+/// A choice of corner with no branch, so that several points can take it at once.
+#[inline(always)]
+fn either(condition: bool, a: (usize, f64), b: (usize, f64)) -> (usize, f64) {
+    (select_unpredictable(condition, a.0, b.0), select_unpredictable(condition, a.1, b.1))
 }
 
 /// The two best corners so far, with their scores. Ties go to the earlier.
@@ -38,11 +55,9 @@ impl Nearest {
     fn among(corners: &[(usize, f64)]) -> Self {
         let (mut first, mut second) = (corners[0], corners[1]);
         for &corner in &corners[2..] {
-            if first.1 >= second.1 {
-                second = if corner.1 > second.1 { corner } else { second };
-            } else if corner.1 > first.1 {
-                first = corner;
-            }
+            let first_leads = first.1 >= second.1;
+            let [over_first, over_second] = [!first_leads & (corner.1 > first.1), first_leads & (corner.1 > second.1)];
+            (first, second) = (either(over_first, corner, first), either(over_second, corner, second));
         }
         Self([first, second])
     }
@@ -80,7 +95,7 @@ impl Region {
             Nearest::among(&[side(0, 2), side(0, 1), side(1, 2)])
         } else {
             let pair = |i: usize, j: usize| (1 << i | 1 << j, sign * (inside[i] + inside[j]));
-            let better = |a: (usize, f64), b: (usize, f64)| if a.1 > b.1 { a } else { b };
+            let better = |a: (usize, f64), b: (usize, f64)| either(a.1 > b.1, a, b);
             let lift = if mirrored { 3.0 } else { 2.0 } - height;
             Nearest::among(&[
                 better(pair(0, 1), pair(2, 3)),
@@ -98,6 +113,10 @@ impl Region {
     fn number<const N: usize>(self) -> usize {
         (usize::from(self.mirrored) << N | self.corners[0]) << N | self.corners[1]
     }
+
+    fn numbered<const N: usize>(number: usize) -> Self {
+        Self { mirrored: number >> (2 * N) == 1, corners: [number >> N, number].map(|bits| bits % (1 << N)) }
+    }
 }
 
 /// The lattice points that count in a region, of which there are at most `POINTS`.
@@ -112,7 +131,7 @@ struct Stencil<const N: usize, const POINTS: usize> {
 }
 
 impl<const N: usize, const POINTS: usize> Stencil<N, POINTS> {
-    const GRADIENTS: &'static [[f64; N]; 256] = &gradients();
+    const GRADIENTS: &'static [u32; 256] = &gradients::<N>();
     /// The place of a point that the region lacks: too far away to count.
     const NOWHERE: f64 = 100.0;
 
@@ -129,14 +148,30 @@ impl<const N: usize, const POINTS: usize> Stencil<N, POINTS> {
     }
 
     #[inline(always)]
-    fn find_gradients(&self, permutation: &Permutation, cube: [u8; N], gradients: &mut [[f64; POINTS]; N]) {
-        for (index, step) in self.steps.iter().enumerate() {
+    fn find_gradients(&self, permutation: &Permutation, cube: [u8; 8], gradients: &mut [u32; POINTS]) {
+        for (gradient, step) in gradients.iter_mut().zip(&self.steps) {
             let hash = (0..N).fold(0u8, |hash, axis| {
                 permutation[usize::from(hash.wrapping_add(cube[axis].wrapping_add_signed(step[axis])))]
             });
-            let gradient = &Self::GRADIENTS[usize::from(hash)];
-            (0..N).for_each(|axis| gradients[axis][index] = gradient[axis]);
+            *gradient = Self::GRADIENTS[usize::from(hash)];
         }
+    }
+
+    /// What each lattice point adds to the noise at `offset` from the origin.
+    #[inline(always)]
+    fn weigh(&self, offset: [f64; N], gradients: &[u32; POINTS], terms: &mut [f64; POINTS]) {
+        let (mut falloffs, mut slopes) = ([2.0; POINTS], [0.0; POINTS]);
+        for (axis, offset) in offset.into_iter().enumerate() {
+            for index in 0..POINTS {
+                let apart = offset - self.places[axis][index];
+                falloffs[index] -= apart * apart;
+                slopes[index] += apart * f64::from((gradients[index] << (24 - 8 * axis)) as i32 >> 24);
+            }
+        }
+        *terms = std::array::from_fn(|index| {
+            let falloff = if falloffs[index] > 0.0 { falloffs[index] } else { 0.0 };
+            (falloff * falloff) * (falloff * falloff) * slopes[index]
+        });
     }
 
     /// Adds the lattice point at `plus + also - minus`.
@@ -186,58 +221,101 @@ impl<const N: usize, const POINTS: usize> Stencil<N, POINTS> {
     }
 }
 
-/// Noise in `N` dimensions. It keeps the gradients of the last region, as the next point is mostly in the same one.
+/// Where a point is from the origin of its cube, and a key: a byte for each axis of that origin, as the lattice repeats
+/// with the permutation, and above them the number of the region.
+#[inline(always)]
+fn locate<const N: usize>(point: [f64; N]) -> ([f64; N], u64) {
+    let [skew, unskew, _] = SKEWS[N - 2];
+    let shift = point.iter().sum::<f64>() * skew;
+    let origin: [f64; N] = std::array::from_fn(|axis| floor(point[axis] + shift));
+    let region = Region::of::<N>(std::array::from_fn(|axis| point[axis] + shift - origin[axis]));
+    let key = (0..N).rev().fold(region.number::<N>() as u64, |key, axis| key << 8 | low_byte(origin[axis]));
+    let back = origin.iter().sum::<f64>() * unskew;
+    (std::array::from_fn(|axis| point[axis] - (origin[axis] + back)), key)
+}
+
+/// The gradients of a region, for a seed and a key from [`locate`].
+#[derive(Clone)]
+struct Gradients<const POINTS: usize> {
+    owner: [u64; 2],
+    packed: [u32; POINTS],
+}
+
+/// Noise in `N` dimensions.
+#[derive(Default)]
 pub(super) struct Sampler<const N: usize, const POINTS: usize> {
     /// By the number of their region, each made on first use.
     stencils: Vec<Option<Box<Stencil<N, POINTS>>>>,
-    /// The seed, and the number of the region with the cube's origin after it.
-    last: Option<(u64, u64)>,
-    gradients: [[f64; POINTS]; N],
-}
-
-impl<const N: usize, const POINTS: usize> Default for Sampler<N, POINTS> {
-    fn default() -> Self {
-        Self { stencils: Vec::new(), last: None, gradients: [[0.0; POINTS]; N] }
-    }
+    /// By a hash of their owner.
+    kept: Vec<Gradients<POINTS>>,
 }
 
 impl<const N: usize, const POINTS: usize> Sampler<N, POINTS> {
     /// `permutation` is that of `seed`.
     #[inline(always)]
     pub fn sample(&mut self, seed: u64, permutation: &Permutation, point: [f64; N]) -> f64 {
-        let [skew, unskew, scale] = SKEWS[N - 2];
-        let shift = point.iter().sum::<f64>() * skew;
-        let origin: [f64; N] = std::array::from_fn(|axis| floor(point[axis] + shift));
-        let region = Region::of::<N>(std::array::from_fn(|axis| point[axis] + shift - origin[axis]));
-        // The lattice repeats with the permutation.
-        let cube: [u8; N] = std::array::from_fn(|axis| origin[axis] as i64 as u8);
-        let key = Some((seed, cube.iter().fold(region.number::<N>() as u64, |key, &byte| key << 8 | u64::from(byte))));
-        if self.stencils.is_empty() {
-            self.stencils.resize(2 << (2 * N), None);
-        }
-        let stencil = self.stencils[region.number::<N>()].get_or_insert_with(|| Stencil::of(region));
-        if key != self.last {
-            self.last = key;
-            stencil.find_gradients(permutation, cube, &mut self.gradients);
-        }
+        let (offset, key) = locate(point);
+        let mut terms = [0.0; POINTS];
+        self.find_terms(seed, permutation, offset, key, &mut terms);
+        Self::total(&terms)
+    }
 
-        let back = origin.iter().sum::<f64>() * unskew;
-        let (mut falloffs, mut slopes) = ([2.0; POINTS], [0.0; POINTS]);
-        for axis in 0..N {
-            let offset = point[axis] - (origin[axis] + back);
-            for index in 0..POINTS {
-                let apart = offset - stencil.places[axis][index];
-                falloffs[index] -= apart * apart;
-                slopes[index] += apart * self.gradients[axis][index];
-            }
+    #[inline(always)]
+    fn find_terms(
+        &mut self,
+        seed: u64,
+        permutation: &Permutation,
+        offset: [f64; N],
+        key: u64,
+        terms: &mut [f64; POINTS],
+    ) {
+        if self.kept.is_empty() {
+            self.stencils = vec![None; 2 << (2 * N)];
+            self.kept = vec![Gradients { owner: [u64::MAX; 2], packed: [0; POINTS] }; KEPT];
         }
-        let mut sums = [0.0; 2];
-        for index in 0..POINTS {
-            let falloff = if falloffs[index] > 0.0 { falloffs[index] } else { 0.0 };
-            sums[index % 2] += (falloff * falloff) * (falloff * falloff) * slopes[index];
+        let region = (key >> (8 * N)) as usize;
+        let stencil = self.stencils[region].get_or_insert_with(|| Stencil::of(Region::numbered::<N>(region)));
+        let hash = (seed.rotate_left(48) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - KEPT.ilog2());
+        let gradients = &mut self.kept[hash as usize];
+        if gradients.owner[0] != seed || gradients.owner[1] != key {
+            gradients.owner = [seed, key];
+            stencil.find_gradients(permutation, key.to_le_bytes(), &mut gradients.packed);
         }
-        let sum = sums[0] + sums[1];
+        stencil.weigh(offset, &gradients.packed, terms);
+    }
+
+    #[inline(always)]
+    fn total(terms: &[f64; POINTS]) -> f64 {
+        let [even, odd] =
+            terms.as_chunks::<2>().0.iter().fold([0.0; 2], |sum, pair| [sum[0] + pair[0], sum[1] + pair[1]]);
         // No lattice point is near a point that is not finite.
-        if sum.is_nan() { 0.0 } else { sum * scale.recip() }
+        if (even + odd).is_nan() { 0.0 } else { (even + odd) * SKEWS[N - 2][2].recip() }
+    }
+}
+
+/// Adds `weight` times the noise at each of `points`, which come an axis at a time and are written over, to `sums`.
+///
+/// Each stage is a loop of its own, so that it can use vector instructions. Wider ones give the same bits.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn add_batch<const N: usize, const POINTS: usize>(
+    sampler: &mut Sampler<N, POINTS>,
+    seed: u64,
+    permutation: &Permutation,
+    points: &mut [[f64; BATCH]; N],
+    weight: f64,
+    sums: &mut [f64],
+) {
+    let (count, mut keys, mut terms) = (sums.len().min(BATCH), [0; BATCH], [[0.0; POINTS]; BATCH]);
+    for index in 0..count {
+        let (offset, key) = locate::<N>(std::array::from_fn(|axis| points[axis][index]));
+        (0..N).for_each(|axis| points[axis][index] = offset[axis]);
+        keys[index] = key;
+    }
+    for index in 0..count {
+        let offset = std::array::from_fn(|axis| points[axis][index]);
+        sampler.find_terms(seed, permutation, offset, keys[index], &mut terms[index]);
+    }
+    for (sum, terms) in sums.iter_mut().zip(&terms) {
+        *sum += Sampler::<N, POINTS>::total(terms) * weight;
     }
 }

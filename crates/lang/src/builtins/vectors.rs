@@ -22,7 +22,15 @@ pub(super) fn fold(
 ) -> Fallible {
     let Some((numbers, width)) = groups(arguments) else { return Ok(Vector::NULL) };
     machine.budget().check_room(width)?;
-    Ok(Vector::from_fn(width, |column| numbers.iter().skip(column).step_by(width).copied().fold(start, &step)))
+    if width == 1 {
+        return Ok(numbers.iter().copied().fold(start, step).into());
+    }
+    Ok(Vector::filled(width, |totals| {
+        totals.fill(start);
+        for row in numbers.chunks(width) {
+            totals.iter_mut().zip(row).for_each(|(total, &number)| *total = step(*total, number));
+        }
+    }))
 }
 
 pub(super) fn sum(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
@@ -33,7 +41,8 @@ pub(super) fn sum(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
 pub(super) fn mean(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     let (sums, length) = (sum(machine, arguments)?, arguments[0].len());
     let sums = sums.as_numbers();
-    let members = |column: usize| length.saturating_sub(column).div_ceil(sums.len()).max(1);
+    let (rows, rest) = (length / sums.len().max(1), length % sums.len().max(1));
+    let members = |column: usize| (rows + usize::from(column < rest)).max(1);
     Ok(Vector::from_fn(sums.len(), |column| sums[column] / members(column) as f64))
 }
 

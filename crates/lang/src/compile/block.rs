@@ -105,8 +105,14 @@ impl Compiler<'_> {
         let needs = Needs::of([&value, &body]).outside(mark.slots);
         let body = self.place(body, needs);
         self.scope.restore(mark);
-        let scoped =
-            Scoped { names: names.len(), source: value.code, body, cost: 0, table: self.scope.leave_row(outer) };
+        let scoped = Scoped {
+            names: names.len(),
+            source: value.code,
+            body,
+            cost: 0,
+            hoisted: 0..0,
+            table: self.scope.leave_row(outer),
+        };
         Ok(Part::new(Op::Stable(Box::new(scoped)), needs, at))
     }
 
@@ -120,14 +126,21 @@ impl Compiler<'_> {
         self.scope.bind_slots(&each.names, source.needs.phase);
         let may_be_empty = usize::from(source.value().is_none());
         self.undecided += may_be_empty;
+        let (outer_start, first_hoisted) = (self.loop_start.replace(mark.slots), self.hoisted);
         let body = self.expr(&each.body)?;
+        self.loop_start = outer_start;
+        let hoisted = first_hoisted..self.hoisted;
         self.undecided -= may_be_empty;
         self.scope.restore(mark);
         let table = outer.and_then(|outer| self.scope.leave_row(outer));
         let cost = body.needs.cost + each.names.len();
         let needs = source.needs.and(Needs { cost: 1, ..body.needs }).outside(mark.slots);
         let (source, body) = (self.place(source, needs), self.place(body, needs));
-        Ok(self.finish(Op::For(Box::new(Scoped { names: each.names.len(), source, body, cost, table })), needs, at))
+        Ok(self.finish(
+            Op::For(Box::new(Scoped { names: each.names.len(), source, body, cost, table, hoisted })),
+            needs,
+            at,
+        ))
     }
 
     /// Compiles the body once for each run, so that the loop's names can choose a file to load.

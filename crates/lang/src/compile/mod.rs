@@ -2,7 +2,8 @@
 //!
 //! What can be known at once is folded to a constant. What stays the same from frame to frame, but needs a file, the
 //! host or a loop's variable, is computed on first use and kept in a cell; a loop over unchanging values has a row of
-//! cells for each run of its body. Only the rest is computed on every frame.
+//! cells for each run of its body. Only the rest is computed on every frame, and what of that is the same for every
+//! run of a loop, once for the loop.
 
 mod block;
 mod function;
@@ -45,19 +46,29 @@ struct Needs {
     phase: Phase,
     /// How many slots lie beneath the lowest that it reads and does not bind itself, plus one. Zero for a capture.
     lowest: usize,
+    /// It reads no slot from this one on, unless it binds that itself.
+    highest: usize,
     /// The steps that it takes, not counting loops and calls.
     cost: usize,
+    /// How many levels of code it has above the next looks at the stack.
+    height: usize,
 }
 
 impl Needs {
     const CLOSED: usize = usize::MAX;
 
     fn only(phase: Phase) -> Self {
-        Self { phase, lowest: Self::CLOSED, cost: 1 }
+        Self { phase, lowest: Self::CLOSED, highest: 0, cost: 1, height: 0 }
     }
 
     fn and(self, other: Self) -> Self {
-        Self { phase: self.phase.max(other.phase), lowest: self.lowest.min(other.lowest), cost: self.cost + other.cost }
+        Self {
+            phase: self.phase.max(other.phase),
+            lowest: self.lowest.min(other.lowest),
+            highest: self.highest.max(other.highest),
+            cost: self.cost + other.cost,
+            height: self.height.max(other.height),
+        }
     }
 
     fn of<'p>(parts: impl IntoIterator<Item = &'p Part>) -> Self {
@@ -66,7 +77,10 @@ impl Needs {
 
     /// The same, seen from outside the slots from `first_slot` on.
     fn outside(self, first_slot: usize) -> Self {
-        Self { lowest: if self.lowest > first_slot { Self::CLOSED } else { self.lowest }, ..self }
+        if self.lowest > first_slot {
+            return Self { lowest: Self::CLOSED, highest: 0, ..self };
+        }
+        Self { highest: self.highest.min(first_slot), ..self }
     }
 }
 
@@ -118,6 +132,10 @@ struct Compiler<'a> {
     inlines: Vec<Rc<Inline>>,
     /// How much code inlining and unrolling have added.
     growth: usize,
+    /// The first slot of the innermost loop.
+    loop_start: Option<usize>,
+    /// How many values have been hoisted out of loops.
+    hoisted: usize,
     modules: FxHashMap<PathBuf, Rc<Scope>>,
     /// The files that are being imported or included, outermost first.
     loading: Vec<PathBuf>,
@@ -151,6 +169,8 @@ pub(crate) fn compile(
         undecided: 0,
         inlines: Vec::new(),
         growth: 0,
+        loop_start: None,
+        hoisted: 0,
         modules: FxHashMap::default(),
         loading,
         included: FxHashSet::default(),
@@ -181,9 +201,11 @@ impl Compiler<'_> {
 
     fn nested(&mut self, compile: impl FnOnce(&mut Self) -> Result<Part>) -> Result<Part> {
         self.depth += 1;
-        let part = deeper(|| compile(self))?;
+        let mut part = deeper(|| compile(self))?;
         self.depth -= 1;
-        if self.depth % LEVELS_PER_STACK_CHECK != LEVELS_PER_STACK_CHECK - 1 || part.is_at_hand() {
+        // Counted from the leaves, which run most often and so have no check among them.
+        part.needs.height = if part.is_at_hand() { 1 } else { (part.needs.height + 1) % LEVELS_PER_STACK_CHECK };
+        if part.needs.height > 0 {
             return Ok(part);
         }
         let at = part.code.at.clone();
@@ -286,6 +308,11 @@ impl Compiler<'_> {
 
     /// The code for `part` within an expression that has `needs`: if only the whole changes, the part is kept.
     fn place(&mut self, part: Part, needs: Needs) -> Code {
+        if self.is_invariant(&part, needs) {
+            let (index, at) = (self.hoisted, part.code.at.clone());
+            self.hoisted += 1;
+            return Code::new(Op::Hoisted(index, Box::new(part.code)), at);
+        }
         let worth_keeping = needs.phase == Phase::Frame && part.needs.phase < Phase::Frame && !part.is_at_hand();
         match worth_keeping.then(|| self.scope.new_cell()).flatten() {
             Some(cell) => {
@@ -294,6 +321,14 @@ impl Compiler<'_> {
             }
             None => part.code,
         }
+    }
+
+    /// Whether `part` changes with the frame, but not, as the whole does, with each run of the innermost loop. A
+    /// function's loops are left alone, as it can start one again from within.
+    fn is_invariant(&self, part: &Part, whole: Needs) -> bool {
+        let start = self.loop_start.filter(|_| self.scope.cells.is_some() && part.needs.phase == Phase::Frame);
+        matches!(part.code.op, Op::Binary(..) | Op::Builtin(..))
+            && start.is_some_and(|start| (part.needs.highest..whole.highest).contains(&start))
     }
 
     fn place_all(&mut self, parts: Vec<Part>, needs: Needs) -> Vec<Code> {

@@ -6,9 +6,9 @@ use fragloom_base::{Location, Result};
 use rustc_hash::FxHashSet;
 
 use super::{Compiler, Needs, Part};
-use crate::eval::{Decoration, Op};
-use crate::syntax::{Decorate, Kind, Name};
-use crate::value::{Node, Site};
+use crate::eval::{Code, Decoration, Op};
+use crate::syntax::{Decorate, Name};
+use crate::value::{Element, Node, Site, Vector};
 
 impl Compiler<'_> {
     fn site(&self, name: &Name) -> Arc<Site> {
@@ -20,12 +20,20 @@ impl Compiler<'_> {
     }
 
     pub(super) fn decorate(&mut self, decorate: &Decorate, at: Location) -> Result<Part> {
-        let base = self.expr(&decorate.base)?;
+        let mut base = self.expr(&decorate.base)?;
         let values = self.exprs(decorate.attributes.iter().map(|(_, value)| value))?;
         let children = decorate.children.as_ref().map(|children| self.expr(children)).transpose()?;
         let mut needs = Needs::of([&base].into_iter().chain(&values).chain(&children));
         needs.cost += decorate.tags.len();
 
+        if values.is_empty()
+            && decorate.tags.is_empty()
+            && let Some(constant) = children.as_ref().and_then(Part::value)
+            && let Some(place) = place_for_children(&mut base.code)
+        {
+            *place = Some(Code::new(Op::Constant(constant.clone()), at));
+            return Ok(Part { needs, ..base });
+        }
         let values = self.place_all(values, needs);
         let attributes = decorate.attributes.iter().map(|(name, _)| self.site(name)).zip(values).collect();
         let children = children.map(|children| self.place(children, needs));
@@ -36,10 +44,19 @@ impl Compiler<'_> {
 
         let mut seen = FxHashSet::default();
         let distinct = decorate.attributes.iter().all(|(name, _)| seen.insert(&name.text));
-        let op = match &decorate.base.kind {
-            Kind::Node(kind) if distinct => Op::Node(self.site(kind), decoration),
+        let op = match base.value().map(Vector::as_elements) {
+            Some([Element::Node(node)]) if distinct && node.is_bare() => Op::Node(node.site(), decoration),
             _ => Op::Decorate(Box::new(self.place(base, needs)), decoration),
         };
         Ok(self.finish(op, needs, at))
+    }
+}
+
+/// Where constant children can go if `code` is loops round a new node that has none, so that each is made in one step.
+fn place_for_children(code: &mut Code) -> Option<&mut Option<Code>> {
+    match &mut code.op {
+        Op::For(each) => place_for_children(&mut each.body),
+        Op::Node(_, decoration) => Some(&mut decoration.children).filter(|children| children.is_none()),
+        _ => None,
     }
 }

@@ -189,7 +189,8 @@ impl Scope {
                 (Op::This, 0)
             }
         };
-        Part { inline, ..Part::new(op, Needs { phase, lowest, cost: 1 }, at) }
+        let highest = if let Op::Slot(slot) = op { slot + 1 } else { 0 };
+        Part { inline, ..Part::new(op, Needs { lowest, highest, ..Needs::only(phase) }, at) }
     }
 }
 

@@ -66,6 +66,12 @@ impl Machine<'_> {
         cells: &mut [Cell],
         out: &mut Vector,
     ) -> Fallible<()> {
+        if matches!(builtin.body, Body::State)
+            && let Some(key) = self.at_hand(argument, cells).filter(|key| key.lanes().is_some())
+        {
+            out.take_from(&mut self.host.state(key));
+            return self.budget().admit(out).at(&code.at);
+        }
         let mark = self.budget().mark();
         self.write(argument, cells, out)?;
         // Little can come of one number, so there is nothing to count.
@@ -97,6 +103,7 @@ impl Machine<'_> {
         }
         match builtin.body {
             Body::Length => out.set_number(arguments[0].len() as f64),
+            Body::State => out.take_from(&mut self.host.state(&arguments[0])),
             Body::Each(function, _) => *out = arguments[0].map(function),
             Body::Pairs(function) => *out = expand(self, &arguments[0], function)?,
             Body::Plain(function) => match &mut function(arguments) {

@@ -1,6 +1,6 @@
 //! A compiled scene: a tree of operations in which names have become places.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Location, deeper};
@@ -28,6 +28,8 @@ pub(crate) enum Op {
     Slot(usize),
     /// A value that is computed the first time, and then kept in this cell.
     Memo(usize, Box<Code>),
+    /// A value that is the same for each run of a loop, and so is kept under this number until the loop starts again.
+    Hoisted(usize, Box<Code>),
     Global(usize),
     Captured(usize),
     /// The running function.
@@ -100,6 +102,8 @@ pub(crate) struct Scoped {
     pub cost: usize,
     /// Without a table, the body shares the cells of the code round it.
     pub table: Option<Table>,
+    /// The numbers of the values that are hoisted out of the body.
+    pub hoisted: Range<usize>,
 }
 
 /// A cell that holds a row of `width` cells for each run of a body.

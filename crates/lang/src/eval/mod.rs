@@ -55,6 +55,7 @@ pub(crate) struct Machine<'a> {
     pub host: &'a mut dyn Host,
     globals: [Vector; GLOBALS.len()],
     slots: Vec<Vector>,
+    hoisted: Vec<Option<Vector>>,
     /// Where the running function's slots start.
     base: usize,
     function: Option<Arc<Closure>>,
@@ -63,8 +64,17 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(runtime: &'a mut Runtime, host: &'a mut dyn Host, globals: &Globals) -> Self {
-        let globals = GLOBALS.map(|(_, read)| read(globals).into());
-        Self { runtime, host, globals, slots: Vec::new(), base: 0, function: None, recursion: 0 }
+        let globals = std::array::from_fn(|index| GLOBALS[index].1(globals).into());
+        Self {
+            runtime,
+            host,
+            globals,
+            slots: Vec::with_capacity(16),
+            hoisted: Vec::new(),
+            base: 0,
+            function: None,
+            recursion: 0,
+        }
     }
 
     /// The value of code that has no cells, and uses no slot below `first_slot`.
@@ -98,6 +108,7 @@ impl<'a> Machine<'a> {
                     None
                 }
             }
+            Op::Hoisted(index, _) => self.hoisted[*index].as_ref(),
             Op::Global(index) => Some(&self.globals[*index]),
             Op::Captured(index) => Some(&self.running().captures[*index]),
             _ => None,
@@ -125,6 +136,12 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// As [`Self::write`], for code that has just given no number by the shortcut.
+    #[inline(always)]
+    fn write_in_full(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        if code.shortcut.is_open() { self.go_the_long_way(code, cells, out) } else { self.write(code, cells, out) }
+    }
+
     #[cold]
     fn go_the_long_way(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         self.operate(code, cells, out)?;
@@ -137,6 +154,7 @@ impl<'a> Machine<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn operate(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         match &code.op {
+            Op::Binary(Operator::Index, sides) => self.index(sides, code, cells, out),
             Op::Binary(operator, sides) => self.binary(*operator, sides, code, cells, out),
             Op::Builtin(builtin, arguments) => match &arguments[..] {
                 [only] => self.builtin_of_one(builtin, only, code, cells, out),
@@ -180,10 +198,35 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Reads a vector where it lies, if it can.
+    #[inline(never)]
+    fn index(
+        &mut self,
+        [whole, indices]: &[Code; 2],
+        code: &Code,
+        cells: &mut [Cell],
+        out: &mut Vector,
+    ) -> Fallible<()> {
+        let (mark, mut computed) = (self.budget().mark(), Vector::NULL);
+        if self.at_hand(whole, cells).is_none() {
+            self.work_out(whole, cells, &mut computed)?;
+        }
+        self.write(indices, cells, out)?;
+        self.at_hand(whole, cells).unwrap_or(&computed).select(out);
+        self.budget().admit(out).at(&code.at)?;
+        self.budget().settle(mark, out);
+        Ok(())
+    }
+
     #[inline(never)]
     fn compute(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         match &code.op {
             Op::Memo(cell, inner) => *out = self.remember(inner, &mut cells[*cell])?,
+            Op::Hoisted(index, inner) => {
+                self.write(inner, cells, out)?;
+                // The budget does not count these, so none may hold memory.
+                self.hoisted[*index] = (out.lanes().is_some() || out.stream().is_some()).then(|| out.clone());
+            }
             Op::This => *out = Element::Function(Function::Closure(Arc::clone(self.running()))).into(),
             Op::ShortCircuit(decisive, sides) => {
                 self.write(&sides[0], cells, out)?;
@@ -244,7 +287,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn test(&mut self, code: &Code, cells: &mut [Cell]) -> Fallible<bool> {
         let mut value = Vector::NULL;
-        self.write(code, cells, &mut value)?;
+        self.write_in_full(code, cells, &mut value)?;
         self.truth(&value, code)
     }
 

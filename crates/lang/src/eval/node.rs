@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::sink::Children;
+use super::sink::{Children, Sink};
 use super::{Cell, Code, Decoration, Machine, Op};
 use crate::budget::{Fallible, Locate};
 use crate::value::{Attribute, Element, Node, Site, Vector};
@@ -51,16 +51,47 @@ impl Machine<'_> {
         out: &mut Vector,
     ) -> Fallible<()> {
         self.write(base, cells, out)?;
+        let nodes = out.elements_mut().iter_mut().filter_map(Element::node_mut);
+        self.add_to(nodes, decoration, Vec::new(), code, cells)?;
+        self.budget().admit(out).at(&code.at)
+    }
+
+    /// Decorates nodes where they stay, among the children in `sink`, so that they and theirs are written over old ones.
+    #[inline(never)]
+    pub(super) fn emit_decorated<S: Sink>(
+        &mut self,
+        base: &Code,
+        decoration: &Decoration,
+        code: &Code,
+        cells: &mut [Cell],
+        sink: &mut S,
+    ) -> Fallible<()> {
+        let start = sink.len();
+        let old = sink.nodes().and_then(|nodes| nodes.get_mut(start)).filter(|_| decoration.children.is_some());
+        let old_children = old.map(Node::take_children).unwrap_or_default();
+        self.emit(base, cells, sink)?;
+        let end = sink.len();
+        let nodes = sink.nodes().into_iter().flat_map(|nodes| &mut nodes[start..end]);
+        self.add_to(nodes, decoration, old_children, code, cells)
+    }
+
+    /// The new children are written over `children`.
+    fn add_to<'n>(
+        &mut self,
+        nodes: impl Iterator<Item = &'n mut Node>,
+        decoration: &Decoration,
+        mut children: Vec<Node>,
+        code: &Code,
+        cells: &mut [Cell],
+    ) -> Fallible<()> {
         let mut attributes = SmallVec::<[_; 4]>::new();
         for (site, code) in &decoration.attributes {
             let mut value = Vector::NULL;
             self.write(code, cells, &mut value)?;
             attributes.push(Attribute::new(site, value));
         }
-        let mut children = Vec::new();
         self.children(decoration.children.as_ref(), cells, &mut children)?;
-        for element in out.elements_mut() {
-            let Element::Node(node) = element else { continue };
+        for node in nodes {
             if !node.is_unshared()
                 && let Some(spare) = self.runtime.spare.take()
             {
@@ -70,7 +101,7 @@ impl Machine<'_> {
             self.budget().visit(comparisons).at(&code.at)?;
             node.decorate(&decoration.tags, &attributes, &children, self.budget()).at(&code.at)?;
         }
-        self.budget().admit(out).at(&code.at)
+        Ok(())
     }
 
     /// Replaces `nodes` with those that `code` makes.

@@ -25,6 +25,9 @@ impl Machine<'_> {
                 Some(node) => self.rewrite(node, kind, decoration, cells).at(&code.at)?,
                 None => self.emit_whole(code, cells, sink)?,
             },
+            Op::Decorate(base, decoration) if sink.nodes().is_some() => {
+                self.emit_decorated(base, decoration, code, cells, sink)?
+            }
             Op::Compose(parts) => self.emit_all(parts, cells, sink)?,
             Op::Block(block) => self.emit_block(block, cells, sink)?,
             Op::For(scoped) => self.repeat(scoped, cells, sink).at(&code.at)?,
@@ -43,7 +46,7 @@ impl Machine<'_> {
         let mut value = Vector::NULL;
         self.write(code, cells, &mut value)?;
         if !value.is_inline() {
-            check_length(sink.len() + value.len()).and_then(|()| self.budget().admit(&value)).at(&code.at)?;
+            check_length(sink.len() + value.len()).and_then(|()| self.budget().count(&value)).at(&code.at)?;
         }
         sink.push(&value, &mut self.runtime.spare);
         Ok(())
@@ -171,6 +174,11 @@ impl Machine<'_> {
         let (numbers, first_slot) = (source.as_numbers(), self.slots.len());
         let runs = if scoped.names == 1 { source.len() } else { source.len().div_ceil(scoped.names) };
         self.budget().work(runs.saturating_mul(scoped.cost))?;
+        if !scoped.hoisted.is_empty() {
+            self.budget().visit(scoped.hoisted.len())?;
+            self.hoisted.resize(self.hoisted.len().max(scoped.hoisted.end), None);
+            self.hoisted[scoped.hoisted.clone()].fill(None);
+        }
         let mut passing;
         let (rows, stride, forgets) = match scoped.table {
             None => (cells, 0, false),

@@ -17,7 +17,9 @@ pub(crate) struct Shortcut(AtomicBool);
 
 impl Shortcut {
     pub fn of(op: &Op) -> Self {
-        let is_named = |code: &Code| matches!(code.op, Op::Slot(_) | Op::Memo(..) | Op::Global(_) | Op::Captured(_));
+        let is_named = |code: &Code| {
+            matches!(code.op, Op::Slot(_) | Op::Memo(..) | Op::Hoisted(..) | Op::Global(_) | Op::Captured(_))
+        };
         let fits = |code: &Code| match &code.op {
             Op::Constant(value) => value.number().is_some(),
             _ => is_named(code) || code.shortcut.is_open(),

@@ -1,5 +1,7 @@
 //! Where the results of a sequence go, so that loops and blocks need make no vectors of their own.
 
+use smallvec::SmallVec;
+
 use crate::value::{Element, LANES, Lanes, Node, Vector};
 
 /// Old nodes that new ones can be written over. One that has lain for a whole frame is let go.
@@ -28,6 +30,11 @@ pub(super) trait Sink {
 
     /// Adds a node that the caller then fills in, if there is an old one here to write over.
     fn reuse(&mut self) -> Option<&mut Node> {
+        None
+    }
+
+    /// Every node so far, and after them the old ones, if this keeps only nodes.
+    fn nodes(&mut self) -> Option<&mut [Node]> {
         None
     }
 }
@@ -86,6 +93,10 @@ impl Sink for Children<'_> {
         self.filled += 1;
         Some(old)
     }
+
+    fn nodes(&mut self) -> Option<&mut [Node]> {
+        Some(self.nodes)
+    }
 }
 
 /// A vector in the making. All of it is in one of the three lists: the first that can hold it.
@@ -93,7 +104,7 @@ impl Sink for Children<'_> {
 pub(super) struct Composer {
     length: usize,
     few: [f64; LANES],
-    numbers: Vec<f64>,
+    numbers: SmallVec<[f64; 4 * LANES]>,
     elements: Vec<Element>,
     outgrown: bool,
 }
@@ -125,7 +136,6 @@ impl Composer {
                 return self.few[start..].iter_mut().zip(value.as_numbers()).for_each(|(few, number)| *few = *number);
             }
             self.outgrown = true;
-            self.numbers.reserve(if numeric { self.length.max(4 * LANES) } else { 0 });
             self.numbers.extend_from_slice(&self.few[..start]);
         }
         if numeric {

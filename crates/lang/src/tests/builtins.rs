@@ -3,6 +3,15 @@
 use super::check_values;
 
 #[test]
+fn noise_over_a_grid_is_that_at_each_point() {
+    check_values(
+        "noise(1, a, b) == (noise(1, x, y) for y in b for x in a) where a=..3|.3 b=-2..2|.45 => 1
+        noise(1, a, b, a) == (noise(1, x, y, z) for z in a for y in b for x in a) where a=..3|.3 b=-2..2|.45 => 1
+        noise(1, a, b, .4, a) == (noise(1, x, y, .4, w) for w in a for y in b for x in a) where a=..3|.3 b=-2..2|.45 => 1",
+    );
+}
+
+#[test]
 fn vector_functions() {
     check_values(
         r#"

@@ -47,6 +47,23 @@ fn a_constant_attribute_keeps_its_value_as_those_before_it_come_and_go() {
 }
 
 #[test]
+fn what_is_hoisted_out_of_a_loop_follows_the_loops_round_it() {
+    let mut run = Run::new("!a v=((beat+i)*10+j+(beat*k where k=j) for j in ..2 for i in ..2)");
+    assert_eq!([1.0, 2.0].map(|beat| run.tree(beat)), ["!a v=10;12;20;22", "!a v=20;23;30;33"]);
+    let mut run = Run::new("func f(n)\n    ((f(n-1);n*beat+i) for i in ..2*(n>0))\nfor j in ..2\n    !a v=f(beat+j)");
+    assert_eq!(run.tree(1.0), "!a v=1;2\n!a v=1;2;2;1;2;3");
+}
+
+#[test]
+fn decorating_one_use_of_a_node_leaves_the_others_alone() {
+    let mut run = Run::new("let T=!t N=(!n a=1)\n((N;T) for i in ..beat) b=beat\n    N c=beat\nN\nT d=beat");
+    let trees = [1.0, 2.0, 0.0, 1.0, 1.0].map(|beat| run.tree(beat));
+    assert_eq!(trees[0], "!n a=1 b=1\n !n a=1 c=1\n!t b=1\n !n a=1 c=1\n!n a=1\n!t d=1");
+    assert_eq!(trees[2..], ["!n a=1\n!t d=0", &trees[0], &trees[0]]);
+    assert_eq!(Run::new("(!a i=i) for i in ..beat\n    !b;!c").tree(2.0), "!a i=0\n !b\n !c\n!a i=1\n !b\n !c");
+}
+
+#[test]
 fn a_stable_value_keeps_what_depends_on_it_until_it_changes() {
     let mut run = Run::new("let stable n=beat//2\nfor i in ..n+1\n    !a b=beat\n        !b v=n*10+i");
     let [first, second] = [0.0, 1.0].map(|beat| run.nodes(beat).unwrap());

@@ -50,6 +50,7 @@ fn expression() -> BoxedStrategy<String> {
         "(X if Y else Z)",
         "(X if Y)",
         "(X for j in Y)",
+        "(X+j for j in ..3)",
         "(X where a=Y)",
         "(X where a;b=Y)",
         "f(X, Y)",
@@ -57,6 +58,7 @@ fn expression() -> BoxedStrategy<String> {
         "(f if beat > -1)(X, Y)",
         "(func(a) X)(Y)",
         "(!e v=X)",
+        "(((!e v=X) for j in Y) << Z)",
         "(X #t v=Y << Z)",
     ]);
     let grow = move |inner: BoxedStrategy<String>| {
@@ -78,7 +80,15 @@ fn block(expression: &BoxedStrategy<String>) -> BoxedStrategy<String> {
     let line = |forms: Vec<&'static str>| {
         (select(forms), expression.clone()).prop_map(|(form, expression)| form.replace('X', &expression)).boxed()
     };
-    let heads = line(vec!["!g v=X", "if X", "for i in X", "for i in ..3", "for i;j in X", "@wrap b=X"]);
+    let heads = line(vec![
+        "!g v=X",
+        "if X",
+        "for i in X",
+        "for i in ..3",
+        "for i;j in X",
+        "@wrap b=X",
+        "(((!h u=j);X) for j in ..beat) u=i",
+    ]);
     let grow = move |inner: BoxedStrategy<String>| {
         (heads.clone(), lines(inner)).prop_map(|(head, body)| format!("{head}\n{body}").replace('\n', "\n  "))
     };

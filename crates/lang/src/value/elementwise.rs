@@ -1,6 +1,6 @@
 //! Work on each number of a vector, or on each pair from two.
 
-use super::{LANES, Vector};
+use super::{LANES, Lanes, Vector};
 
 impl Vector {
     /// Applies `operation` to each pair of numbers, repeating the shorter vector.
@@ -25,6 +25,9 @@ impl Vector {
     /// As [`Self::map`], over its own numbers if nothing else holds them.
     #[inline]
     pub(crate) fn apply(&mut self, operation: impl Fn(f64) -> f64) {
+        if let Some(few) = self.lanes().map(Lanes::as_slice) {
+            return self.set_lanes(Lanes::from_fn(few.len(), |index| operation(few[index])));
+        }
         match self.unshared() {
             Some(numbers) => numbers.iter_mut().for_each(|number| *number = operation(*number)),
             None => *self = self.map(operation),

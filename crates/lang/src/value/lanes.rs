@@ -60,11 +60,17 @@ impl Lanes {
         (self.length == Length::One).then_some(self.numbers[0])
     }
 
-    /// Applies `operation` in every lane, unless a side is null or the last lane would not repeat the first.
+    /// Applies `operation` in every lane, unless the last lane would not repeat the first. Says whether it did.
     #[inline(always)]
-    pub fn combine(&self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> Option<Self> {
-        let numbers = std::array::from_fn(|lane| operation(self.numbers[lane], other.numbers[lane]));
-        let fits = !matches!(self.length as usize * other.length as usize, 0 | 6);
-        fits.then(|| Self { numbers, length: self.length.max(other.length) })
+    pub fn combine(&mut self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> bool {
+        match self.length as usize * other.length as usize {
+            0 => self.length = Length::Zero,
+            6 => return false,
+            _ => {
+                self.numbers = std::array::from_fn(|lane| operation(self.numbers[lane], other.numbers[lane]));
+                self.length = self.length.max(other.length);
+            }
+        }
+        true
     }
 }

@@ -79,6 +79,10 @@ impl Element {
         if let Self::Node(node) = self { Some(node) } else { None }
     }
 
+    pub(crate) fn node_mut(&mut self) -> Option<&mut Node> {
+        if let Self::Node(node) = self { Some(node) } else { None }
+    }
+
     /// How many bytes of text this brings to a string, leaving out numbers.
     pub(crate) fn text_length(&self) -> usize {
         match self.item() {

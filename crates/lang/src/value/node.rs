@@ -236,6 +236,19 @@ impl Node {
         Self(Shared::new(NodeData { site, tags: Vec::new(), attributes, children: Vec::new(), extent }))
     }
 
+    pub(crate) fn is_bare(&self) -> bool {
+        self.0.tags.is_empty() && self.0.attributes.is_empty() && self.0.children.is_empty()
+    }
+
+    pub(crate) fn site(&self) -> Arc<Site> {
+        Arc::clone(&self.0.site)
+    }
+
+    /// The children of an old node that nothing else holds, and that is about to be written over.
+    pub(crate) fn take_children(&mut self) -> Vec<Node> {
+        Shared::get_mut(&mut self.0).map(|data| std::mem::take(&mut data.children)).unwrap_or_default()
+    }
+
     #[inline]
     pub(crate) fn is_unshared(&self) -> bool {
         self.0.is_unique()

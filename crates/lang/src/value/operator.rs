@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Element, Vector};
+use super::{Element, Lanes, Vector};
 use crate::budget::{Budget, Fallible};
 use crate::number::floor;
 
@@ -30,26 +30,26 @@ impl Operator {
     /// Does as [`Self::apply`] in the commonest cases, which take no memory, and says whether this is one.
     #[inline(always)]
     pub fn apply_to_short(self, left: &mut Vector, right: &Vector) -> bool {
-        if let Some(b) = right.number() {
-            let result = match left.number() {
-                Some(a) if self != Self::Index => self.apply_to_numbers(a, b),
-                _ if self == Self::Index && left.is_inline() => left.select_number(b).unwrap_or(f64::NAN),
-                _ => f64::NAN,
-            };
+        if let (Some(a), Some(b)) = (left.number(), right.number()) {
+            let result = self.apply_to_numbers(a, b);
             if !result.is_nan() {
                 left.set_number(result);
                 return true;
             }
         }
-        let (Some(a), Some(b)) = (left.lanes(), right.lanes()) else { return false };
-        let lanes = match self {
+        let (Some(a), Some(b)) = (left.lanes_mut(), right.lanes()) else { return false };
+        match self {
             Self::Add => a.combine(b, |a, b| a + b),
             Self::Subtract => a.combine(b, |a, b| a - b),
             Self::Multiply => a.combine(b, |a, b| a * b),
             Self::Divide => a.combine(b, |a, b| a / b),
-            _ => None,
-        };
-        lanes.map(|lanes| left.set_lanes(lanes)).is_some()
+            Self::Less | Self::Greater => {
+                let wanted = if self == Self::Less { Ordering::Less } else { Ordering::Greater };
+                *a = Lanes::one((compare_runs(a.as_slice(), b.as_slice()) == wanted).into());
+                true
+            }
+            _ => false,
+        }
     }
 
     /// For two single numbers. Unlike the operator itself, this gives `nan` whenever either is.
@@ -97,7 +97,10 @@ impl Operator {
             Self::GreaterOrEqual => *left = ordered(Ordering::is_ge),
             Self::In => *left = right.contains(left, budget)?.into(),
             Self::Xor => *left = exclusive_or(left, right, budget)?,
-            Self::Index => *left = left.select(right),
+            Self::Index => {
+                left.select(right);
+                left.take_from(right);
+            }
         }
         budget.admit(left)
     }
@@ -132,6 +135,13 @@ fn compare_numbers(a: f64, b: f64) -> Ordering {
     a.partial_cmp(&b).unwrap_or(Ordering::Greater)
 }
 
+/// Dictionary order.
+#[inline]
+fn compare_runs(a: &[f64], b: &[f64]) -> Ordering {
+    let mut orders = a.iter().zip(b).map(|(&a, &b)| compare_numbers(a, b));
+    orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
+}
+
 impl Element {
     pub(crate) fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
@@ -145,16 +155,20 @@ impl Element {
 /// The element that index `index` stands for in a vector of `length`, which is not zero.
 #[inline]
 fn wrap(index: f64, length: usize) -> usize {
-    let index = floor(index) as i64;
-    if (index as u64) < length as u64 { index as usize } else { index.rem_euclid(length as i64) as usize }
+    let whole = index as i64;
+    if index >= 0.0 && whole < length as i64 {
+        whole as usize
+    } else {
+        (floor(index) as i64).rem_euclid(length as i64) as usize
+    }
 }
 
 impl Vector {
     /// Dictionary order, if the elements that decide it are of one type.
     #[inline]
     pub(crate) fn compare(&self, other: &Self) -> Option<Ordering> {
-        if let (&[a], &[b]) = (self.as_numbers(), other.as_numbers()) {
-            return Some(compare_numbers(a, b));
+        if self.as_elements().is_empty() && other.as_elements().is_empty() {
+            return Some(compare_runs(self.as_numbers(), other.as_numbers()));
         }
         let mut orders = self.elements().zip(other.elements()).map(|(a, b)| a.compare(&b));
         orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(self.len().cmp(&other.len())))
@@ -195,19 +209,20 @@ impl Vector {
         }
     }
 
-    /// `self[indices]`.
-    #[inline]
-    pub(crate) fn select(&self, indices: &Self) -> Self {
-        if let Some(stream) = self.stream() {
-            return indices.map(|index| stream.at(index));
-        }
-        match (self.as_numbers(), self.as_elements(), indices.as_numbers()) {
-            ([], [], _) => Self::NULL,
-            (numbers, [], _) => indices.map(|index| numbers[wrap(index, numbers.len())]),
-            (_, elements, &[index]) => elements[wrap(index, elements.len())].clone().into(),
-            (_, elements, indices) => {
-                indices.iter().map(|&index| elements[wrap(index, elements.len())].clone()).collect()
-            }
+    /// Replaces `indices` with `self[indices]`.
+    #[inline(always)]
+    pub(crate) fn select(&self, indices: &mut Self) {
+        match (self.numbers(), self.stream()) {
+            (Some(numbers), _) => indices.apply(|index| numbers[wrap(index, numbers.len())]),
+            (_, Some(stream)) => indices.apply(|index| stream.at(index)),
+            _ if self.is_empty() => indices.set_lanes(Lanes::EMPTY),
+            _ => *indices = select_elements(self.as_elements(), indices.as_numbers()),
         }
     }
+}
+
+#[inline(never)]
+fn select_elements(elements: &[Element], indices: &[f64]) -> Vector {
+    let element = |&index: &f64| elements[wrap(index, elements.len())].clone();
+    if let [index] = indices { element(index).into() } else { indices.iter().map(element).collect() }
 }

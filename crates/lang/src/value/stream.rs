@@ -15,6 +15,11 @@ pub(crate) struct Stream {
     pub seed: u64,
 }
 
+#[inline]
+fn fraction(bits: u64) -> f64 {
+    bits as f64 / 2f64.powi(64)
+}
+
 impl Stream {
     /// The number for an index as a scene gives it.
     #[inline]
@@ -28,8 +33,8 @@ impl Stream {
             Distribution::Uniform => self.uniform(index),
             // The median of three uniform numbers has the Beta(2,2) distribution.
             Distribution::Beta => {
-                let [a, b, c] = [0, 1, 2].map(|offset| self.uniform(index << 2 | offset));
-                a.min(b).max(a.max(b).min(c))
+                let [a, b, c] = [0, 1, 2].map(|offset| self.bits(index << 2 | offset));
+                fraction(a.min(b).max(a.max(b).min(c)))
             }
             // The Box-Muller transform makes a pair from a pair.
             Distribution::Normal => {
@@ -40,14 +45,19 @@ impl Stream {
         }
     }
 
-    /// Widynski's five-round Squares generator (arXiv:2004.06278).
     #[inline]
     fn uniform(self, counter: u64) -> f64 {
+        fraction(self.bits(counter))
+    }
+
+    /// Widynski's five-round Squares generator (arXiv:2004.06278).
+    #[inline]
+    fn bits(self, counter: u64) -> u64 {
         let y = counter.wrapping_mul(self.seed);
         let z = y.wrapping_add(self.seed);
         let round = |x: u64, addend| x.wrapping_mul(x).wrapping_add(addend).rotate_left(32);
         let fourth = [y, z, y, z].into_iter().fold(y, round);
-        (fourth.rotate_left(32) ^ round(fourth, y) & 0xffff_ffff) as f64 / 2f64.powi(64)
+        fourth.rotate_left(32) ^ round(fourth, y) & 0xffff_ffff
     }
 
     /// A Fisher-Yates shuffle from the front.

@@ -191,6 +191,11 @@ impl Vector {
         if let Storage::Short(lanes) = &*self.0 { Some(lanes) } else { None }
     }
 
+    #[inline(always)]
+    pub(super) fn lanes_mut(&mut self) -> Option<&mut Lanes> {
+        if let Storage::Short(lanes) = &mut *self.0 { Some(lanes) } else { None }
+    }
+
     /// The only element, if it is a number.
     #[inline(always)]
     pub(crate) fn number(&self) -> Option<f64> {

@@ -1,4 +1,4 @@
-//! The OpenGL back end of fragloom. It carries out plans, and holds all of the project's `unsafe` code.
+//! The OpenGL back end of fragloom. It carries out plans, and makes every call of OpenGL.
 //!
 //! Every call of OpenGL is sound for the same two reasons, which are not repeated at each: a [`Gpu`] is used only while
 //! its context is current, and every slice that is handed over has the length that its call's other arguments imply.

@@ -95,9 +95,12 @@ fn only_short_loops_test_their_condition_last() {
         test_loops_last(&mut items);
         print(&items).text.contains("do {")
     };
-    assert!(is_turned("for (int i = 0; i < 20; i++) x = tan(tan(x));") && is_turned("for (float i = 0.; i < x; i++) x--;"));
     assert!(
-        !is_turned("float a[20]; for (int i = 0; i < 20; i++) x += tan(tan(a[i]));") && !is_turned("while (x < 9.) x++;")
+        is_turned("for (int i = 0; i < 20; i++) x = tan(tan(x));") && is_turned("for (float i = 0.; i < x; i++) x--;")
+    );
+    assert!(
+        !is_turned("float a[20]; for (int i = 0; i < 20; i++) x += tan(tan(a[i]));")
+            && !is_turned("while (x < 9.) x++;")
     );
     assert!(!is_turned("for (int i = 0; i < 99; i++) if (x++ > 9.) break;"));
     assert!(!is_turned("for (int i = 0; i < 8; i++) { if (x > 9.) continue; x = tan(tan(tan(tan(x)))); }"));

@@ -1,5 +1,6 @@
 //! The `fragloom` command. It uses nothing but the library's public API.
 
+mod allocator;
 mod arguments;
 mod check;
 mod devices;
@@ -20,10 +21,6 @@ mod usage;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
-/// The system's allocator gives a freed frame's pages back at once, and then faults them in again for the next.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs Flitter, Shadertoy, LÖVE, WebGL and Trial shaders, and stacks them with filters, pictures and video.
 #[derive(Parser)]
@@ -68,6 +65,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    allocator::keep_large_blocks();
     if let Some(mistake) = usage::mistake(&Cli::command(), &Vec::from_iter(std::env::args_os().skip(1))) {
         report::diagnostic(&mistake);
         return usage::STATUS.into();

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::value::{Element, LANES, Lanes, Node, Vector};
+use crate::value::{Element, LANES, Lanes, Node, Stream, Vector};
 
 /// Old nodes that new ones can be written over. One that has lain for a whole frame is let go.
 #[derive(Default)]
@@ -107,6 +107,8 @@ pub(super) struct Composer {
     numbers: SmallVec<[f64; 4 * LANES]>,
     elements: Vec<Element>,
     outgrown: bool,
+    /// A random vector has no elements, and is the result if nothing else has any: the compiler leaves out nulls.
+    stream: Option<Stream>,
 }
 
 impl Sink for Composer {
@@ -131,6 +133,9 @@ impl Composer {
     pub fn extend(&mut self, value: &Vector) {
         let (start, numeric) = (self.length, value.as_elements().is_empty() && self.elements.is_empty());
         self.length += value.len();
+        if self.length == 0 {
+            self.stream = value.stream().or(self.stream);
+        }
         if !self.outgrown {
             if numeric && self.length <= LANES {
                 return self.few[start..].iter_mut().zip(value.as_numbers()).for_each(|(few, number)| *few = *number);
@@ -151,11 +156,13 @@ impl Composer {
 
     #[inline(always)]
     pub fn lanes(&self) -> Option<Lanes> {
-        (!self.outgrown).then(|| Lanes::from_fn(self.length, |index| self.few[index]))
+        (!self.outgrown && self.stream.is_none()).then(|| Lanes::from_fn(self.length, |index| self.few[index]))
     }
 
     pub fn finish(&mut self) -> Vector {
-        if !self.outgrown {
+        if let Some(stream) = self.stream.filter(|_| self.length == 0) {
+            stream.into()
+        } else if !self.outgrown {
             self.few[..self.length].into()
         } else if self.elements.is_empty() {
             self.numbers.as_slice().into()

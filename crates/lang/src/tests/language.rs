@@ -16,6 +16,7 @@ fn literals_and_operators() {
         1+null;'a'*2;-'a' => null
         1..0|-0.25 => 1;0.75;0.5;0.25
         ..3|0 => null
+        (uniform(1);null)[0]==uniform(1)[0];(uniform(1);(beat..beat))[0]==uniform(1)[0] => 1;1
         ('a';2;:c)[-1;4;0.9] => :c;2;'a'
         (1;2)<(1;3);(1;2)<1;'b'>'a';1<'a';null==null => 1;0;1;1
         (2;3) in (1;2;3);(3;2) in (1;2;3);null in null;1 in ('a';1) => 1;0;1;1

@@ -55,6 +55,10 @@ fn construct(value: &mut Expr, layout: &Layout) {
             }
         }
     }
+    // Braces that do not fit the type are left for the driver to report.
+    if parts.iter().any(|part| matches!(part, Expr::List(_))) {
+        return;
+    }
     *value =
         Expr::Call(Box::new(Call { name: Ident::new(name.name.clone()), arrays, arguments: std::mem::take(parts) }));
 }

@@ -46,3 +46,8 @@ fn damaged_shaders_never_panic() {
             .is_ok()
     });
 }
+
+#[test]
+fn braces_that_do_not_fit_their_type_stay_braces() {
+    check_printing(&compile("#version 420\nuniform float a = {{1, 0}}; out vec4 c; void main() { c.x = a; }").unwrap());
+}

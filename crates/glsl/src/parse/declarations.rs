@@ -127,7 +127,7 @@ impl Parser<'_> {
                 self.advance()
             });
             BaseType::Struct(Box::new(Struct { name, fields: self.fields()? }))
-        } else if self.is_name(0) {
+        } else if self.is_name(0) && !matches!(self.text(0), "switch" | "case" | "default") {
             BaseType::Named(self.advance())
         } else {
             return Err(self.expected("a type"));

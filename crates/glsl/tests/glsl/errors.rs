@@ -28,6 +28,11 @@ fn mistakes_are_reported_where_they_are() {
 }
 
 #[test]
+fn the_words_of_a_switch_are_not_types() {
+    assert_eq!(parse("void f() { lowp case c = 1; }").unwrap_err().message, "expected a type, found `case`");
+}
+
+#[test]
 fn a_mistake_in_an_included_file_names_that_file_and_its_own_line() {
     let files = Files::default().with_file("b.glsl", "// one\r\n// two\r\nfloat = 3.;");
     let error = parse_with("\n\n\n\n#include \"b.glsl\"", &files).unwrap_err();

@@ -92,7 +92,7 @@ pub fn walk_variables(visitor: &mut impl Visitor, variables: &mut Variables) {
     }
 }
 
-fn walk_type(visitor: &mut impl Visitor, ty: &mut Type) {
+pub fn walk_type(visitor: &mut impl Visitor, ty: &mut Type) {
     if let BaseType::Struct(definition) = &mut ty.base {
         definition.fields.iter_mut().for_each(|field| visitor.variables(field));
     }

@@ -80,7 +80,7 @@ impl Parser<'_> {
             let names = self.list(";", Self::name)?;
             self.next -= 1;
             Ok(Declaration::Qualifiers { qualifiers, names })
-        } else if self.is_name(0) && self.text(1) == "{" {
+        } else if self.is_name(0) && self.text(1) == "{" && qualifiers.iter().any(is_storage) {
             let (name, fields) = (self.advance(), self.fields()?);
             let instance = if self.is_name(0) { Some(self.declarator()?) } else { None };
             Ok(Declaration::Block(Block { qualifiers, name, fields, instance }))
@@ -169,4 +169,8 @@ impl Parser<'_> {
     fn layout_entry(&mut self) -> Parsed<(Ident, Option<Expr>)> {
         Ok((self.name()?, if self.take("=") { Some(self.assignment()?) } else { None }))
     }
+}
+
+fn is_storage(qualifier: &Qualifier) -> bool {
+    ["uniform", "buffer", "in", "out", "varying"].iter().any(|word| qualifier.is(word))
 }

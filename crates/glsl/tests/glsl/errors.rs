@@ -28,6 +28,11 @@ fn mistakes_are_reported_where_they_are() {
 }
 
 #[test]
+fn a_block_needs_a_storage_qualifier() {
+    assert_eq!(parse("mediump Hit { float near; };").unwrap_err().message, "expected a name, found `{`");
+}
+
+#[test]
 fn the_words_of_a_switch_are_not_types() {
     assert_eq!(parse("void f() { lowp case c = 1; }").unwrap_err().message, "expected a type, found `case`");
 }

@@ -3,16 +3,16 @@
 //! llvmpipe gives rubbish where it finds the divisor to be zero while it compiles. So such a zero becomes the least
 //! denormal number, which the hardware takes for zero.
 
-use fragloom_glsl::ast::{ArraySizes, Expr, Item, Name, Variables};
-use fragloom_glsl::visit::{Visitor, walk_expr, walk_variables};
+use fragloom_glsl::ast::{ArraySizes, Expr, Item, Name, Type, Variables};
+use fragloom_glsl::visit::{Visitor, walk_expr, walk_type, walk_variables};
 use fragloom_glsl::words::Shape;
-use fragloom_glsl::{Constants, generated_items, visit_names};
+use fragloom_glsl::{Constants, generated_items};
 use rustc_hash::FxHashSet;
 
 pub(super) fn define_division(items: &mut Vec<Item>) {
-    let mut has_doubles = false;
-    visit_names(items, |ident, _| has_doubles |= Shape::of(&ident.name).is_some_and(|shape| shape.scalar == "double"));
-    if has_doubles {
+    let mut doubles = Doubles(false);
+    doubles.items(items);
+    if doubles.0 {
         // Then it was not written for a browser.
         return;
     }
@@ -29,6 +29,18 @@ pub(super) fn define_division(items: &mut Vec<Item>) {
         format!("{0} fl_divisor({0} x) {{ return {value}; }}", Shape { scalar, columns, rows })
     };
     items.splice(0..0, generated_items(&String::from_iter(vectors.chain(matrices).map(define))));
+}
+
+/// Whether anything is declared with doubles.
+struct Doubles(bool);
+
+impl Visitor for Doubles {
+    fn ty(&mut self, ty: &mut Type) {
+        self.0 |= ty.name().and_then(|name| Shape::of(&name.name)).is_some_and(|shape| shape.scalar == "double");
+        walk_type(self, ty);
+    }
+
+    fn expr(&mut self, _: &mut Expr) {}
 }
 
 #[derive(Default)]

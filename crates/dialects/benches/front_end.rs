@@ -6,6 +6,10 @@ use std::time::{Duration, Instant};
 use fragloom_base::{Files, Source};
 use fragloom_dialects::{Program, Request};
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TARGET: Duration = Duration::from_millis(5);
 
 /// Ten lines.

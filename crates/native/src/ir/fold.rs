@@ -1,0 +1,172 @@
+//! Simplifies each operation as it is made.
+//!
+//! A result keeps its bits, except that, as on a GPU, a zero may change its sign, a denormal may be left as it is, and a
+//! product with a constant zero is zero even for a NaN. So nothing is fused or regrouped here: a hash of the same number
+//! must be the same wherever it is computed.
+
+use super::{Arithmetic, Buffer, Builder, Op, Value};
+use crate::maths::{Maths, SIGN};
+
+const ONE: u32 = 1f32.to_bits();
+const MINUS_ONE: u32 = ONE | SIGN;
+const INFINITY: u32 = f32::INFINITY.to_bits();
+const MINUS_INFINITY: u32 = INFINITY | SIGN;
+const NEG: Op = Op::Maths(Maths::Neg);
+const ABS: Op = Op::Maths(Maths::Abs);
+
+impl Builder {
+    pub(super) fn folded(&mut self, op: Op, mut operands: [Value; 3]) -> Value {
+        if let [Some(a), Some(b), Some(c)] = operands.map(|operand| self.as_constant(operand))
+            && let Some(bits) = self.evaluated(op, [a, b, c])
+        {
+            return self.constant(bits);
+        }
+        let rank = |value: Value| (self.as_constant(value).is_some(), value);
+        let swaps = match op {
+            // The second operand is the one that must not be NaN.
+            Op::Maths(Maths::Min | Maths::Max) => self.nan_cost(operands[0]) < self.nan_cost(operands[1]),
+            _ => (op.commutes() || matches!(op, Op::MulAdd { .. })) && rank(operands[0]) > rank(operands[1]),
+        };
+        if swaps {
+            operands.swap(0, 1);
+        }
+        let simpler = self.simpler_float(op, operands).or_else(|| self.simpler_bits(op, operands));
+        simpler.unwrap_or_else(|| self.intern(op, operands))
+    }
+
+    fn evaluated(&self, op: Op, operands: [u32; 3]) -> Option<u32> {
+        match op {
+            Op::Fetch { buffer: Buffer::CONSTANTS, word } => {
+                Buffer::fetch(bytemuck::cast_slice(&self.program.constants), operands[0], word)
+            }
+            _ => op.evaluate(&operands[..op.arity()]),
+        }
+    }
+
+    fn simpler_float(&mut self, op: Op, [x, y, z]: [Value; 3]) -> Option<Value> {
+        let [a, b, c] = [x, y, z].map(|operand| self.as_constant(operand));
+        let [minus_x, minus_y, minus_z] = [x, y, z].map(|operand| self.operand_of(NEG, operand));
+        Some(match (op, b) {
+            (Op::Add | Op::Sub, Some(0 | SIGN)) | (Op::Mul, Some(ONE)) => x,
+            (Op::Mul, Some(0 | SIGN)) => Value::FALSE,
+            (Op::Mul, Some(MINUS_ONE)) => self.neg(x),
+            (Op::Sub, _) if a == Some(0) => self.neg(y),
+            (Op::Add, _) if minus_y.is_some() => self.sub(x, minus_y?),
+            (Op::Add, _) if minus_x.is_some() => self.sub(y, minus_x?),
+            (Op::Sub, _) if minus_y.is_some() => self.add(x, minus_y?),
+            (Op::Mul | Op::Div, _) if minus_x.is_some() && (minus_y.is_some() || self.is_steady(y)) => {
+                let y = self.neg(y);
+                self.op(op, &[minus_x?, y])
+            }
+            (Op::Div, Some(bits)) if bits << 9 == 0 && f32::from_bits(bits).recip().is_normal() => {
+                self.with_float(Op::Mul, x, f32::from_bits(bits).recip())
+            }
+            (Op::MulAdd { negates_product, negates_addend }, _) => {
+                let signs = |product: bool, addend: bool| Op::MulAdd {
+                    negates_product: negates_product ^ product,
+                    negates_addend: negates_addend ^ addend,
+                };
+                let exact = |(a, b): (u32, u32)| {
+                    let [a, b] = [a, b].map(f32::from_bits);
+                    f64::from(a) * f64::from(b) == f64::from(a * b)
+                };
+                if matches!(b, Some(0 | SIGN | ONE | MINUS_ONE))
+                    || matches!(c, Some(0 | SIGN))
+                    || a.zip(b).is_some_and(exact)
+                {
+                    let product = self.mul(x, y);
+                    let product = if negates_product { self.neg(product) } else { product };
+                    self.op(if negates_addend { Op::Sub } else { Op::Add }, &[product, z])
+                } else if minus_x.or(minus_y).or(minus_z).is_some() {
+                    let op = signs(minus_x.is_some() ^ minus_y.is_some(), minus_z.is_some());
+                    self.op(op, &[minus_x.unwrap_or(x), minus_y.unwrap_or(y), minus_z.unwrap_or(z)])
+                } else {
+                    return None;
+                }
+            }
+            (NEG, _) => minus_x?,
+            (ABS, _) => self.abs(minus_x.or(self.operand_of(ABS, x))?),
+            (Op::Lesser, Some(INFINITY)) | (Op::Greater, Some(MINUS_INFINITY)) if self.is_never_nan(x, 4) => x,
+            (Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven, _) => {
+                matches!(self.node(x).op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::IntToFloat)
+                    .then_some(x)?
+            }
+            (Op::FloatToInt, _) => self.op(op, &[self.operand_of(Op::Trunc, x)?]),
+            (Op::DifferenceX | Op::DifferenceY, _) if self.is_steady(x) => Value::FALSE,
+            _ => return None,
+        })
+    }
+
+    fn simpler_bits(&mut self, op: Op, [x, y, z]: [Value; 3]) -> Option<Value> {
+        use Op::*;
+        let [a, b, c] = [x, y, z].map(|operand| self.as_constant(operand));
+        let [not_x, not_y] = [x, y].map(|operand| self.complement_of(operand));
+        let inner = *self.node(x);
+        Some(match (op, b) {
+            (IntAdd | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned, Some(0)) => x,
+            (And | UintMin, Some(u32::MAX)) | (IntMul | IntDiv, Some(1)) => x,
+            (And | AndNot | IntMul, Some(0)) | (Or, Some(u32::MAX)) => y,
+            (And | Or | IntMin | IntMax | UintMin | UintMax, _) if x == y => x,
+            (IntSub | Xor | AndNot | IntLess, _) if x == y => Value::FALSE,
+            (IntEqual, _) if x == y => Value::TRUE,
+            (IntSub, Some(bits)) => self.with_bits(IntAdd, x, bits.wrapping_neg()),
+            (IntMul, Some(bits)) if bits.is_power_of_two() => self.with_bits(ShiftLeft, x, bits.ilog2()),
+            (IntAdd | IntMul | And | Or | Xor, Some(_))
+                if inner.op == op && self.as_constant(inner.operands[1]).is_some() =>
+            {
+                let both = self.op(op, &[inner.operands[1], y]);
+                self.op(op, &[inner.operands[0], both])
+            }
+            (Xor, Some(u32::MAX)) => match inner.op {
+                Compare(relation) => self.op(Compare(relation.negated()), inner.operands()),
+                _ => return None,
+            },
+            (And, None) if not_x.is_some() => self.op(AndNot, &[not_x?, y]),
+            (And, None) if not_y.is_some() => self.op(AndNot, &[not_y?, x]),
+            (AndNot, _) if a.is_some() || not_x.is_some() || b == Some(u32::MAX) => {
+                let not_x = self.not(x);
+                self.and(not_x, y)
+            }
+            (Select, _) if a == Some(u32::MAX) || y == z || z == Value::UNUSED => y,
+            (Select, _) if a == Some(0) || y == Value::UNUSED => z,
+            (Select, _) if not_x.is_some() => self.select(not_x?, z, y),
+            (Select, _) if c == Some(0) => self.and(x, y),
+            (Select, Some(0)) => self.op(AndNot, &[x, z]),
+            (Select, Some(u32::MAX)) => self.or(x, z),
+            (Any, _) if self.is_steady(x) => x,
+            _ => return None,
+        })
+    }
+
+    fn operand_of(&self, op: Op, value: Value) -> Option<Value> {
+        Some(self.node(value)).filter(|node| node.op == op).map(|node| node.operands[0])
+    }
+
+    fn complement_of(&self, value: Value) -> Option<Value> {
+        self.operand_of(Op::Xor, value).filter(|_| self.node(value).operands[1] == Value::TRUE)
+    }
+
+    /// What it takes to make sure that a value is no NaN: nothing, an operation for each frame, or one for each pixel.
+    fn nan_cost(&self, value: Value) -> u8 {
+        if self.is_never_nan(value, 4) { 0 } else { 2 - u8::from(self.is_steady(value)) }
+    }
+
+    fn is_never_nan(&self, value: Value, reach: u32) -> bool {
+        let node = self.node(value);
+        let holds_for = |index: usize| reach > 0 && self.is_never_nan(node.operands[index], reach - 1);
+        match node.op {
+            Op::Constant(bits) => !f32::from_bits(bits).is_nan(),
+            Op::IntToFloat | Op::Maths(Maths::Min | Maths::Max) => true,
+            Op::Lesser | Op::Greater => holds_for(1),
+            Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | NEG | ABS => holds_for(0),
+            Op::Xor => self.as_constant(node.operands[1]) == Some(SIGN) && holds_for(0),
+            Op::And => self.as_constant(node.operands[1]) == Some(!SIGN) && holds_for(0),
+            // A sum is NaN only if it adds infinities of both signs.
+            Op::Add | Op::Sub => {
+                self.as_constant(node.operands[1]).is_some_and(|bits| f32::from_bits(bits).is_finite()) && holds_for(0)
+            }
+            Op::Select => holds_for(1) && holds_for(2),
+            _ => false,
+        }
+    }
+}

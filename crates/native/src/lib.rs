@@ -1,0 +1,4 @@
+//! The back end that carries out plans on the CPU, by compiling each pass's GLSL to SIMD machine code.
+
+pub mod ir;
+pub mod maths;

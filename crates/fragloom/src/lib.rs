@@ -46,11 +46,12 @@ pub use fragloom_base::output::{Overwrite, PendingFile, keep_unfinished, recover
 pub use fragloom_base::{Diagnostic, Files, Keyboard, Location, Moment, Result, Seen, Severity, Source, deeper, tidy};
 pub use fragloom_dialects::shadertoy::project::Project;
 pub use fragloom_dialects::{Dialect, SamplerSetting};
-pub use fragloom_gl::{Device, DeviceWaits, HostTexture, Wait, devices, glow};
+pub use fragloom_gl::{Device, HostTexture, devices, glow};
 pub use fragloom_graph::{Depth, Encoding};
 pub use fragloom_lang::{Node, Vector, parse_time};
 pub use fragloom_media::{Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture};
 pub use fragloom_nodes::Feeds;
+pub use fragloom_plan::waits::{DeviceWaits, Wait};
 pub use session::{Pace, Session, Transport};
 
 // A date in a `Clock`, a `Moment` or a `Take` is one of this crate's.

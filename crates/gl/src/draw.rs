@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use fragloom_base::Result;
-use fragloom_plan::{Draw, Geometry, ProgramText, Rect, TextureBinding, UniformValue};
+use fragloom_plan::{Draw, Geometry, ProgramText, Rect, TextureBinding, UniformValue, waits};
 use glow::HasContext;
 
 use crate::gpu::{Gpu, refused};
 use crate::program::{POSITION, prepared};
-use crate::waits;
 
 /// Desktops reset a GPU after two seconds in one draw. Parts aim well under that, as cost varies across a picture.
 const PART_TIME: Duration = Duration::from_millis(200);

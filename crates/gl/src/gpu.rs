@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Pixels, Result};
+use fragloom_plan::waits::waiting;
 use fragloom_plan::{Backend, Capabilities, Format, KernelRun, Plan, ProgramText, Readback, Step, TextureId};
 use glow::HasContext;
 use rustc_hash::FxHashMap;
@@ -18,7 +19,6 @@ use crate::sampler::Samplers;
 use crate::storage::Stores;
 use crate::texture::Texture;
 use crate::uniform::Doubles;
-use crate::waits::waiting;
 
 /// Of the 32 `vec4` varyings that llvmpipe has.
 const FLAT_VALUES: usize = 28;
@@ -105,7 +105,14 @@ impl Gpu {
     }
 
     pub fn is_software(&self) -> bool {
-        ["llvmpipe", "softpipe", "SwiftShader", "Software Renderer"].iter().any(|name| self.name().contains(name))
+        let names = ["llvmpipe", "softpipe", "SwiftShader", "Software Renderer", "Basic Render Driver"];
+        names.iter().any(|name| self.name().contains(name))
+    }
+
+    /// Waits for a texture, and copies its top level as [`Step::Upload`] takes it.
+    pub fn download(&mut self, texture: TextureId) -> Result<Vec<u8>> {
+        let bytes = waiting(|| self.textures[&texture].download(&self.gl));
+        check(&self.gl).map(|()| bytes)
     }
 
     fn carry_out(&mut self, plan: &Plan) -> Result<()> {

@@ -4,7 +4,7 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_plan::Backend;
 
 use crate::Gpu;
-use crate::platform::{hidden_contexts, no_driver};
+use crate::platform::{hardware_contexts, hidden_contexts, may_have_gpu, no_driver};
 
 /// A renderer on this machine.
 #[derive(Clone, Debug)]
@@ -41,6 +41,12 @@ pub fn open(wanted: Option<&str>) -> Result<Gpu> {
     let known: Vec<_> = devices()?.iter().map(|device| format!("{}: {}", device.index, device.name)).collect();
     let error = Diagnostic::error(format!("there is no device `{}`", wanted.unwrap_or_default()));
     Err(error.hint(format!("the devices are {}", known.join("; "))))
+}
+
+/// Opens the first GPU, if there is one. Where there is surely none, no driver is loaded.
+pub fn open_hardware() -> Option<Gpu> {
+    let mut opened = may_have_gpu().then(hardware_contexts)?.ok()?.map(|(context, gpu)| gpu.owning(context));
+    opened.find(|gpu| !gpu.is_software())
 }
 
 fn usable() -> Result<impl Iterator<Item = Gpu>> {

@@ -23,13 +23,13 @@ mod storage;
 mod texture;
 mod uniform;
 mod version;
-mod waits;
 
 pub use glow;
 pub use gpu::{Context, Gpu};
 pub use guest::{Borrowed, HostTexture};
-pub use headless::{Device, devices, open};
-pub use platform::wait_for_shader_cache;
+pub use headless::{Device, devices, open, open_hardware};
+#[cfg(feature = "window")]
+pub use platform::x11::Connection as X11Connection;
+pub use platform::{may_have_gpu, wait_for_shader_cache};
 #[cfg(feature = "window")]
 pub use screen::{Pane, Screen};
-pub use waits::{DeviceWaits, Wait};

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use fragloom_base::Result;
+use fragloom_plan::waits::waiting;
 use fragloom_plan::{Plan, Step};
 use glow::HasContext;
 
 use crate::gpu::refused;
-use crate::waits::waiting;
 
 const BATCHES_IN_FLIGHT: usize = 2;
 /// Plans with only light passes share a fence up to this many pixels, as waking for each would slow a small picture.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use fragloom_base::Result;
 use fragloom_glsl::Stage;
-use fragloom_plan::{ProgramText, StageText, UniformValue};
+use fragloom_plan::{ProgramText, StageText, UniformValue, waits};
 use glow::HasContext;
 use rustc_hash::FxHashMap;
 
+use crate::driver_log;
 use crate::gpu::refused;
 use crate::uniform::{self, Doubles};
 use crate::version::Lowered;
-use crate::{driver_log, waits};
 
 /// The attribute location of `position`.
 pub const POSITION: u32 = 0;

@@ -2,11 +2,11 @@
 
 use fragloom_base::Result;
 use fragloom_plan::Readback;
+use fragloom_plan::waits::waiting;
 use glow::{HasContext, PixelPackData};
 
 use crate::gpu::{check, refused, unless_lost};
 use crate::texture::Texture;
-use crate::waits::waiting;
 
 /// Every pixel buffer, with its size and whether it is in use.
 #[derive(Default)]

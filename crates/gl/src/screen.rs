@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::rc::{Rc, Weak};
 
 use fragloom_base::{Diagnostic, Result};
+use fragloom_plan::waits::waiting;
 use fragloom_plan::{Backend, Rect, TextureId};
 use glam::UVec2;
 use glow::HasContext;
@@ -17,7 +18,6 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
 
 use crate::gpu::check;
 use crate::platform::{create_context, lost, make_first_current, no_driver, window_api, x11};
-use crate::waits::waiting;
 use crate::{Context, Gpu};
 
 /// The context, and the first window, in which it rests.

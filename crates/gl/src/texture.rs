@@ -66,6 +66,18 @@ impl Texture {
         }
     }
 
+    /// The reverse of [`Self::upload`].
+    pub fn download(&self, gl: &glow::Context) -> Vec<u8> {
+        let (_, channels, kind) = layout(self.shape.format);
+        let mut bytes = vec![0; self.shape.bytes() as usize];
+        let part_bytes = bytes.len() / self.image_targets().len();
+        self.bind(gl, 0);
+        for (target, part) in self.image_targets().zip(bytes.chunks_mut(part_bytes)) {
+            unsafe { gl.get_tex_image(target, 0, channels, kind, PixelPackData::Slice(Some(part))) };
+        }
+        bytes
+    }
+
     /// A flat texture's texels as they are stored, top row first.
     pub fn read<T: bytemuck::Pod>(&self, gl: &glow::Context) -> Vec<T> {
         let mut samples = vec![T::zeroed(); (self.shape.bytes() as usize).div_ceil(size_of::<T>())];

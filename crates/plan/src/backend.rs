@@ -33,6 +33,10 @@ pub trait Backend: Any {
 
     /// Waits for a flat texture, and copies it, top row first: as `F32` for `Rgba32F`, `U16` for `Rgba16`, or as bytes.
     fn read(&mut self, texture: TextureId) -> Result<Pixels>;
+    /// Lends the rows that [`Self::read`] gives, one at a time. A device that draws in memory makes no copy.
+    fn read_rows(&mut self, texture: TextureId, row_bytes: usize, take: &mut dyn FnMut(&[u8])) -> Result<()> {
+        self.read(texture).map(|pixels| pixels.bytes().chunks(row_bytes).for_each(take))
+    }
     /// Has the device copy a flat texture while it goes on with later work, which may draw over the texture.
     fn start_reading(&mut self, texture: TextureId) -> Result<Readback>;
     fn finish_reading(&mut self, readback: Readback) -> Result<Pixels>;

@@ -7,6 +7,7 @@ mod print;
 mod program;
 mod texture;
 mod uniform;
+pub mod waits;
 
 pub use backend::{Backend, Capabilities, Readback};
 pub use fragloom_glsl::Stage;

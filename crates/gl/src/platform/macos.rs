@@ -64,3 +64,10 @@ pub fn window_api(_: Option<raw_window_handle::RawWindowHandle>) -> glutin::disp
 
 /// The system keeps the cache, and offers no way to wait for it.
 pub fn wait_for_shader_cache(_limit: std::time::Duration) {}
+
+pub use hidden_contexts as hardware_contexts;
+
+/// Only the system's OpenGL can tell.
+pub fn may_have_gpu() -> bool {
+    true
+}

@@ -29,7 +29,7 @@ pub mod x11 {
 
 #[cfg(feature = "window")]
 pub use system::window_api;
-pub use system::{hidden_contexts, wait_for_shader_cache};
+pub use system::{hardware_contexts, hidden_contexts, may_have_gpu, wait_for_shader_cache};
 
 use fragloom_base::Diagnostic;
 

@@ -89,3 +89,10 @@ pub fn window_api(window: Option<RawWindowHandle>) -> glutin::display::DisplayAp
 
 /// The drivers keep their caches, and offer no way to wait for them.
 pub fn wait_for_shader_cache(_limit: std::time::Duration) {}
+
+pub use hidden_contexts as hardware_contexts;
+
+/// Only the system's OpenGL can tell.
+pub fn may_have_gpu() -> bool {
+    true
+}

@@ -93,6 +93,12 @@ impl Planner {
         self.textures = self.before.clone();
     }
 
+    /// Trusts only the textures of answers that are still alive, so that the next plan makes all else again. This is
+    /// for a plan that was cut short.
+    pub fn forget_contents(&mut self) {
+        self.textures.forget_unpinned();
+    }
+
     fn schedule(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
         let merged = Merged::new(requests, self.optimise, self.capabilities.max_size);
         let mut plan = Plan::default();

@@ -106,6 +106,13 @@ impl Textures {
         (id, slot.shape, token)
     }
 
+    pub fn forget_unpinned(&mut self) {
+        self.by_content.retain(|_, holders| {
+            holders.retain(|holder| self.slots[holder].pin.strong_count() > 0);
+            !holders.is_empty()
+        });
+    }
+
     pub fn delete_idle(&mut self, steps: &mut Vec<Step>) {
         let idle = self.slots.iter().filter(|(_, slot)| slot.idle_plans > IDLE_PLANS).map(|(&id, _)| id);
         for id in idle.collect::<Vec<_>>() {

@@ -115,7 +115,7 @@ mod tests {
         let (mut watchdog, mut warned) = (Watchdog::new(&[], patience), Vec::new());
         let ended = (0..1000).find(|&second| {
             let length = Duration::from_secs(second);
-            let wait = Wait { length, stalled: if makes_progress { Duration::ZERO } else { length } };
+            let wait = Wait { length, stalled: if makes_progress { Duration::ZERO } else { length }, can_stop: false };
             let ends = watchdog.error(wait, length, second >= interrupted_at).is_some();
             warned.extend(watchdog.warning(wait).filter(|_| !ends).map(|_| second));
             ends

@@ -1,4 +1,5 @@
 //! The back end that carries out plans on the CPU, by compiling each pass's GLSL to SIMD machine code.
 
 pub mod ir;
+pub mod lower;
 pub mod maths;

@@ -1,0 +1,5 @@
+//! Turns a checked fragment stage into a program for one pixel.
+
+mod host;
+
+pub use host::{Host, Level, Lookup, Sampler};

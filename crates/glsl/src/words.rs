@@ -32,7 +32,7 @@ pub(crate) fn binary_operator(text: &str) -> Option<(&'static str, u8)> {
     }
 }
 
-pub(crate) fn is_assignment(operator: &str) -> bool {
+pub fn is_assignment(operator: &str) -> bool {
     matches!(binary_operator(operator), Some((_, level::ASSIGNMENT)))
 }
 

@@ -21,6 +21,8 @@ pub struct ProgramText {
     pub id: u64,
     pub geometry: Geometry,
     pub stages: Vec<StageText>,
+    /// Whether the vertex stage is fragloom's own, which covers the target and runs each `in vec2` from 0 to 1 over it.
+    pub covers_target: bool,
 }
 
 impl ProgramText {
@@ -31,12 +33,16 @@ impl ProgramText {
             text.push_printed(printed, "", expansions.to_vec());
             text
         });
-        Self::new(Geometry::Strip, stages.collect())
+        Self::with_cover(Geometry::Strip, stages.collect(), program.earlier.is_empty())
     }
 
     pub fn new(geometry: Geometry, stages: Vec<StageText>) -> Arc<Self> {
+        Self::with_cover(geometry, stages, geometry == Geometry::Triangle)
+    }
+
+    fn with_cover(geometry: Geometry, stages: Vec<StageText>, covers_target: bool) -> Arc<Self> {
         let id = key_of(stages.iter().map(|stage| &stage.text).collect::<Vec<_>>());
-        Arc::new(Self { id, geometry, stages })
+        Arc::new(Self { id, geometry, stages, covers_target })
     }
 
     /// Whether any of it is not fragloom's own.

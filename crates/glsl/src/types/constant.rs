@@ -18,7 +18,7 @@ pub struct Constant {
 }
 
 /// The value and the type of a number as it is written, `true` or `false`.
-pub(crate) fn literal(text: &str) -> Option<(f64, Scalar)> {
+pub fn literal(text: &str) -> Option<(f64, Scalar)> {
     let (digits, integer) = text.strip_suffix(['u', 'U']).map_or((text, Scalar::Int), |digits| (digits, Scalar::Uint));
     let whole = |digits, radix| u64::from_str_radix(digits, radix).ok().map(|value| (value as f64, integer));
     match digits.as_bytes() {

@@ -11,8 +11,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use constant::Constant;
-pub(crate) use constant::literal;
+pub use constant::{Constant, literal};
 pub use shape::{Operation, Scalar, Shape};
 pub use symbol::{Direction, Formal, Purity, Storage, Symbol, SymbolKind};
 
@@ -48,7 +47,8 @@ pub struct StructType {
     positions: FxHashMap<Name, usize>,
     numbers: usize,
     depth: usize,
-    has_opaque: bool,
+    opaques: usize,
+    has_array: bool,
 }
 
 impl StructType {
@@ -62,7 +62,8 @@ impl StructType {
             positions,
             numbers,
             depth: 1 + depth.unwrap_or(0),
-            has_opaque: types().any(Type::has_opaque),
+            opaques: types().map(Type::opaques).fold(0, usize::saturating_add),
+            has_array: types().any(Type::has_array),
             fields,
         }
     }
@@ -131,10 +132,22 @@ impl Type {
     }
 
     pub fn has_opaque(&self) -> bool {
-        match self.innermost() {
-            Self::Struct(definition) => definition.has_opaque,
-            other => matches!(other, Self::Opaque(_)),
+        self.opaques() > 0
+    }
+
+    /// How many samplers, images and counters it holds, at the least.
+    pub fn opaques(&self) -> usize {
+        match self {
+            Self::Array(element, Length::Known(length)) => element.opaques().saturating_mul(*length),
+            Self::Array(element, _) => element.opaques(),
+            Self::Struct(definition) => definition.opaques,
+            other => matches!(other, Self::Opaque(_)).into(),
         }
+    }
+
+    /// Whether it is an array, or holds one.
+    pub fn has_array(&self) -> bool {
+        if let Self::Struct(definition) = self { definition.has_array } else { matches!(self, Self::Array(..)) }
     }
 
     /// How many numbers it holds, at the least.

@@ -2,7 +2,7 @@
 //!
 //! A result keeps its bits, except that, as on a GPU, a zero may change its sign, a denormal may be left as it is, and a
 //! product with a constant zero is zero even for a NaN. So nothing is fused or regrouped here: a hash of the same number
-//! must be the same wherever it is computed.
+//! must be the same wherever it is computed. A small constant power becomes products, as it does in drivers.
 
 use super::{Arithmetic, Buffer, Builder, Op, Value};
 use crate::maths::{Maths, SIGN};
@@ -16,6 +16,9 @@ const ABS: Op = Op::Maths(Maths::Abs);
 
 impl Builder {
     pub(super) fn folded(&mut self, op: Op, mut operands: [Value; 3]) -> Value {
+        if let Some(shorter) = self.as_constant(operands[1]).and_then(|bits| self.shortcut(op, operands[0], bits)) {
+            return shorter;
+        }
         if let [Some(a), Some(b), Some(c)] = operands.map(|operand| self.as_constant(operand))
             && let Some(bits) = self.evaluated(op, [a, b, c])
         {
@@ -134,6 +137,33 @@ impl Builder {
             (Select, Some(0)) => self.op(AndNot, &[x, z]),
             (Select, Some(u32::MAX)) => self.or(x, z),
             (Any, _) if self.is_steady(x) => x,
+            _ => return None,
+        })
+    }
+
+    /// A shorter formula for a costly operation whose second operand is constant.
+    fn shortcut(&mut self, op: Op, x: Value, bits: u32) -> Option<Value> {
+        Some(match op {
+            Op::Maths(Maths::Pow) => match f32::from_bits(bits) {
+                0.0 => self.float(1.0),
+                0.5 => self.sqrt(x),
+                1.0 => x,
+                2.0 => self.mul(x, x),
+                power @ (3.0 | 4.0 | 5.0 | 6.0 | 8.0 | 16.0 | 32.0) => {
+                    let half = self.shortcut(op, x, (power / 2.0).floor().to_bits())?;
+                    let even = self.mul(half, half);
+                    if power % 2.0 == 0.0 { even } else { self.mul(even, x) }
+                }
+                _ => return None,
+            },
+            Op::Maths(Maths::UintDiv) if bits.is_power_of_two() => self.with_bits(Op::ShiftRight, x, bits.ilog2()),
+            Op::Maths(Maths::UintRem) if bits.is_power_of_two() => self.with_bits(Op::And, x, bits - 1),
+            Op::IntDiv if bits.is_power_of_two() && bits != SIGN => {
+                let is_negative = self.with_bits(Op::ShiftRightSigned, x, 31);
+                let towards_zero = self.with_bits(Op::And, is_negative, bits - 1);
+                let raised = self.int_add(x, towards_zero);
+                self.with_bits(Op::ShiftRightSigned, raised, bits.ilog2())
+            }
             _ => return None,
         })
     }

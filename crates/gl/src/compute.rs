@@ -3,12 +3,12 @@
 use std::ffi::c_void;
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_plan::{Format, KernelRun, Resource, ResourceKind, Slice, TextureKind, TextureShape};
+use fragloom_plan::{Backend, Format, KernelRun, Resource, ResourceKind, Slice, TextureKind, TextureShape};
 use glow::HasContext;
 
 use crate::Gpu;
 use crate::gpu::{Loader, check, refused};
-use crate::program::Program;
+use crate::program::{Program, prepared};
 use crate::texture::Texture;
 
 /// What the device holds for a [`Slice`].
@@ -40,9 +40,9 @@ impl BlockSizes {
 impl Gpu {
     pub(crate) fn dispatch(&mut self, mut job: KernelRun) -> Result<()> {
         self.check_groups(job.groups)?;
-        let (gl, text) = (&*self.gl, &job.program);
-        let program = self.programs.entry(text.id).or_insert_with(|| Program::new(gl, text)).as_mut();
-        let program = program.map_err(|error| error.clone())?;
+        self.compile(&job.program)?;
+        let (gl, program) = (&*self.gl, prepared(&mut self.programs, &job.program));
+        self.loop_cap.iter().for_each(|cap| cap.bind(gl));
         program.bind(gl);
         job.uniforms.iter().for_each(|value| program.set(gl, &self.doubles, value));
         let mut held = Vec::new();
@@ -52,7 +52,7 @@ impl Gpu {
                 gl.memory_barrier(glow::ALL_BARRIER_BITS);
             }
             held.iter().for_each(|(position, held)| held.read(gl, job.slices[*position].bytes));
-            check(gl)
+            self.check()
         });
         held.into_iter().for_each(|(_, held)| held.delete(gl));
         outcome

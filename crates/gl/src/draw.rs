@@ -56,6 +56,7 @@ impl Gpu {
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
         }
+        self.loop_cap.iter().for_each(|cap| cap.bind(gl));
     }
 
     pub(crate) fn use_program(

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compute::BlockSizes;
 use crate::draw::Quad;
+use crate::loop_cap::LoopCap;
 use crate::pace::Pacer;
 use crate::platform::no_driver;
 use crate::program::Program;
@@ -44,6 +45,7 @@ pub struct Gpu {
     pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
     pacer: Pacer,
+    pub(crate) loop_cap: Option<LoopCap>,
     /// None where the caller keeps it current. It is dropped after the objects that were made in it.
     context: Option<Box<dyn Context>>,
 }
@@ -79,6 +81,7 @@ impl Gpu {
             quad: Quad::new(&gl)?,
             doubles: Doubles::load(loader),
             block_sizes: BlockSizes::load(loader),
+            loop_cap: LoopCap::new(&gl)?,
             gl,
             programs: FxHashMap::default(),
             textures: FxHashMap::default(),
@@ -112,7 +115,7 @@ impl Gpu {
     /// Waits for a texture, and copies its top level as [`Step::Upload`] takes it.
     pub fn download(&mut self, texture: TextureId) -> Result<Vec<u8>> {
         let bytes = waiting(|| self.textures[&texture].download(&self.gl));
-        check(&self.gl).map(|()| bytes)
+        self.check().map(|()| bytes)
     }
 
     fn carry_out(&mut self, plan: &Plan) -> Result<()> {
@@ -139,7 +142,13 @@ impl Gpu {
             }
         }
         self.pacer.pace(&self.gl, plan)?;
-        check(&self.gl)
+        self.check()
+    }
+
+    /// As [`check`], with what shaders have reported.
+    pub(crate) fn check(&self) -> Result<()> {
+        check(&self.gl)?;
+        self.loop_cap.iter().try_for_each(|cap| cap.check(&self.gl))
     }
 }
 
@@ -170,7 +179,10 @@ impl Backend for Gpu {
     }
 
     fn compile(&mut self, text: &ProgramText) -> Result<()> {
-        let compile = || Program::new(&self.gl, text).map_err(|error| unless_lost(&self.gl, error));
+        let compile = || match self.loop_cap.as_mut().and_then(|cap| cap.reporting(&self.gl, text)) {
+            Some(program) => Ok(program),
+            None => Program::new(&self.gl, text).map_err(|error| unless_lost(&self.gl, error)),
+        };
         let compiled = self.programs.entry(text.id).or_insert_with(compile);
         compiled.as_ref().map(drop).map_err(Clone::clone)
     }
@@ -194,18 +206,22 @@ impl Backend for Gpu {
     fn finish(&mut self) -> Result<()> {
         self.pacer.wait_for_all_but(&self.gl, 0);
         waiting(|| unsafe { self.gl.finish() });
-        check(&self.gl)
+        self.check()
     }
 
     fn read(&mut self, texture: TextureId) -> Result<Pixels> {
         let (gl, texture) = (&self.gl, &self.textures[&texture]);
         pixels!(texture.shape.format, {
             let samples = waiting(|| texture.read(gl));
-            check(gl).map(|()| samples)
+            self.check().map(|()| samples)
         })
     }
 
     fn start_reading(&mut self, texture: TextureId) -> Result<Readback> {
+        // A wrong frame must be found before it sets off, as an export keeps the frames from before an error.
+        if self.loop_cap.as_ref().is_some_and(|cap| cap.is_in_use) {
+            self.finish()?;
+        }
         self.pixel_buffers.start(&self.gl, &self.textures[&texture])
     }
 
@@ -229,6 +245,7 @@ impl Drop for Gpu {
         self.stores.delete(gl);
         self.pixel_buffers.delete(gl);
         self.quad.delete(gl);
+        self.loop_cap.iter().for_each(|cap| cap.delete(gl));
     }
 }
 

@@ -1,11 +1,14 @@
 //! Working inside another program's context, and leaving it as it was.
 
+use std::num::NonZeroU32;
+
 use fragloom_base::Result;
 use fragloom_plan::TextureId;
 use glam::UVec2;
 use glow::{Context, HasContext};
 
 use crate::gpu::{Gpu, check, refused};
+use crate::loop_cap::report_binding;
 
 /// Every switch that we set or rely on, with the position that OpenGL starts in.
 const SWITCHES: [(u32, bool); 23] = [
@@ -104,6 +107,9 @@ impl<'a> Borrowed<'a> {
             for (target, binding) in BUFFERS {
                 self.swap(gl.get_parameter_buffer(binding), None, move |buffer| gl.bind_buffer(target, buffer));
             }
+            if let Some(index) = report_binding(gl) {
+                self.take_storage_binding(gl, index);
+            }
             for (target, binding) in FRAMEBUFFERS {
                 self.swap(gl.get_parameter_framebuffer(binding), None, move |bound| gl.bind_framebuffer(target, bound));
             }
@@ -113,6 +119,23 @@ impl<'a> Borrowed<'a> {
             self.swap(gl.get_parameter_vertex_array(glow::VERTEX_ARRAY_BINDING), None, move |array| {
                 gl.bind_vertex_array(array)
             });
+        }
+    }
+
+    fn take_storage_binding(&mut self, gl: &'a Context, index: u32) {
+        const TARGET: u32 = glow::SHADER_STORAGE_BUFFER;
+        let names =
+            [glow::SHADER_STORAGE_BUFFER_BINDING, glow::SHADER_STORAGE_BUFFER_START, glow::SHADER_STORAGE_BUFFER_SIZE];
+        unsafe {
+            self.swap(gl.get_parameter_buffer(names[0]), None, move |buffer| gl.bind_buffer(TARGET, buffer));
+            self.swap(
+                names.map(|name| gl.get_parameter_indexed_i32(name, index)),
+                [0; 3],
+                move |[name, start, size]| match NonZeroU32::new(name as u32).map(glow::NativeBuffer) {
+                    buffer if size == 0 => gl.bind_buffer_base(TARGET, index, buffer),
+                    buffer => gl.bind_buffer_range(TARGET, index, buffer, start, size),
+                },
+            );
         }
     }
 

@@ -10,6 +10,7 @@ mod driver_log;
 mod gpu;
 mod guest;
 mod headless;
+mod loop_cap;
 mod mesh;
 mod pace;
 mod platform;

@@ -21,6 +21,7 @@ mod footage;
 mod hoisting;
 mod live;
 mod lone;
+mod loop_cap;
 #[cfg(target_os = "linux")]
 mod lost_context;
 mod manual;

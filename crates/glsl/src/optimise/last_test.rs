@@ -57,6 +57,7 @@ fn turn(statement: &mut Stmt) {
     let StmtKind::Expr(condition) = &condition.kind else { return };
     let again = Expr::Sequence(step.take().into_iter().chain([condition.clone()]).collect());
     let repeated = StmtKind::DoWhile { body: vec![StmtKind::Block(std::mem::take(body)).into()], condition: again };
-    let guarded = StmtKind::If { branches: vec![(condition.clone(), vec![repeated.into()])], otherwise: None };
+    let repeated = Stmt { kind: repeated, span: statement.span.clone() };
+    let guarded = StmtKind::If { branches: vec![(condition.clone(), vec![repeated])], otherwise: None };
     statement.kind = StmtKind::Block(vec![Stmt::clone(start), guarded.into()]);
 }

@@ -17,3 +17,4 @@ pub use copies::COPY_PREFIX;
 pub use cost::{Prices, cost};
 pub use hoist::hoist;
 pub use last_test::test_loops_last;
+pub(crate) use loops::counter;

@@ -2,6 +2,7 @@ mod check;
 mod constants;
 mod errors;
 mod limits;
+mod loop_cap;
 mod names;
 mod optimise;
 mod preprocess;

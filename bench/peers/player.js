@@ -70,8 +70,8 @@ function prepare(job, pass) {
   const at = (name) => gl.getUniformLocation(program, name);
   gl.useProgram(program);
   gl.uniform3f(at("iResolution"), ...job.size, 1);
-  gl.uniform1f(at("iTimeDelta"), 1 / 60);
-  gl.uniform1f(at("iFrameRate"), 60);
+  gl.uniform1f(at("iTimeDelta"), 1 / job.fps);
+  gl.uniform1f(at("iFrameRate"), job.fps);
   gl.uniform1f(at("iSampleRate"), 44100);
   const inputs = pass.inputs.map((input, unit) => {
     gl.uniform1i(at(`iChannel${unit}`), unit);
@@ -82,12 +82,12 @@ function prepare(job, pass) {
   return { name: pass.name, program, inputs, targets, clock: ["iTime", "iFrame", "iDate"].map(at) };
 }
 
-function draw(passes, frame) {
+function draw(passes, frame, fps) {
   for (const { program, inputs, targets, clock } of passes) {
     gl.useProgram(program);
-    gl.uniform1f(clock[0], frame / 60);
+    gl.uniform1f(clock[0], frame / fps);
     gl.uniform1i(clock[1], frame);
-    gl.uniform4f(clock[2], 1970, 0, 1, frame / 60);
+    gl.uniform4f(clock[2], 1970, 0, 1, frame / fps);
     inputs.forEach((input, unit) => {
       const [binding, drawn] = [BINDINGS[input?.kind ?? "sampler2D"], passes.find(({ name }) => name === input?.pass)];
       gl.activeTexture(gl.TEXTURE0 + unit);
@@ -110,7 +110,7 @@ globalThis.time = (job) => {
   let frame = 0;
   const round = (frames) => {
     const began = performance.now();
-    for (let left = frames; left > 0; left--) draw(passes, frame++);
+    for (let left = frames; left > 0; left--) draw(passes, frame++, job.fps);
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
     if (gl.getError()) throw new Error("it does not draw");
     return (performance.now() - began) / frames;

@@ -19,6 +19,7 @@ pub struct BareLoop {
     gpu: Gpu,
     gl: Arc<glow::Context>,
     passes: Vec<Pass>,
+    next_frame: u64,
 }
 
 struct Pass {
@@ -81,13 +82,14 @@ impl BareLoop {
             gl.enable_vertex_attrib_array(0);
             gl.vertex_attrib_pointer_f32(0, 2, glow::FLOAT, false, 0, 0);
         }
-        Ok(Self { gpu, gl, passes })
+        Ok(Self { gpu, gl, passes, next_frame: 0 })
     }
 
-    pub fn draw(&mut self, frames: Range<u64>) -> Outcome<()> {
+    pub fn draw(&mut self, frames: u64) -> Outcome<()> {
         self.gpu.activate()?;
-        for frame in frames {
-            (0..self.passes.len()).for_each(|index| self.draw_pass(index, frame));
+        for _ in 0..frames {
+            (0..self.passes.len()).for_each(|index| self.draw_pass(index, self.next_frame));
+            self.next_frame += 1;
             unsafe { self.gl.flush() };
         }
         unsafe { self.gl.finish() };

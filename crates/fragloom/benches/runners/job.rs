@@ -1,6 +1,6 @@
 //! A project in a form that any player can take, with the stand-ins that the engine uses for its media.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fragloom::{Files, Location, Picture, Project};
@@ -15,10 +15,14 @@ use serde::{Serialize, Serializer};
 
 use crate::Outcome;
 
-pub const FPS: f64 = 60.0;
+/// These two are as in bench/timing.py, so that every runner draws the same frames.
+pub const FPS: f64 = 32.0;
+pub const UNTIMED_FRAMES: u64 = 2;
 
 #[derive(Serialize)]
 pub struct Job {
+    file: PathBuf,
+    fps: f64,
     pub size: [u32; 2],
     /// How many to time together.
     pub frames: u64,
@@ -55,11 +59,12 @@ pub struct Input {
 }
 
 impl Job {
-    pub fn load(file: &Path, size: [u32; 2]) -> Outcome<Self> {
+    pub fn load(file: &Path, size: [u32; 2], frames: u64) -> Outcome<Self> {
         let files = Files::default();
+        let job = |common, passes| Self { file: file.to_owned(), fps: FPS, size, frames, common, passes };
         if !Project::is_at(file) {
             let pass = Pass::new(TabKind::Image, files.source(file)?.whole(), None, Default::default())?;
-            return Ok(Self { size, frames: 1, common: String::new(), passes: vec![pass] });
+            return Ok(job(String::new(), vec![pass]));
         }
         let project = Project::load(&files, file, None)?;
         let common = project.tab(TabKind::Common).map(|tab| tab.source.whole());
@@ -68,7 +73,7 @@ impl Job {
             .passes()
             .map(|tab| Pass::new(tab.kind, tab.source.whole(), common.clone(), tab.channels.each_ref().map(input)));
         let passes = passes.collect::<Outcome<_>>()?;
-        Ok(Self { size, frames: 1, common: common.map(|code| code.text().to_owned()).unwrap_or_default(), passes })
+        Ok(job(common.map(|code| code.text().to_owned()).unwrap_or_default(), passes))
     }
 }
 

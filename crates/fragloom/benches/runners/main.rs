@@ -1,9 +1,10 @@
-//! Shadertoy shaders and projects in the engine, beside a bare OpenGL loop on the same device, and beside other players.
+//! Shadertoy shaders and projects in the engine, beside a bare OpenGL loop, an earlier build and other players.
 //!
-//! It exits with 1 if the engine is over 5% slower than the bare loop on any of them.
+//! It exits with 1 if the engine misses a target beside the earlier build.
 
 mod bare;
 mod job;
+mod summary;
 
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,13 +18,12 @@ use fragloom::{
 };
 
 use bare::BareLoop;
-use job::{FPS, Job};
+use job::{FPS, Job, UNTIMED_FRAMES};
+use summary::{Summary, Times};
 
-const ROUND_SECONDS: f64 = 0.04;
-/// Rounds go on until there are the most, or they have taken this many seconds.
-const ROUNDS: (usize, f64) = (21, 1.5);
-const LEAST_ROUNDS: usize = 3;
-const SLOWEST_ALLOWED: f64 = 1.0 / 1.05;
+/// Every runner draws as many frames as take the engine about this long.
+const ROUND_MS: f64 = 120.0;
+const MOST_FRAMES: f64 = 1000.0;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -38,48 +38,75 @@ struct Arguments {
     sample: Option<usize>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// The runners take turns, and each one's fastest round counts
+    #[arg(long, default_value_t = 2)]
+    rounds: usize,
+    /// An earlier build of the command, to run on llvmpipe: with the system's Mesa, and with `scripts/with-new-mesa`
+    #[arg(long)]
+    released: Option<String>,
     /// A program, such as those in bench/peers, that is given a job's file and prints milliseconds a frame
     #[arg(long)]
-    peer: Vec<PathBuf>,
+    peer: Vec<String>,
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-/// Ours in milliseconds a frame, and each other runner's time as a multiple of that.
-struct Row {
-    ours: f64,
-    others: Vec<Option<f64>>,
+struct Peer<'a> {
+    name: &'a str,
+    line: Vec<&'a str>,
+    is_released: bool,
 }
 
 fn main() -> Outcome<ExitCode> {
     let arguments = Arguments::parse();
     // Cargo starts a benchmark in its crate's folder.
     std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))?;
-    let peers = arguments.peer.iter().map(|peer| peer.file_stem().unwrap_or_default().to_string_lossy());
-    let names: Vec<_> = ["bare loop".into()].into_iter().chain(peers).collect();
-    println!("{:20}{:>10}{}", "", "ours ms", String::from_iter(names.iter().map(|name| format!("{name:>16}"))));
+    let peers = peers(&arguments);
+    let names: Vec<_> = ["bare loop"].into_iter().chain(peers.iter().map(|peer| peer.name)).collect();
+    println!("{:20}{:>10}{}", "ms a frame", "ours", String::from_iter(names.iter().map(|name| format!("{name:>20}"))));
 
-    let mut rows = Vec::new();
+    let mut columns = vec![Vec::new(); names.len()];
     for file in files(&arguments)? {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        match measure(&file, &arguments) {
-            Ok(row) => {
-                let cell = |ratio: &Option<f64>| format!("{:>16}", ratio.map_or("-".into(), |it| format!("{it:.2}x")));
-                println!("{name:20}{:10.2}{}", row.ours, String::from_iter(row.others.iter().map(cell)));
-                rows.push(row);
+        match measure(&file, &arguments, &peers) {
+            Ok((ours, others)) => {
+                print!("{name:20}{ours:10.3}");
+                for (column, theirs) in columns.iter_mut().zip(others) {
+                    print!("{:>20}", theirs.map_or("-".into(), |ms| format!("{ms:.3} {:5.2}x", ms / ours)));
+                    column.extend(theirs.map(|theirs| Times { ours, theirs }));
+                }
+                println!();
             }
             Err(error) => println!("{name:20}left out: {}", error.to_string().lines().next().unwrap_or_default()),
         }
     }
-    for (column, name) in names.iter().enumerate() {
-        let ratios: Vec<_> = rows.iter().filter_map(|row| row.others[column]).collect();
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let worst = ratios.iter().copied().fold(f64::INFINITY, f64::min);
-        let lost = ratios.iter().filter(|&&ratio| ratio < SLOWEST_ALLOWED).count();
-        let (middle, count) = (median(ratios.iter().copied()), ratios.len());
-        println!("{name}: geometric mean {mean:.2}x, median {middle:.2}x, worst {worst:.2}x, {lost} of {count} lost");
+    let mut is_met = true;
+    let are_released = [false].into_iter().chain(peers.iter().map(|peer| peer.is_released));
+    for ((name, times), is_released) in names.iter().zip(&columns).zip(are_released) {
+        let summary = Summary::of(times);
+        println!("{name}: {summary}");
+        for missed in summary.missed_targets().filter(|_| is_released) {
+            println!("    {missed}");
+            is_met = false;
+        }
     }
-    Ok(ExitCode::from(u8::from(rows.iter().any(|row| row.others[0] < Some(SLOWEST_ALLOWED)))))
+    Ok(ExitCode::from(u8::from(!is_met)))
+}
+
+fn peers(Arguments { released, peer, .. }: &Arguments) -> Vec<Peer<'_>> {
+    let released = released.iter().flat_map(|program| {
+        let line = ["scripts/with-new-mesa", "bench/peers/fragloom", program];
+        [("released", &line[1..]), ("released, new Mesa", &line)].map(|(name, line)| Peer {
+            name,
+            line: line.to_vec(),
+            is_released: true,
+        })
+    });
+    let others = peer.iter().map(|program| {
+        let name = program.rsplit('/').next().unwrap_or_default();
+        Peer { name, line: vec![program], is_released: false }
+    });
+    released.chain(others).collect()
 }
 
 fn files(Arguments { paths, sample, seed, .. }: &Arguments) -> Outcome<Vec<PathBuf>> {
@@ -103,51 +130,67 @@ fn files(Arguments { paths, sample, seed, .. }: &Arguments) -> Outcome<Vec<PathB
     Ok(files)
 }
 
-/// The engine and the bare loop take turns on the same frames, and the median of their ratios counts.
-fn measure(file: &Path, arguments: &Arguments) -> Outcome<Row> {
-    let size = [arguments.size[0], arguments.size[1]];
-    let mut job = Job::load(file, size)?;
-    let mut bare = BareLoop::new(&job)?;
+/// Milliseconds a frame in the engine, and in each other runner that can run it. All draw the same frames.
+fn measure(file: &Path, arguments: &Arguments, peers: &[Peer]) -> Outcome<(f64, Vec<Option<f64>>)> {
+    check_that_it_ends(file)?;
+    let mut size = [arguments.size[0], arguments.size[1]];
+    // A very slow project would take most of the run, so it is timed with fewer pixels, and its times are scaled up.
+    let (mut first_ms, mut scale) = (time_in_engine(file, size, 1)?, 1.0);
+    while first_ms > ROUND_MS && scale < 16.0 {
+        (size, first_ms, scale) = (size.map(|side| side / 2), first_ms / 4.0, scale * 4.0);
+    }
+    let job = Job::load(file, size, (ROUND_MS / first_ms).min(MOST_FRAMES).ceil() as u64)?;
+    let job_file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&job_file, serde_json::to_vec(&job)?)?;
+
+    // `min` passes over a NaN, which stands for no time yet.
+    let mut fastest = vec![f64::NAN; 2 + peers.len()];
+    for round in 0..arguments.rounds {
+        let mut times = vec![Some(time_in_engine(file, size, job.frames)?), time_in_bare_loop(&job).ok()];
+        for peer in peers {
+            // The other players have rounds of their own.
+            times.push(if round == 0 || peer.is_released { time_in(peer, job_file.path())? } else { None });
+        }
+        fastest.iter_mut().zip(times).for_each(|(least, ms)| *least = least.min(ms.unwrap_or(f64::NAN) * scale));
+    }
+    Ok((fastest[0], fastest[1..].iter().map(|&ms| Some(ms).filter(|ms| !ms.is_nan())).collect()))
+}
+
+/// An endless loop would hold up this process for good, so the command tries the file first.
+fn check_that_it_ends(file: &Path) -> Outcome<()> {
+    let options = "--quiet --dialect shadertoy --size 64x36 --frames 0..3 --frame-limit 3 -o -".split(' ');
+    let output = Command::new(env!("CARGO_BIN_EXE_fragloom")).arg("render").arg(file).args(options).output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    let error = || said.lines().find(|line| line.starts_with("error")).unwrap_or("it crashed").into();
+    if output.status.success() { Ok(()) } else { Err(error()) }
+}
+
+fn time_in_engine(file: &Path, size: [u32; 2], frames: u64) -> Outcome<f64> {
     let options = Options { size: Some(size), dialect: Some(Dialect::Shadertoy), ..Options::default() };
     let (engine, document) = (Engine::new(&EngineOptions::default())?, Document::open(file, &options)?);
     let clock = Clock { start: Default::default(), ..document.clock(Some(FPS)) };
     let (mut session, wanted) = (Session::new(engine, document, clock, Pace::Stepped), Wanted::show(Extent::Afresh));
+    frame_ms(frames, |count| {
+        (0..count).try_for_each(|_| session.step(&wanted).map(drop))?;
+        Ok(session.finish(Ending::Complete).map(drop)?)
+    })
+}
 
-    let mut next_frame = 0;
-    let mut round = |count: u64| -> Outcome<[f64; 2]> {
-        let frames = next_frame..next_frame + count;
-        next_frame = frames.end;
-        let began = Instant::now();
-        frames.clone().try_for_each(|_| session.step(&wanted).map(drop))?;
-        session.finish(Ending::Complete)?;
-        let between = Instant::now();
-        bare.draw(frames)?;
-        Ok([between - began, between.elapsed()].map(|time| time.as_secs_f64() / count as f64))
-    };
-    round(1)?;
-    job.frames = (ROUND_SECONDS / round(1)?[0]).ceil() as u64;
-    let (began, mut rounds) = (Instant::now(), Vec::new());
-    while rounds.len() < LEAST_ROUNDS || rounds.len() < ROUNDS.0 && began.elapsed().as_secs_f64() < ROUNDS.1 {
-        rounds.push(round(job.frames)?);
-    }
-    let ours = 1e3 * median(rounds.iter().map(|[ours, _]| *ours));
-    let mut others = vec![Some(median(rounds.iter().map(|[ours, bare]| bare / ours)))];
-    for peer in &arguments.peer {
-        others.push(time_in(peer, &job)?.map(|theirs| theirs / ours));
-    }
-    Ok(Row { ours, others })
+fn time_in_bare_loop(job: &Job) -> Outcome<f64> {
+    let mut bare = BareLoop::new(job)?;
+    frame_ms(job.frames, |count| bare.draw(count))
+}
+
+/// `draw` makes some more frames, and waits for them.
+fn frame_ms(frames: u64, mut draw: impl FnMut(u64) -> Outcome<()>) -> Outcome<f64> {
+    draw(UNTIMED_FRAMES)?;
+    let began = Instant::now();
+    draw(frames)?;
+    Ok(1e3 * began.elapsed().as_secs_f64() / frames as f64)
 }
 
 /// None where the peer cannot run the job.
-fn time_in(peer: &Path, job: &Job) -> Outcome<Option<f64>> {
-    let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(&file, serde_json::to_vec(job)?)?;
-    let output = Command::new(peer).arg(file.path()).stderr(Stdio::null()).output()?;
-    Ok(String::from_utf8(output.stdout)?.trim().parse().ok())
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
+fn time_in(peer: &Peer, job_file: &Path) -> Outcome<Option<f64>> {
+    let output = Command::new(peer.line[0]).args(&peer.line[1..]).arg(job_file).stderr(Stdio::null()).output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse().ok().filter(|&ms| ms > 0.0))
 }

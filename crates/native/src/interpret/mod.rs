@@ -152,7 +152,7 @@ impl<'a, T: Tracer> Run<'a, T> {
                 }
                 return Ok(std::array::from_fn(|lane| active[lane] && !entering[lane]));
             }
-            Step::Compute(_) | Step::Claim(_) | Step::Put { .. } | Step::Count(_) => {
+            Step::Compute(_) | Step::Claim(_) | Step::Put { .. } | Step::Seek(_) | Step::Keep(..) => {
                 unreachable!("only a kernel has this step")
             }
         }

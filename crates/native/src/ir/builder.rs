@@ -49,14 +49,6 @@ impl Arithmetic for Builder {
 }
 
 impl Builder {
-    /// An empty program with the tables and arrays of another.
-    pub fn like(program: &Program) -> Self {
-        let mut builder = Self::default();
-        builder.program.constants.clone_from(&program.constants);
-        builder.program.arrays.clone_from(&program.arrays);
-        builder
-    }
-
     /// Says where what follows comes from, and gives the origin until now.
     pub fn at(&mut self, origin: Origin) -> Origin {
         std::mem::replace(&mut self.origin, origin)
@@ -167,13 +159,15 @@ impl Builder {
             }
             for step in &mut block.steps {
                 match step {
-                    Step::Load { index: only, .. } | Step::When(only, _) => replace(only),
+                    Step::Load { index: only, .. } | Step::When(only, _) | Step::Seek(only) | Step::Keep(_, only) => {
+                        replace(only)
+                    }
                     Step::Store { index, value, condition, .. } => {
                         [index, value, condition].into_iter().for_each(replace)
                     }
                     Step::Call { arguments, .. } => arguments.iter_mut().for_each(replace),
                     Step::Put { offset, words } => words.iter_mut().chain([offset]).for_each(replace),
-                    Step::Compute(_) | Step::Scope(_) | Step::Claim(_) | Step::Count(_) => {}
+                    Step::Compute(_) | Step::Scope(_) | Step::Claim(_) => {}
                 }
             }
         }

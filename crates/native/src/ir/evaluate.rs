@@ -19,7 +19,8 @@ impl Op {
         let negated_if = |is_negated: bool, number: f32| if is_negated { -number } else { number };
         Some(match self {
             Self::Constant(bits) => bits,
-            Self::Copy | Self::Any => a,
+            Self::Copy => a,
+            Self::NoLane => !a,
             Self::Maths(maths) => maths.expand(&mut Numbers, operands),
             Self::Add => float(x + y),
             Self::Sub => float(x - y),
@@ -65,7 +66,13 @@ impl Op {
             Self::FromHalf { is_high } => float(f16::from_bits((a >> (16 * u32::from(is_high))) as u16).to_f32()),
             Self::ToHalves => u32::from(f16::from_f32(x).to_bits()) | u32::from(f16::from_f32(y).to_bits()) << 16,
             Self::Select => a & b | !a & c,
-            Self::Given | Self::DifferenceX | Self::DifferenceY | Self::Fetch { .. } | Self::LaneX | Self::LaneY => {
+            Self::Given
+            | Self::DifferenceX
+            | Self::DifferenceY
+            | Self::Fetch { .. }
+            | Self::Kept(_)
+            | Self::LaneX
+            | Self::LaneY => {
                 return None;
             }
         })

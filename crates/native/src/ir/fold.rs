@@ -136,7 +136,7 @@ impl Builder {
             (Select, _) if c == Some(0) => self.and(x, y),
             (Select, Some(0)) => self.op(AndNot, &[x, z]),
             (Select, Some(u32::MAX)) => self.or(x, z),
-            (Any, _) if self.is_steady(x) => x,
+            (NoLane, _) if self.is_steady(x) => self.not(x),
             _ => return None,
         })
     }

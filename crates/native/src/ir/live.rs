@@ -89,7 +89,7 @@ impl<'a> Marks<'a> {
                     self.implied[inner.index()].push(need);
                     self.implied[id.index()].push(need);
                 }
-                Step::Put { .. } | Step::Count(_) => self.waiting.push(need),
+                Step::Seek(_) | Step::Keep(..) | Step::Put { .. } => self.waiting.push(need),
                 Step::Compute(_) | Step::Load { .. } | Step::Claim(_) => {}
             }
         }

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod builder;
 mod control;
+mod copy;
 mod evaluate;
 mod fold;
 mod live;
@@ -18,6 +19,7 @@ use std::ops::{Index, IndexMut};
 
 pub use arithmetic::{Arithmetic, Numbers};
 pub use builder::{Builder, Variable};
+pub use copy::Copier;
 pub use op::{Buffer, Op, Relation};
 
 macro_rules! ids {
@@ -94,13 +96,15 @@ pub enum Step {
     When(Value, BlockId),
     /// Takes the number of the next tile that no thread has drawn. Only a kernel has this step, and those below.
     Claim(Value),
-    /// Writes the words of each pixel to the target, given the byte offset of the first pixel in its row of lanes.
+    /// Chooses a column of groups in the tile, for `Keep`, [`Op::Kept`] and `Put`.
+    Seek(Value),
+    /// Stores a value that depends on x alone, as the column's entry of this number.
+    Keep(u32, Value),
+    /// Writes the words of each pixel to the target, given the byte offset at which its row of the tile starts.
     Put {
         offset: Value,
         words: Vec<Value>,
     },
-    /// Adds one to the profile's counter of this number.
-    Count(u32),
 }
 
 #[derive(Clone, Debug)]
@@ -176,11 +180,13 @@ impl Program {
     pub fn inputs(&self, step: &Step) -> smallvec::SmallVec<[Value; 4]> {
         match step {
             Step::Compute(value) => self[*value].operands().into(),
-            Step::Load { index: only, .. } | Step::When(only, _) => [*only][..].into(),
+            Step::Load { index: only, .. } | Step::When(only, _) | Step::Seek(only) | Step::Keep(_, only) => {
+                [*only][..].into()
+            }
             Step::Store { index, value, condition, .. } => [*index, *value, *condition][..].into(),
             Step::Call { arguments, .. } => arguments[..].into(),
             Step::Put { offset, words } => [*offset].into_iter().chain(words.iter().copied()).collect(),
-            Step::Scope(_) | Step::Claim(_) | Step::Count(_) => [][..].into(),
+            Step::Scope(_) | Step::Claim(_) => [][..].into(),
         }
     }
 
@@ -190,7 +196,7 @@ impl Program {
             Step::Compute(only) | Step::Load { result: only, .. } | Step::Claim(only) => std::slice::from_ref(only),
             Step::Call { results, .. } => results,
             Step::Scope(block) => &self[*block].parameters,
-            Step::Store { .. } | Step::When(..) | Step::Put { .. } | Step::Count(_) => &[],
+            Step::Store { .. } | Step::When(..) | Step::Seek(_) | Step::Keep(..) | Step::Put { .. } => &[],
         }
     }
 

@@ -9,6 +9,8 @@ pub struct Buffer(pub u16);
 impl Buffer {
     /// The program's own tables. It is not in the list.
     pub const CONSTANTS: Self = Self(u16::MAX);
+    /// Where a kernel is told about its tiles. It is not in the list either.
+    pub const TILING: Self = Self(u16::MAX - 1);
     /// A fetch may read this many bytes from its offset, so a buffer needs that many from its last item on.
     pub const REACH: usize = 16;
 }
@@ -110,8 +112,10 @@ pub enum Op {
         word: u8,
     },
 
-    /// Whether a condition holds in any lane. Only a kernel has this operation, and those below.
-    Any,
+    /// Whether a condition fails in every lane, for a `When`. Only a kernel has this operation, and those below.
+    NoLane,
+    /// An entry of the column that is its operand, which must be the one that was last sought.
+    Kept(u32),
     /// A lane's column in its group of pixels, as an integer.
     LaneX,
     LaneY,
@@ -126,7 +130,7 @@ impl Op {
             Maths(maths) => maths.arity(),
             Constant(_) | Given | LaneX | LaneY => 0,
             Copy | Sqrt | Floor | Ceil | Trunc | RoundEven | Bytes(_) | IntToFloat | FloatToInt => 1,
-            FromHalf { .. } | DifferenceX | DifferenceY | Fetch { .. } | Any => 1,
+            FromHalf { .. } | DifferenceX | DifferenceY | Fetch { .. } | NoLane | Kept(_) => 1,
             MulAdd { .. } | Select => 3,
             _ => 2,
         }
@@ -137,7 +141,7 @@ impl Op {
         use Op::*;
         match self {
             Maths(maths) => maths.cost(),
-            Constant(_) | Given | Copy => 0,
+            Constant(_) | Given | Copy | Kept(_) => 0,
             DifferenceX | FromHalf { .. } => 3,
             Div | Sqrt | ToHalves | Fetch { word: 1.., .. } => 5,
             Fetch { .. } => 16,
@@ -146,7 +150,7 @@ impl Op {
         }
     }
 
-    pub(super) fn commutes(self) -> bool {
+    pub fn commutes(self) -> bool {
         use Op::*;
         matches!(self, Add | Mul | Compare(Relation::Equal | Relation::NotEqual) | DotPairs)
             || matches!(self, IntAdd | IntMul | IntMin | IntMax | UintMin | UintMax | IntEqual | And | Or | Xor)

@@ -63,7 +63,8 @@ impl Printer<'_, '_> {
                 Step::When(..) => "when".to_owned(),
                 Step::Claim(_) => "claim".to_owned(),
                 Step::Put { .. } => "put".to_owned(),
-                Step::Count(counter) => format!("count {counter}"),
+                Step::Seek(_) => "seek".to_owned(),
+                Step::Keep(entry, _) => format!("keep({entry})"),
             };
             let text = format!("{outputs}{}{action} {inputs}", if outputs.is_empty() { "" } else { " = " });
             match step {

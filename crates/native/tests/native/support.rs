@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Files, Source};
 use fragloom_glsl::{Options, Stage, preprocess, print};
-use fragloom_native::interpret;
-use fragloom_native::ir::{Arithmetic, Buffer, Builder, Op, Value};
+use fragloom_native::ir::{Arithmetic, Buffer, Builder, Op, Program, Value};
 use fragloom_native::lower::{Host, Level, Lookup, Lowered, Sampler, Shader};
-use fragloom_plan::{Geometry, ProgramText, StageText, TextureKind, UniformValue};
+use fragloom_native::{InstructionSet, Job, Kernel, Options as KernelOptions, Stopper, interpret};
+use fragloom_plan::{Geometry, ProgramText, Rect, StageText, TextureKind, UniformValue};
 use glam::UVec2;
 
 pub const STEPS: u64 = 10_000_000;
@@ -84,7 +84,40 @@ pub fn square(code: &str, uniforms: &[UniformValue]) -> [[f32; 4]; 4] {
     let lowered = lower(code).unwrap_or_else(|error| panic!("{}", error.report(false)));
     let buffers = [&lowered.uniforms.bytes(uniforms)[..], &[0; 16]];
     let pixels = interpret::square(&lowered.program, &buffers, UVec2::ZERO, STEPS).unwrap();
-    pixels.map(|words| std::array::from_fn(|channel| f32::from_bits(words[channel])))
+    let colours = pixels.map(|words| std::array::from_fn(|channel| f32::from_bits(words[channel])));
+    for options in every_way() {
+        let drawn = draw(&lowered.program, &buffers, UVec2::splat(2), options);
+        let is_alike =
+            |(word, own): (&u32, &f32)| *word == own.to_bits() || f32::from_bits(*word) == *own || own.is_nan();
+        assert!(
+            drawn.iter().zip(colours.as_flattened()).all(is_alike),
+            "{options:?}: {drawn:x?} for {colours:?}\n{code}"
+        );
+    }
+    colours
+}
+
+/// Each instruction set that this processor has, with each size of group.
+pub fn every_way() -> impl Iterator<Item = KernelOptions> {
+    let sets = InstructionSet::ALL.into_iter().filter(|set| *set == InstructionSet::Avx2 || set.is_supported());
+    sets.flat_map(|instruction_set| {
+        [(2, true), (4, false)].map(|(rows, keeps_calls)| KernelOptions {
+            instruction_set,
+            rows: Some(rows),
+            keeps_calls,
+            is_profiled: false,
+        })
+    })
+}
+
+/// The four words of each pixel, from machine code, bottom row first.
+pub fn draw(program: &Program, buffers: &[&[u8]], size: UVec2, options: KernelOptions) -> Vec<u32> {
+    let row = 4 * size.x.next_multiple_of(8) as usize;
+    let mut words = vec![0u32; row * size.y as usize + Job::SPARE / 4];
+    let (target, region) = (bytemuck::cast_slice_mut(&mut words), Rect { origin: UVec2::ZERO, size });
+    let job = Job { buffers, target, bottom_row: 0, stride: 4 * row as i32, region };
+    Kernel::new(program, options).unwrap().run(job, &Stopper::default()).unwrap();
+    words.chunks(row).take(size.y as usize).flat_map(|row| &row[..4 * size.x as usize]).copied().collect()
 }
 
 /// A diagnostic's place and message.

@@ -20,12 +20,14 @@ pub struct Builder {
     /// The blocks that are being written, outermost first.
     pub(super) open: Vec<Open>,
     pub(super) origin: Origin,
+    /// Whether each [`Op::Maths`] is written in other operations as it is made.
+    pub expands: bool,
 }
 
 impl Default for Builder {
     fn default() -> Self {
         let (program, known, depths, times, variables, open, origin) = Default::default();
-        let mut builder = Self { program, known, depths, times, variables, open, origin };
+        let mut builder = Self { program, known, depths, times, variables, open, origin, expands: false };
         builder.constant(0);
         builder.constant(u32::MAX);
         builder.push(Op::Constant(0), [Value::FALSE; 3], 0);

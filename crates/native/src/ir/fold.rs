@@ -34,7 +34,10 @@ impl Builder {
             operands.swap(0, 1);
         }
         let simpler = self.simpler_float(op, operands).or_else(|| self.simpler_bits(op, operands));
-        simpler.unwrap_or_else(|| self.intern(op, operands))
+        simpler.unwrap_or_else(|| match op {
+            Op::Maths(maths) if self.expands => maths.expand(self, &operands[..op.arity()]),
+            _ => self.intern(op, operands),
+        })
     }
 
     fn evaluated(&self, op: Op, operands: [u32; 3]) -> Option<u32> {
@@ -48,7 +51,8 @@ impl Builder {
 
     fn simpler_float(&mut self, op: Op, [x, y, z]: [Value; 3]) -> Option<Value> {
         let [a, b, c] = [x, y, z].map(|operand| self.as_constant(operand));
-        let [minus_x, minus_y, minus_z] = [x, y, z].map(|operand| self.operand_of(NEG, operand));
+        let [minus_x, minus_y, minus_z] =
+            [x, y, z].map(|operand| self.operand_of(NEG, operand).or(self.flipped(operand, SIGN)));
         Some(match (op, b) {
             (Op::Add | Op::Sub, Some(0 | SIGN)) | (Op::Mul, Some(ONE)) => x,
             (Op::Mul, Some(0 | SIGN)) => Value::FALSE,
@@ -103,7 +107,7 @@ impl Builder {
     fn simpler_bits(&mut self, op: Op, [x, y, z]: [Value; 3]) -> Option<Value> {
         use Op::*;
         let [a, b, c] = [x, y, z].map(|operand| self.as_constant(operand));
-        let [not_x, not_y] = [x, y].map(|operand| self.complement_of(operand));
+        let [not_x, not_y] = [x, y].map(|operand| self.flipped(operand, u32::MAX));
         let inner = *self.node(x);
         Some(match (op, b) {
             (IntAdd | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned, Some(0)) => x,
@@ -172,8 +176,9 @@ impl Builder {
         Some(self.node(value)).filter(|node| node.op == op).map(|node| node.operands[0])
     }
 
-    fn complement_of(&self, value: Value) -> Option<Value> {
-        self.operand_of(Op::Xor, value).filter(|_| self.node(value).operands[1] == Value::TRUE)
+    /// What a value is made from by flipping these bits.
+    fn flipped(&self, value: Value, bits: u32) -> Option<Value> {
+        self.operand_of(Op::Xor, value).filter(|_| self.as_constant(self.node(value).operands[1]) == Some(bits))
     }
 
     /// What it takes to make sure that a value is no NaN: nothing, an operation for each frame, or one for each pixel.

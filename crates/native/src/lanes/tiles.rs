@@ -53,6 +53,7 @@ pub fn kernel(program: &Program, divergence: &Divergence, rows: u32) -> Program 
     let (mut masker, columns) = (Masker::new(program, divergence), Columns::of(program));
     let main = program.body(program.main);
     let (x, y) = (program[main].parameters[0], program[main].parameters[1]);
+    masker.to.expands = true;
     masker.to.begin_function(0);
     masker.frame_and_functions();
 

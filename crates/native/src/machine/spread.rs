@@ -28,7 +28,7 @@ pub fn spreads(kernel: &Program) -> Vec<Spread> {
     let mut spreads = vec![Spread::default(); kernel.nodes.len()];
     let bodies: Vec<_> = kernel.called().into_iter().map(|function| kernel.body(function)).collect();
     bodies.iter().flat_map(|body| &kernel[*body].parameters).for_each(|given| spreads[given.index()] = Spread::BOTH);
-    for body in bodies {
+    for body in [Program::FRAME].into_iter().chain(bodies) {
         while widen(kernel, body, &mut spreads) {}
     }
     spreads

@@ -4,7 +4,7 @@ use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches;
-use crate::ir::{Arithmetic, Array, BlockId, Builder, Copier, End, FunctionId, Op, Program, Step, Value, Variable};
+use crate::ir::{Arithmetic, Array, BlockId, Builder, Copier, End, FunctionId, Program, Step, Value, Variable};
 
 #[derive(Default)]
 pub struct Choices {
@@ -27,6 +27,7 @@ pub fn rewrite(program: &Program, choices: &Choices) -> Program {
         versions,
         is_always_reached: true,
     };
+    rewriter.to.expands = choices.expands;
     let main = program.body(program.main);
     let parameters = rewriter.to.begin_function(program[main].parameters.len());
     rewriter.to.define(&program[main].parameters, parameters);
@@ -89,15 +90,7 @@ impl Rewriter<'_> {
 
     fn step(&mut self, step: &Step) {
         match *step {
-            Step::Compute(value) => match self.from[value].op {
-                Op::Maths(maths) if self.choices.expands => {
-                    let operands = self.to.values(self.from[value].operands());
-                    self.to.at(self.from[value].origin);
-                    let result = maths.expand(&mut *self.to, &operands);
-                    self.to.define(&[value], [result]);
-                }
-                _ => self.to.compute(value),
-            },
+            Step::Compute(value) => self.to.compute(value),
             Step::Load { result, array, index } => {
                 let index = self.to.value(index);
                 self.to.at(self.from[result].origin);

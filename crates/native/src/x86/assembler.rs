@@ -233,7 +233,8 @@ impl Assembler {
     }
 
     fn compose(opcode: Opcode, operands: &[Operand]) -> Encoded {
-        let mut instruction = Encoded::with(opcode);
+        let mut instruction = Encoded::new();
+        instruction.set_code(opcode);
         for (index, operand) in (0..).zip(operands) {
             match *operand {
                 Operand::Register(register) => {

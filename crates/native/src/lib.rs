@@ -1,5 +1,6 @@
 //! The back end that carries out plans on the CPU, by compiling each pass's GLSL to SIMD machine code.
 
+mod backend;
 mod executable;
 pub mod interpret;
 pub mod ir;
@@ -10,8 +11,10 @@ mod machine;
 pub mod maths;
 pub mod optimise;
 mod stopper;
+mod texture;
 mod x86;
 
+pub use backend::{FirstNan, LineCost, Native};
 pub use kernel::{Form, Job, Kernel, Options};
 pub use stopper::Stopper;
 pub use x86::InstructionSet;

@@ -16,6 +16,7 @@ pub enum Geometry {
     Mesh,
 }
 
+#[derive(Clone)]
 pub struct ProgramText {
     /// Equal for equal text.
     pub id: u64,
@@ -51,6 +52,7 @@ impl ProgramText {
     }
 }
 
+#[derive(Clone)]
 pub struct StageText {
     pub stage: Stage,
     pub text: String,
@@ -58,6 +60,7 @@ pub struct StageText {
 }
 
 /// The lines of a stage that came from one user's shader.
+#[derive(Clone)]
 struct Piece {
     lines_before: usize,
     prefix: String,

@@ -1,5 +1,11 @@
 //! What is left to OpenGL, and the limits.
 
+use std::collections::BTreeSet;
+
+use fragloom_glsl::builtins;
+use fragloom_glsl::types::{Scalar, Type};
+
+use crate::built_in_calls;
 use crate::support::{lower, told};
 
 fn refusal(code: &str) -> String {
@@ -27,4 +33,30 @@ fn what_only_opengl_has_is_named_at_its_place() {
 fn arrays_have_a_limit() {
     let code = "float[200000] make() { float a[200000]; return a; }\nvoid main() { o.x = make()[0]; }";
     assert_eq!(refusal(code), "test.frag:2:21: the shader's arrays hold more than the limit of 524288 numbers");
+}
+
+#[test]
+fn every_built_in_function_is_lowered_or_refused() {
+    let (mut lowered, mut refused) = (BTreeSet::new(), BTreeSet::new());
+    for name in builtins::names() {
+        for (form, statements) in built_in_calls::of(name) {
+            let opaque = form.parameters().iter().find(|parameter| parameter.ty.has_opaque());
+            let uniform = opaque.map(|parameter| format!("uniform {0} a_{0};", parameter.ty)).unwrap_or_default();
+            let code = format!("{uniform} void main() {{ float t = gl_FragCoord.x, sum; {statements} o.x = sum; }}");
+            let is_exotic = |ty: &Type| match ty {
+                Type::Opaque(name) => !["sampler2D", "sampler3D", "samplerCube"].contains(name),
+                _ => ty.shape().is_some_and(|shape| shape.scalar == Scalar::Double),
+            };
+            match lower(&code) {
+                Ok(_) => drop(lowered.insert(name)),
+                Err(error) if !error.message.contains("needs OpenGL") => panic!("{code}\n{error}"),
+                Err(_) if is_exotic(&form.ty) || form.parameters().iter().any(|it| is_exotic(&it.ty)) => {}
+                Err(_) => drop(refused.insert(name)),
+            }
+        }
+    }
+    let is_for_other_work =
+        |name: &str| ["atomic", "arrier", "Invocation", "Vertex", "Primitive"].iter().any(|it| name.contains(it));
+    assert_eq!(Vec::from_iter(refused.into_iter().filter(|name| !is_for_other_work(name))), [""; 0]);
+    assert!(lowered.len() > 120, "{lowered:?}");
 }

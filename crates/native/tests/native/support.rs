@@ -110,14 +110,15 @@ pub fn every_way() -> impl Iterator<Item = KernelOptions> {
     })
 }
 
-/// The four words of each pixel, from machine code, bottom row first.
+/// The words of each pixel, from machine code, bottom row first.
 pub fn draw(program: &Program, buffers: &[&[u8]], size: UVec2, options: KernelOptions) -> Vec<u32> {
-    let row = 4 * size.x.next_multiple_of(8) as usize;
+    let each = program.arguments(&program[program.body(program.main)].end).len();
+    let row = each * size.x.next_multiple_of(8) as usize;
     let mut words = vec![0u32; row * size.y as usize + Job::SPARE / 4];
     let (target, region) = (bytemuck::cast_slice_mut(&mut words), Rect { origin: UVec2::ZERO, size });
     let job = Job { buffers, target, bottom_row: 0, stride: 4 * row as i32, region };
     Kernel::new(program, options).unwrap().run(job, &Stopper::default()).unwrap();
-    words.chunks(row).take(size.y as usize).flat_map(|row| &row[..4 * size.x as usize]).copied().collect()
+    words.chunks(row).take(size.y as usize).flat_map(|row| &row[..each * size.x as usize]).copied().collect()
 }
 
 /// A diagnostic's place and message.

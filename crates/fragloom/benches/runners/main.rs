@@ -38,9 +38,6 @@ struct Arguments {
     sample: Option<usize>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// The runners take turns, and each one's fastest round counts
-    #[arg(long, default_value_t = 2)]
-    rounds: usize,
     /// An earlier build of the command, to run on llvmpipe: with the system's Mesa, and with `scripts/with-new-mesa`
     #[arg(long)]
     released: Option<String>,
@@ -143,17 +140,13 @@ fn measure(file: &Path, arguments: &Arguments, peers: &[Peer]) -> Outcome<(f64, 
     let job_file = tempfile::NamedTempFile::new()?;
     std::fs::write(&job_file, serde_json::to_vec(&job)?)?;
 
-    // `min` passes over a NaN, which stands for no time yet.
-    let mut fastest = vec![f64::NAN; 2 + peers.len()];
-    for round in 0..arguments.rounds {
-        let mut times = vec![Some(time_in_engine(file, size, job.frames)?), time_in_bare_loop(&job).ok()];
-        for peer in peers {
-            // The other players have rounds of their own.
-            times.push(if round == 0 || peer.is_released { time_in(peer, job_file.path())? } else { None });
-        }
-        fastest.iter_mut().zip(times).for_each(|(least, ms)| *least = least.min(ms.unwrap_or(f64::NAN) * scale));
-    }
-    Ok((fastest[0], fastest[1..].iter().map(|&ms| Some(ms).filter(|ms| !ms.is_nan())).collect()))
+    // Peers have rounds of their own. These two have one before them and one after, and the faster counts.
+    let round = || Outcome::Ok((time_in_engine(file, size, job.frames)?, time_in_bare_loop(&job).ok()));
+    let before = round()?;
+    let theirs = peers.iter().map(|peer| time_in(peer, job_file.path())).collect::<Outcome<Vec<_>>>()?;
+    let after = round()?;
+    let others = [before.1.zip(after.1).map(|(before, after)| before.min(after))].into_iter().chain(theirs);
+    Ok((before.0.min(after.0) * scale, others.map(|ms| Some(ms? * scale)).collect()))
 }
 
 /// An endless loop would hold up this process for good, so the command tries the file first.

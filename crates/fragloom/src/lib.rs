@@ -36,7 +36,8 @@ pub mod window;
 pub use clock::Clock;
 pub use document::{Document, Edit, Options};
 pub use engine::{
-    Ending, Engine, EngineOptions, Explanation, Extent, Guest, Look, Message, Output, Subject, Surface, Wanted,
+    Cost, Ending, Engine, EngineOptions, Explanation, Extent, Guest, Look, Message, NATIVE, Output, Profile, Subject,
+    Surface, Wanted, has_native_device,
 };
 pub use export::{
     Difference, Export, Exported, MAX_SUPERSAMPLE, OnProgress, Progress, Schedule, Sound, Span, Stage, Take,
@@ -50,6 +51,7 @@ pub use fragloom_gl::{Device, HostTexture, devices, glow};
 pub use fragloom_graph::{Depth, Encoding};
 pub use fragloom_lang::{Node, Vector, parse_time};
 pub use fragloom_media::{Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture};
+pub use fragloom_native::Form;
 pub use fragloom_nodes::Feeds;
 pub use fragloom_plan::waits::{DeviceWaits, Wait};
 pub use session::{Pace, Session, Transport};

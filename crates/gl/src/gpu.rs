@@ -107,6 +107,11 @@ impl Gpu {
         unsafe { self.gl.get_parameter_string(glow::VERSION) }
     }
 
+    /// Whether this is a part of its name, and not a number, which would be its place among the devices.
+    pub fn is_called(&self, part: &str) -> bool {
+        part.parse::<usize>().is_err() && self.name().to_lowercase().contains(&part.to_lowercase())
+    }
+
     pub fn is_software(&self) -> bool {
         let names = ["llvmpipe", "softpipe", "SwiftShader", "Software Renderer", "Basic Render Driver"];
         names.iter().any(|name| self.name().contains(name))

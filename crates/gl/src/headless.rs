@@ -33,7 +33,7 @@ pub fn open(wanted: Option<&str>) -> Result<Gpu> {
     let is_wanted = |(index, gpu): &(usize, Gpu)| match wanted.map(|name| (name, name.parse())) {
         None => true,
         Some((_, Ok::<usize, _>(number))) => number == *index,
-        Some((name, Err(_))) => gpu.name().to_lowercase().contains(&name.to_lowercase()),
+        Some((name, Err(_))) => gpu.is_called(name),
     };
     if let Some((_, opened)) = usable()?.enumerate().find(is_wanted) {
         return Ok(opened);

@@ -25,7 +25,6 @@ pub struct Screen {
     context: PossiblyCurrentContext,
     config: Config,
     x11_visual: Option<u32>,
-    x11_connection: Option<x11::Connection>,
     home: Rc<Target>,
     /// The window that the context was last made current in. With WGL, glutin cannot tell.
     entered: RefCell<Weak<Target>>,
@@ -54,7 +53,6 @@ impl Screen {
         new_window: impl Fn(Option<u32>) -> Result<Rc<W>>,
     ) -> Result<(Rc<Self>, Rc<W>, Gpu)> {
         let display = display.display_handle().map_err(refused)?.as_raw();
-        let x11_connection = x11::Connection::guard(display);
         // WGL can list pixel formats only for a window, while X11 must make a window to suit its pixel format.
         let early = cfg!(windows).then(|| new_window(None)).transpose()?;
         let early_handle = early.as_deref().map(|window| handle_of(window)).transpose()?;
@@ -67,21 +65,12 @@ impl Screen {
         let home = Target::new(&config, window.clone())?;
         let context = make_first_current(context, &home.surface).map_err(refused)?;
         let gpu = unsafe { Gpu::load(&|name| display.get_proc_address(name)) }?;
-        Ok((
-            Rc::new(Self { context, config, x11_visual, x11_connection, home, entered: RefCell::default() }),
-            window,
-            gpu,
-        ))
+        Ok((Rc::new(Self { context, config, x11_visual, home, entered: RefCell::default() }), window, gpu))
     }
 
     /// The visual that each of its windows must have, on X11.
     pub fn x11_visual(&self) -> Option<u32> {
         self.x11_visual
-    }
-
-    /// Whether the X server has gone. Other systems end the event loop instead.
-    pub fn is_display_lost(&self) -> bool {
-        self.x11_connection.as_ref().is_some_and(x11::Connection::is_lost)
     }
 
     /// The window that it was opened with.

@@ -75,6 +75,28 @@ pub enum Step {
     Forget(u64),
 }
 
+impl Step {
+    /// The texture that it writes. The other steps only make and free things.
+    pub fn target(&self) -> Option<TextureId> {
+        match *self {
+            Self::Upload { texture, .. } | Self::Clear(texture) | Self::Mipmaps(texture) => Some(texture),
+            Self::Draw(Draw { target, .. }) | Self::Mesh(MeshStep { target, .. }) => Some(target),
+            Self::Copy { to, .. } => Some(to),
+            Self::Create(..) | Self::Provide(_) | Self::Free(_) | Self::Delete(_) | Self::Forget(_) => None,
+        }
+    }
+
+    /// The textures that a pass samples.
+    pub fn samplers(&self) -> impl Iterator<Item = &TextureBinding> {
+        let (own, of_triangles) = match self {
+            Self::Draw(draw) => (&draw.textures[..], &[][..]),
+            Self::Mesh(mesh) => (&[][..], &mesh.draws[..]),
+            _ => Default::default(),
+        };
+        own.iter().chain(of_triangles.iter().flat_map(|(_, bound)| bound))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Plan {
     pub steps: Vec<Step>,

@@ -5,10 +5,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use fragloom_base::{Diagnostic, Result};
+
+/// What an error says beside the loop that was running.
+pub const STOPPED_HERE: &str = "it was stopped in this loop";
 
 /// Draws that another thread can watch and end.
 pub trait Stoppable: Send + Sync {
@@ -31,8 +35,12 @@ struct Activity {
 
 struct Running {
     draws: Arc<dyn Stoppable>,
-    /// Why it must stop.
-    reason: Option<Diagnostic>,
+    request: Option<StopRequest>,
+}
+
+struct StopRequest {
+    reason: Diagnostic,
+    reply: Sender<Diagnostic>,
 }
 
 impl Activity {
@@ -83,24 +91,22 @@ impl DeviceWaits {
         self.lasted
     }
 
-    /// Ends the frame that the thread is drawing on the native device, and says whether there was one. The call that
-    /// was drawing gives `reason` as its error, with the place of the loop that was running.
+    /// Ends the frame that the thread is drawing on the native device, if there is one. The call that was drawing fails
+    /// with `reason`, which then points at the loop that was running. That error is given here too.
     ///
-    /// A `reason` that is only a warning ends an export or a run in good order, as a stop between frames does.
-    pub fn stop(&self, reason: Diagnostic) -> bool {
-        match self.activity.running().as_mut() {
-            Some(running) => drop(running.reason.get_or_insert(reason)),
-            None => return false,
+    /// If `reason` is only a warning, an export does not fail, but ends as it does when it is stopped between frames.
+    pub fn stop(&self, reason: Diagnostic) -> Option<Diagnostic> {
+        let (reply, replies) = mpsc::channel();
+        self.activity.running().as_mut()?.request = Some(StopRequest { reason, reply });
+        // The draws are told again and again, as the word could come between two of them and be lost.
+        let tell = |running: &Running| running.request.as_ref().map(|_| running.draws.stop());
+        loop {
+            let is_running = self.activity.running().as_ref().and_then(tell).is_some();
+            match replies.recv_timeout(Duration::from_millis(if is_running { 1 } else { 500 })) {
+                Err(RecvTimeoutError::Timeout) if is_running => {}
+                reply => return reply.ok(),
+            }
         }
-        // One request could fall between two draws, and be lost.
-        let ask = || {
-            let running = self.activity.running();
-            running.as_ref().filter(|running| running.reason.is_some()).map(|running| running.draws.stop())
-        };
-        while ask().is_some() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        true
     }
 
     /// Whether the thread has drawn with a shader that is not fragloom's own, and so might never end.
@@ -115,10 +121,12 @@ pub fn waiting<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Does work that [`DeviceWaits::stop`] can end, except while it is [`waiting`] for something else.
-pub fn stoppable(draws: Arc<dyn Stoppable>, work: impl FnOnce() -> Result<()>) -> Result<()> {
-    match during(true, Some(Running { draws, reason: None }), work) {
-        (Err(error), Some(Running { reason: Some(reason), .. })) => {
-            Err(reason.label(error.location().cloned(), "it was stopped in this loop"))
+pub fn stoppable<T>(draws: Arc<dyn Stoppable>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match during(true, Some(Running { draws, request: None }), work) {
+        (Err(error), Some(Running { request: Some(StopRequest { reason, reply }), .. })) => {
+            let error = reason.label(error.location().cloned(), STOPPED_HERE);
+            reply.send(error.clone()).ok();
+            Err(error)
         }
         (outcome, _) => outcome,
     }
@@ -126,7 +134,7 @@ pub fn stoppable(draws: Arc<dyn Stoppable>, work: impl FnOnce() -> Result<()>) -
 
 /// Fails if the [`stoppable`] work that it is a part of has been told to stop.
 pub fn check_not_stopped() -> Result<()> {
-    let reason = ACTIVITY.try_with(|activity| activity.running().as_ref()?.reason.clone());
+    let reason = ACTIVITY.try_with(|activity| Some(activity.running().as_ref()?.request.as_ref()?.reason.clone()));
     reason.ok().flatten().map_or(Ok(()), Err)
 }
 
@@ -195,19 +203,20 @@ mod tests {
     fn a_stop_is_asked_for_until_the_work_ends_and_its_reason_gets_the_place_of_the_loop() {
         let (waits, requests) = (DeviceWaits::of_this_thread(), Arc::new(AtomicU64::new(0)));
         let (reason, place) = (Diagnostic::error("too slow"), fragloom_base::Source::new("a", "for (;;);").at(0..3));
-        assert!(!waits.stop(reason.clone()));
+        let expected = reason.clone().label(place.clone(), "it was stopped in this loop");
+        assert_eq!(waits.stop(reason.clone()), None);
         let outcome = std::thread::scope(|scope| {
             stoppable(requests.clone(), || {
-                waiting(|| assert!(!waits.stop(reason.clone())));
+                waiting(|| assert_eq!(waits.stop(reason.clone()), None));
                 check_not_stopped().unwrap();
-                scope.spawn(|| assert!(waits.stop(reason.clone())));
+                scope.spawn(|| assert_eq!(waits.stop(reason.clone()).as_ref(), Some(&expected)));
                 while requests.load(Relaxed) < 3 {
                     std::thread::yield_now();
                 }
                 Err(check_not_stopped().unwrap_err().at(place.clone()))
             })
         });
-        assert_eq!(outcome, Err(reason.label(place, "it was stopped in this loop")));
+        assert_eq!(outcome, Err::<(), _>(expected));
         check_not_stopped().unwrap();
     }
 }

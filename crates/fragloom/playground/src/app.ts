@@ -2,7 +2,7 @@ import { BUILT_IN_FILES, LESSONS, STARTERS } from "./content";
 import { byId } from "./dom";
 import { Drafts } from "./drafts";
 import { Playback } from "./playback";
-import type { About, Diagnostic, Frame, Outlined, Setting, Sketch } from "./protocol";
+import type { About, Diagnostic, Frame, Line, Outlined, Setting, Sketch } from "./protocol";
 import { server } from "./server";
 import { Signal } from "./signal";
 import { isOfDisk, isUnsaved, type OpenFile, sketchOf, type Work, workFrom, workOnDisk } from "./work";
@@ -27,6 +27,8 @@ export class App {
   readonly inputsChanged = new Signal();
   readonly outlineChanged = new Signal();
   readonly problemsChanged = new Signal();
+  /** The editor is to show this line. */
+  readonly lineChosen = new Signal<Line>();
   /** A sketch is about to be sent. */
   readonly compiling = new Signal();
   /** What is drawn has changed for good: by code that was taken, or by a control. */

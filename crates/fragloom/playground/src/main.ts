@@ -10,6 +10,7 @@ import { connectControls } from "./panels/controls";
 import { connectInside } from "./panels/inside";
 import { connectLesson } from "./panels/lesson";
 import { showLessons, showLibrary } from "./panels/library";
+import { connectProfile } from "./panels/profile";
 import { connectProject } from "./panels/project";
 import { connectStage } from "./panels/stage";
 import { connectTextures } from "./panels/textures";
@@ -28,6 +29,7 @@ for (const connect of [
   connectControls,
   connectTextures,
   connectInside,
+  connectProfile,
   connectLesson,
   connectProject,
   connectDisk,
@@ -36,10 +38,12 @@ for (const connect of [
 }
 
 function showTool(chosen: string): void {
-  showTabs(byId("tool-tabs"), [{ name: "Controls" }, { name: "Inside" }], chosen, showTool);
-  byId("inside").hidden = chosen !== "Inside";
-  byId("controls").hidden = byId("textures").hidden = chosen === "Inside";
-  byId("inside").dispatchEvent(new Event("toggle"));
+  showTabs(byId("tool-tabs"), [{ name: "Controls" }, { name: "Inside" }, { name: "Profile" }], chosen, showTool);
+  byId("controls").hidden = byId("textures").hidden = chosen !== "Controls";
+  for (const id of ["inside", "profile"]) {
+    byId(id).hidden = chosen.toLowerCase() !== id;
+    byId(id).dispatchEvent(new Event("toggle"));
+  }
 }
 showTool("Controls");
 

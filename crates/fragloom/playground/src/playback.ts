@@ -25,6 +25,7 @@ const usual = (): Once => ({
   events: [],
   thumbnails: [],
   isTimed: false,
+  isProfiled: false,
   outline: false,
 });
 

@@ -84,3 +84,17 @@ test("a variable that is chosen in the editor becomes the picture, in every dial
   await expect(page.locator("#toast")).toContainText("no fragment shader of this frame names a variable there");
   await playground.shows(RED);
 });
+
+test("the profile puts the dearest line first, leads to it, and follows an edit", async ({ playground, page }) => {
+  const heavy = "float heavy(float x) {\n  for (int i = 0; i < 50; i++) x = sin(x) * cos(x + 1.);\n  return x;\n}";
+  await playground.open({ "a.glsl": toy("1, heavy(p.x * p.y) / 1e4, 0, 1", heavy) });
+  await playground.shows(RED);
+  await playground.tab("Profile");
+  const first = (name: string) => page.getByRole("table", { name }).getByRole("row").first();
+  await expect(first("By line")).toContainText(/^\d\d\.\d%a\.glsl:2for \(int i/);
+  await expect(first("By function")).toContainText("heavy");
+  await playground.press("a.glsl:2");
+  await expect(page.locator(".cm-activeLine")).toContainText("for (int i");
+  await playground.type(toy("0, 1, heavy(p.x * p.y) / 1e4, 1", `\n\n${heavy}`));
+  await expect(first("By line")).toContainText("a.glsl:4");
+});

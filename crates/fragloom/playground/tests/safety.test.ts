@@ -123,6 +123,7 @@ test("an endless shader is stopped and reported; after a reload it is back, but 
   await page.getByLabel("Size").selectOption("1920×1080");
   await playground.type(ENDLESS);
   await expect(page.locator("#held")).toContainText("The shader was stopped: it took longer than the limit of 5 s.");
+  await expect(page.locator("#held")).toContainText("It was in the loop at a.glsl:1:");
   await page.reload();
   await expect(page.locator("#held")).toContainText("so it is paused");
   await expect(playground.code).toContainText("while (iTime >= 0.)");

@@ -25,7 +25,7 @@ impl Guest {
     pub unsafe fn new(gl: Arc<glow::Context>) -> Result<Self> {
         let borrowed = Borrowed::new(&gl);
         let gpu = unsafe { Gpu::adopt(Arc::clone(&gl)) }?;
-        let engine = Engine::on(gpu, &EngineOptions::default());
+        let engine = Engine::on(Box::new(gpu), &EngineOptions::default());
         drop(borrowed);
         Ok(Self { engine, gl })
     }

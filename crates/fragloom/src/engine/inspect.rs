@@ -7,24 +7,25 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Errors, Result};
 use fragloom_dialects::effect::Pass;
 use fragloom_dialects::{Meaning, Uniform};
-use fragloom_graph::{Encoding, Request};
 use fragloom_lang::Vector;
 use fragloom_nodes::Compiled;
 use fragloom_plan::Plan;
 use rustc_hash::FxHashSet;
 
-use super::{Engine, Extent, Subject};
+use super::{Engine, Extent};
 use crate::{Document, Moment, Options, trial};
 
 /// A frame's effects, its plan and its final GLSL. It is meant to be printed.
 pub struct Explanation {
     effects: Vec<Arc<Compiled>>,
     plan: Plan,
+    /// On the native device, where each pass runs.
+    routes: Option<Vec<String>>,
 }
 
 impl Engine {
-    /// Every error in a frame, one by one. Each shader in which none is found, hidden or not, is then compiled by the
-    /// driver, if the engine has one. Nothing is drawn.
+    /// Every error in a frame, one by one. Each shader in which none is found, hidden or not, is then compiled for the
+    /// device, if the engine has one. Nothing is drawn.
     pub fn check(&mut self, document: &mut Document, moment: &Moment) -> Vec<Diagnostic> {
         let mut errors = Errors::unlimited();
         (self.export.listening, self.builder.is_checking) = (true, true);
@@ -59,11 +60,11 @@ impl Engine {
     /// How a frame's picture would be drawn on this device, from nothing.
     pub fn explain(&mut self, document: &mut Document, moment: &Moment) -> Result<Explanation> {
         let frame = self.build(document, moment, Extent::Changes)?;
-        let picture = self.subject(&frame, &Subject::Picture)?.0.finished(Encoding::default());
-        let wanted = [picture].into_iter().chain(frame.kept().cloned());
-        let planned = self.renderer.planner.plan(&wanted.map(Request::from).collect::<Vec<_>>())?;
+        let requests = self.whole_frame(&frame)?;
+        let planned = self.renderer.planner.plan(&requests)?;
         self.renderer.planner.undo();
-        Ok(Explanation { effects: frame.effects, plan: planned.0 })
+        let routes = self.renderer.native().map(|native| native.describe(&planned.0));
+        Ok(Explanation { effects: frame.effects, plan: planned.0, routes })
     }
 }
 
@@ -88,6 +89,7 @@ impl Display for Explanation {
             }
         }
         write!(f, "== Plan\n{}", self.plan)?;
+        self.routes.iter().try_for_each(|routes| writeln!(f, "\n== Where each pass runs\n{}", routes.join("\n")))?;
         let mut seen = FxHashSet::default();
         for draw in self.plan.draws().filter(|draw| seen.insert(draw.program.id)) {
             for stage in &draw.program.stages {

@@ -77,9 +77,13 @@ fn rehearsal(plan: &Plan) -> Plan {
 
 fn execute_timed(backend: &mut dyn Backend, plan: &Plan, passes: &mut Vec<(String, Duration)>) -> Result<()> {
     backend.finish()?;
-    for step in &plan.steps {
+    for (index, step) in plan.steps.iter().enumerate() {
         let began = Instant::now();
-        backend.execute(&Plan { steps: vec![step.clone()] }).and_then(|()| backend.finish())?;
+        if let Err(error) = backend.execute(&Plan { steps: vec![step.clone()] }).and_then(|()| backend.finish()) {
+            // A run can go on after a pass has been stopped, and the planner counts on what the rest make and free.
+            let rest = plan.steps[index + 1..].iter().filter(|step| step.target().is_none());
+            return backend.execute(&Plan { steps: rest.cloned().collect() }).and(Err(error));
+        }
         let name = match step {
             Step::Draw(draw) => format!("{}, {}x{}", draw.labels.join(" > "), draw.region.size.x, draw.region.size.y),
             Step::Upload { label, .. } => format!("upload of {label}"),

@@ -1,12 +1,15 @@
 //! A device, and what carries over on it from frame to frame. `frame.rs` is the path that each frame takes.
 
 mod classes;
+mod device;
+mod dissect;
 mod frame;
 mod guest;
 mod host;
 mod inside;
 mod inspect;
 mod manner;
+mod mixed;
 mod no_device;
 mod readback;
 pub(crate) mod records;
@@ -14,7 +17,7 @@ mod renderer;
 mod tiles;
 mod wanted;
 
-use fragloom_base::{Diagnostic, Result};
+use fragloom_base::{Diagnostic, Result, Severity};
 use fragloom_graph::Encoding;
 use fragloom_lang::Vector;
 use fragloom_media::Picture;
@@ -22,6 +25,8 @@ use fragloom_nodes::{Builder, ExportSettings, State, image_of};
 use fragloom_plan::Backend;
 
 use crate::{Document, Moment};
+pub use device::{NATIVE, has_native_device};
+pub use dissect::{Cost, Profile};
 pub(crate) use frame::windows_of;
 pub use guest::Guest;
 pub use inspect::Explanation;
@@ -33,8 +38,8 @@ pub use wanted::{Extent, Look, Output, Subject, Surface, Wanted};
 
 #[derive(Clone, Debug, Default)]
 pub struct EngineOptions {
-    /// A device's index or a part of its name. By default, the first GPU, or failing that, software.
-    /// `none` is that of [`Engine::without_device`].
+    /// [`NATIVE`], or an OpenGL device's index or a part of its name. `none` is that of [`Engine::without_device`].
+    /// The default is the variable `FRAGLOOM_DEVICE`, else the first GPU, else the native device, else a software driver.
     pub device: Option<String>,
     /// Turns every optimisation off: each step gets a pass of its own, and filters use their plain formulas.
     pub plain: bool,
@@ -70,22 +75,19 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine with a context of its own, which needs no display.
+    /// An engine with a device of its own, which needs no display.
     pub fn new(options: &EngineOptions) -> Result<Self> {
-        match options.device.as_deref() {
-            Some(NoDevice::NAME) => Ok(Self::on(NoDevice, options)),
-            wanted => fragloom_gl::open(wanted).map(|gpu| Self::on(gpu, options)),
-        }
+        options.open_device().map(|backend| Self::on(backend, options))
     }
 
     /// An engine that opens no driver. It builds, checks and explains frames, and refuses to draw them.
     pub fn without_device() -> Self {
-        Self::on(NoDevice, &EngineOptions::default())
+        Self::on(Box::new(NoDevice), &EngineOptions::default())
     }
 
-    pub(crate) fn on(backend: impl Backend, options: &EngineOptions) -> Self {
+    pub(crate) fn on(backend: Box<dyn Backend>, options: &EngineOptions) -> Self {
         Self {
-            renderer: Renderer::new(Box::new(backend), options),
+            renderer: Renderer::new(backend, options),
             builder: Builder::default(),
             records: Records::default(),
             state: State::default(),
@@ -99,7 +101,7 @@ impl Engine {
         self.listener = Box::new(listener);
     }
 
-    /// The driver's name for the device.
+    /// [`NATIVE`], or the driver's name for the device.
     pub fn device(&self) -> String {
         self.renderer.backend.name()
     }
@@ -175,6 +177,17 @@ impl Engine {
 
     fn pass_on_record_messages(&mut self) {
         self.records.take_messages().iter().for_each(|message| self.warn(message));
+    }
+
+    /// None if the work was stopped for a reason that is only a warning, which is passed on.
+    pub(crate) fn unless_interrupted<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(reason) if reason.severity == Severity::Warning => {
+                self.warn(&reason);
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
     }
 
     pub(crate) fn warn(&mut self, warning: &Diagnostic) {

@@ -6,11 +6,12 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_gl::Gpu;
 use fragloom_graph::{Drawn, Planner, Request};
 use fragloom_media::{Picture, Pixels};
-use fragloom_plan::{Backend, Step};
+use fragloom_plan::{Backend, Plan, Step};
 use glam::UVec2;
 
 use super::EngineOptions;
 use super::manner::{Manner, only};
+use super::mixed::Mixed;
 
 pub struct Renderer {
     pub planner: Planner,
@@ -34,8 +35,21 @@ impl Renderer {
         backend.downcast_mut().ok_or_else(|| Diagnostic::error("this needs an OpenGL device"))
     }
 
-    /// A shader that does not compile leaves every texture as it was.
+    /// None on any other device.
+    pub fn native(&mut self) -> Option<&mut Mixed> {
+        let backend: &mut dyn Any = &mut *self.backend;
+        backend.downcast_mut()
+    }
+
+    /// A shader that does not compile leaves every texture as it was, and one that is stopped spoils no earlier answer.
     pub fn draw(&mut self, requests: &[Request]) -> Result<Vec<Drawn>> {
+        let (plan, drawn) = self.prepare(requests)?;
+        let outcome = self.manner.execute(&mut *self.backend, &plan).map(|()| drawn);
+        outcome.inspect_err(|_| self.planner.forget_contents())
+    }
+
+    /// Plans and compiles. The plan must then be carried out.
+    pub fn prepare(&mut self, requests: &[Request]) -> Result<(Plan, Vec<Drawn>)> {
         self.current()?;
         let (plan, drawn) = self.planner.plan(requests)?;
         if let Err(error) = self.manner.prepare(&mut *self.backend, &plan) {
@@ -43,7 +57,7 @@ impl Renderer {
             // The planner has forgotten these for good.
             return self.backend.execute(&only(&plan, |step| matches!(step, Step::Forget(_)))).and(Err(error));
         }
-        self.manner.execute(&mut *self.backend, &plan).map(|()| drawn)
+        Ok((plan, drawn))
     }
 
     /// Reads an image that was finished with an [`fragloom_graph::Encoding`].

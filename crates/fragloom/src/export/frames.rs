@@ -15,7 +15,11 @@ use crate::{Look, Output, Wanted};
 impl Exporter<'_> {
     /// Runs up to a frame, and starts to draw it and read it back. None if it was stopped first.
     pub(super) fn draw(&mut self, frame: u64, look: Look) -> Result<Option<Output>> {
-        let wanted = Wanted::picture(look);
+        let drawn = self.run_up_and_draw(frame, Wanted::picture(look));
+        self.session.engine.unless_interrupted(drawn).map(Option::flatten)
+    }
+
+    fn run_up_and_draw(&mut self, frame: u64, wanted: Wanted) -> Result<Option<Output>> {
         if self.session.run_up(frame, &wanted, self.on_progress)?.is_break() || self.report_frame(frame).is_break() {
             return Ok(None);
         }

@@ -157,10 +157,14 @@ impl Engine {
         look: Look,
         on_progress: OnProgress,
     ) -> Result<Option<Picture>> {
-        let export = Export { output: "still.png".into(), take: Take { length: None, ..take }, ..Export::default() };
-        let schedule = self.schedule(document, &export)?;
+        let schedule = self.schedule_of_still(document, take)?;
         let output = Exporter::new(self, document, &schedule, on_progress).draw(schedule.frames.start, look)?;
         output.map(|output| self.receive(output)).transpose()
+    }
+
+    pub(crate) fn schedule_of_still(&mut self, document: &mut Document, take: Take) -> Result<Schedule> {
+        let export = Export { output: "still.png".into(), take: Take { length: None, ..take }, ..Export::default() };
+        self.schedule(document, &export)
     }
 
     /// What an export would do, with every default settled.

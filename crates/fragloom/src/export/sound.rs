@@ -71,7 +71,11 @@ impl Exporter<'_> {
         while done < count && flow.is_continue() {
             let block = shader.block(first + done);
             let (width, wanted) = (block.size().x as usize, SoundShader::BLOCK.min(count - done));
-            let texels = self.session.engine.renderer.floats(block.into())?;
+            let texels = self.session.engine.renderer.floats(block.into());
+            let Some(texels) = self.session.engine.unless_interrupted(texels)? else {
+                flow = Break(());
+                break;
+            };
             writer
                 .write(texels.rchunks(width).flatten().take(wanted as usize).map(|&[left, right, ..]| [left, right]))?;
             if !schedule.is_video {

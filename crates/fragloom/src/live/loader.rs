@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use fragloom_base::{Diagnostic, Files, Result, Seen};
 use fragloom_media::decode_ahead;
+use fragloom_plan::waits::STOPPED_HERE;
 
 use super::sandbox::{Note, Order, with_sources};
 use super::{Lost, Worker};
@@ -117,8 +118,9 @@ impl Loader {
         let is_alive = conversation.is_ok();
         verdict.outcome = conversation.map(|outcome| outcome.and_then(passed)).unwrap_or_else(|lost| {
             Err(match lost {
-                Lost::TimedOut(_) if is_drawing => {
+                Lost::TimedOut(_, place) if is_drawing => {
                     too_slow(&format!("a frame of {}", job.order.path.display()), job.order.limit)
+                        .label(place, STOPPED_HERE)
                 }
                 Lost::Died(_) => stopped(job, lost).hint("most likely the driver has crashed on a shader"),
                 _ => stopped(job, lost),

@@ -2,7 +2,7 @@
 //!
 //! The parent sends it a setup and then jobs, one at a time. It answers each, and may send notes before the answer.
 //! Messages travel on its standard input and output. Each is some JSON followed by some raw bytes, such as pixels, and
-//! starts with the lengths of those two.
+//! starts with the lengths of those two. An empty one tells the child that its time is up.
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -10,8 +10,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use fragloom_base::{Diagnostic, Result};
-use serde::de::DeserializeOwned;
+use fragloom_base::{Diagnostic, Location, Result};
+use fragloom_plan::waits::DeviceWaits;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 /// The longest part of a message.
@@ -20,6 +21,8 @@ const MAX_BYTES: u64 = 1 << 30;
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// The longest that a child may take to start and set itself up.
 const START_LIMIT: Duration = Duration::from_secs(120);
+/// How long a child whose time is up is given to say where it was.
+const STOP_LIMIT: Duration = Duration::from_secs(2);
 
 type Packet = [Vec<u8>; 2];
 
@@ -30,12 +33,15 @@ pub type Outcome<Answer> = Result<(Answer, Vec<u8>)>;
 enum Reply<Note, Answer> {
     Note(Note),
     Done(Result<Answer>),
+    /// It points at the loop that was running when the time was up.
+    Stopped(Diagnostic),
 }
 
 /// Why a worker gave no answer. It has been ended, and a new one must be started.
 #[derive(Debug)]
 pub enum Lost {
-    TimedOut(Duration),
+    /// With the limit, and the loop that was running if it was on the native device.
+    TimedOut(Duration, Option<Location>),
     Cancelled,
     Died(Option<ExitStatus>),
     /// It could not be started, or a message made no sense.
@@ -45,7 +51,10 @@ pub enum Lost {
 impl fmt::Display for Lost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TimedOut(limit) => write!(f, "it took longer than the limit of {} s", limit.as_secs_f64()),
+            Self::TimedOut(limit, place) => {
+                write!(f, "it took longer than the limit of {} s", limit.as_secs_f64())?;
+                place.iter().try_for_each(|place| write!(f, ". It was in the loop at {place}"))
+            }
             Self::Cancelled => write!(f, "it was cancelled"),
             Self::Died(Some(status)) => write!(f, "its process died ({status})"),
             Self::Died(None) => write!(f, "its process died"),
@@ -77,7 +86,7 @@ impl Worker {
         let mut input = child.stdin.take().expect("it is piped");
         let output = child.stdout.take().expect("it is piped");
         fragloom_media::widen_pipe(&output);
-        let inbox = listen(output, || {});
+        let inbox = listen(output, Some, || {});
         // A child that has stopped reading must not hold up the caller.
         let (outbox, queue) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || queue.iter().try_for_each(|json| write_packet(&mut input, [&json, &[]])));
@@ -103,10 +112,13 @@ impl Worker {
                 Ok([json, bytes]) => match serde_json::from_slice(&json) {
                     Ok(Reply::Note(note)) => (limit, last_heard) = (on_note(note), Instant::now()),
                     Ok(Reply::Done(result)) => return Ok(result.map(|answer| (answer, bytes))),
+                    Ok(Reply::Stopped(_)) => break Lost::Broken("it has stopped unasked".to_owned()),
                     Err(cause) => break Lost::Broken(cause.to_string()),
                 },
                 Err(RecvTimeoutError::Disconnected) => break Lost::Died(self.end()),
-                Err(RecvTimeoutError::Timeout) if last_heard.elapsed() > limit => break Lost::TimedOut(limit),
+                Err(RecvTimeoutError::Timeout) if last_heard.elapsed() > limit => {
+                    break Lost::TimedOut(limit, self.stop());
+                }
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // This is asked after a note too, as a quick export sends them with no pause.
@@ -116,6 +128,18 @@ impl Worker {
         };
         self.end();
         Err(lost)
+    }
+
+    /// Tells the child that its time is up, and gives the loop that it was in.
+    fn stop(&self) -> Option<Location> {
+        self.outbox.send(Vec::new()).ok()?;
+        let end = Instant::now() + STOP_LIMIT;
+        loop {
+            let [json, _] = self.inbox.recv_timeout(end.checked_duration_since(Instant::now())?).ok()?;
+            if let Reply::<IgnoredAny, IgnoredAny>::Stopped(error) = serde_json::from_slice(&json).ok()? {
+                return error.location().cloned();
+            }
+        }
     }
 
     fn end(&mut self) -> Option<ExitStatus> {
@@ -135,7 +159,17 @@ pub fn serve_jobs<Setup: DeserializeOwned, State, Job: DeserializeOwned, Answer:
     set_up: impl FnOnce(Setup) -> Result<State>,
     mut work: impl FnMut(&mut State, Job) -> Outcome<Answer>,
 ) -> Result<()> {
-    let mut inbox = listen(io::stdin(), || std::process::exit(0)).into_iter();
+    let waits = DeviceWaits::of_this_thread();
+    let until_time_is_up = move |packet: Packet| {
+        if !packet[0].is_empty() {
+            return Some(packet);
+        }
+        if let Some(error) = waits.stop(Diagnostic::error("the time is up")) {
+            send(&Reply::<(), ()>::Stopped(error), &[]);
+        }
+        None
+    };
+    let mut inbox = listen(io::stdin(), until_time_is_up, || std::process::exit(0)).into_iter();
     let senseless = |cause| Diagnostic::error(format!("the request makes no sense: {cause}"));
     let Some([setup, _]) = inbox.next() else { return Ok(()) };
     let state = serde_json::from_slice(&setup).map_err(senseless).and_then(set_up);
@@ -165,10 +199,15 @@ fn send(reply: &impl Serialize, bytes: &[u8]) {
     write_packet(&mut io::stdout().lock(), [&json, bytes]).ok();
 }
 
-fn listen(mut pipe: impl Read + Send + 'static, at_end: fn()) -> Receiver<Packet> {
+/// Passes packets on until the pipe ends or `screen` refuses one.
+fn listen(
+    mut pipe: impl Read + Send + 'static,
+    screen: impl Fn(Packet) -> Option<Packet> + Send + 'static,
+    at_end: fn(),
+) -> Receiver<Packet> {
     let (sender, receiver) = mpsc::sync_channel(2);
     thread::spawn(move || {
-        while read_packet(&mut pipe).is_ok_and(|packet| sender.send(packet).is_ok()) {}
+        while read_packet(&mut pipe).ok().and_then(&screen).is_some_and(|packet| sender.send(packet).is_ok()) {}
         at_end();
     });
     receiver

@@ -1,16 +1,17 @@
 //! A [`Player`] on screen.
 
 mod alarm;
+mod display;
 mod keys;
 mod overlay;
+mod software;
+mod stretch;
 mod view;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_gl::Screen;
 use fragloom_lang::Node;
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
@@ -20,8 +21,9 @@ use winit::keyboard::ModifiersState;
 use winit::window::WindowId;
 
 use crate::live::{Event, Player, Settings};
-use crate::{Engine, EngineOptions, Message};
+use crate::{EngineOptions, Message};
 use alarm::Alarm;
+use display::Display;
 use keys::Shortcut;
 use overlay::Captions;
 use view::View;
@@ -48,17 +50,12 @@ pub fn play(
     let event_loop = EventLoop::new().map_err(no_display)?;
     let proxy = Arc::new(Mutex::new(event_loop.create_proxy()));
     let start = |event_loop: &ActiveEventLoop| {
-        let (screen, window, gpu) = Screen::open(event_loop, |visual| view::hidden_window(event_loop, visual))?;
-        let shower = Engine::on(gpu.owning(Rc::clone(&screen)), engine);
-        let (mut engine, shower) = match engine.device {
-            Some(_) => (Engine::new(engine)?, Some(shower)),
-            None => (shower, None),
-        };
+        let (display, view, mut engine) = Display::open(event_loop, engine)?;
         engine.on_message(on_message);
         let title = settings.pages[0].display().to_string();
         let wake = move || drop(proxy.lock().map(|proxy| proxy.send_event(())));
         Ok(Show {
-            views: vec![View::new(window, screen.first_pane())],
+            views: vec![view],
             alarm: cfg!(windows).then(|| Alarm::new(wake.clone())),
             player: Player::new(engine, settings, true, wake)?,
             waiting_room: Node::new("window").with("size", [960.0, 540.0]).with("title", title),
@@ -66,8 +63,7 @@ pub fn play(
             modifiers: ModifiersState::empty(),
             is_crowded: false,
             is_closed: false,
-            shower,
-            screen,
+            display,
             defaults,
         })
     };
@@ -107,9 +103,7 @@ struct Show {
     views: Vec<View>,
     alarm: Option<Alarm>,
     player: Player,
-    /// The engine of the windows' device, if the player's is on another, from which pictures are copied.
-    shower: Option<Engine>,
-    screen: Rc<Screen>,
+    display: Display,
     defaults: WindowOptions,
     /// The window for an error that comes before any picture.
     waiting_room: Node,
@@ -122,18 +116,18 @@ struct Show {
 impl<F> Application<F> {
     fn attempt(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut Show) -> Result<()>) {
         let Some(show) = self.show.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        self.outcome = if show.screen.is_display_lost() { Err(display_lost()) } else { work(show) };
+        self.outcome = if show.display.is_lost() { Err(display_lost()) } else { work(show) };
         if self.outcome.is_err() || show.is_closed || show.player.is_over() {
             event_loop.exit();
         }
     }
 
     fn finish(&mut self) {
-        let Some(Show { views, player, screen, .. }) = self.show.take() else { return };
-        if screen.is_display_lost() {
+        let Some(Show { views, player, display, .. }) = self.show.take() else { return };
+        if display.is_lost() {
             // Whatever else went wrong came of this. Windows cannot be closed without their display.
             self.outcome = Err(display_lost());
-            std::mem::forget((views, screen));
+            std::mem::forget((views, display));
         } else {
             views.iter().for_each(View::hide);
         }
@@ -186,8 +180,7 @@ impl Show {
         let nodes = &nodes[..nodes.len().min(MAX_WINDOWS)];
         self.views.truncate(nodes.len().max(1));
         while self.views.len() < nodes.len() {
-            let window = view::hidden_window(event_loop, self.screen.x11_visual())?;
-            self.views.push(View::new(Rc::clone(&window), self.screen.add_pane(window)?));
+            self.views.push(self.display.add_view(event_loop)?);
         }
         let status = overlay::status(&self.player);
         for (index, (view, node)) in self.views.iter_mut().zip(nodes).enumerate() {
@@ -257,19 +250,13 @@ impl Show {
         if !view.is_seen() {
             return Ok(());
         }
-        let mut picture = self.player.surfaces().get(index).map(|surface| surface.drawn.clone());
-        let mut engine = &mut self.player.session.engine;
-        if let Some(shower) = &mut self.shower {
-            let pixels = picture.map(|picture| engine.renderer.read(&picture)).transpose()?;
-            picture =
-                pixels.map(|it| overlay::upload(shower, [it.width, it.height].into(), &it.to_u8())).transpose()?;
-            engine = shower;
-        }
+        let picture = self.player.surfaces().get(index).map(|surface| surface.drawn.clone());
+        let (engine, picture) = self.display.take_over(&mut self.player.session.engine, picture)?;
         let captions = match index == 0 && !view.is_fullscreen() {
             true => self.captions.layers(engine, view.size(), view.density())?,
             false => Vec::new(),
         };
-        view.show(engine.renderer.opengl()?, picture.as_ref(), &captions)
+        view.show(engine, picture, captions)
     }
 }
 

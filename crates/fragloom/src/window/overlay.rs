@@ -3,7 +3,7 @@
 use fragloom_base::{Diagnostic, Result};
 use fragloom_graph::{Drawn, Image};
 use fragloom_nodes::canvas::caption;
-use fragloom_plan::{Format, Rect, TextureId, TextureShape};
+use fragloom_plan::{Format, Rect, TextureShape};
 use glam::UVec2;
 
 use crate::Engine;
@@ -65,12 +65,12 @@ impl Captions {
     }
 
     /// What to show over a window of this size. Neither caption takes more than half of it.
-    pub fn layers(&mut self, engine: &mut Engine, window: UVec2, density: f64) -> Result<Vec<(TextureId, Rect)>> {
+    pub fn layers(&mut self, engine: &mut Engine, window: UVec2, density: f64) -> Result<Vec<(Drawn, Rect)>> {
         let layout = (window.with_y(window.y / 2), (LINE_HEIGHT * density).round() as u32);
         let top = self.top.drawn(engine, layout, STATUS_PAPER)?.map(|drawn| (drawn, window.y - drawn.shape.size.y));
         let bottom = self.bottom.drawn(engine, layout, ERROR_PAPER)?.map(|drawn| (drawn, 0));
         let layer =
-            |(drawn, y): (&Drawn, u32)| (drawn.texture, Rect { origin: UVec2::new(0, y), size: drawn.shape.size });
+            |(drawn, y): (&Drawn, u32)| (drawn.clone(), Rect { origin: UVec2::new(0, y), size: drawn.shape.size });
         Ok(top.into_iter().chain(bottom).map(layer).collect())
     }
 }

@@ -4,20 +4,21 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use fragloom_base::Result;
-use fragloom_gl::{Gpu, Pane};
 use fragloom_graph::Drawn;
 use fragloom_lang::{Node, Vector};
 use fragloom_nodes::Attribute;
 use fragloom_nodes::common::SIZE;
 use fragloom_nodes::window::{CURSOR, FULLSCREEN, RESIZABLE, SCREEN, TITLE, VSYNC};
-use fragloom_plan::{Rect, TextureId};
+use fragloom_plan::Rect;
 use glam::{DVec2, UVec2};
 use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
 use winit::monitor::MonitorHandle;
 use winit::window::{Fullscreen, Window, WindowId};
 
+use super::display::Pane;
 use super::{WindowOptions, no_display};
+use crate::Engine;
 
 /// A window opens no larger than this part of its screen.
 const MOST_OF_SCREEN: f64 = 0.95;
@@ -192,12 +193,12 @@ impl View {
         ((DVec2::new(place.x, place.y) - top_left.as_dvec2()) / size.as_dvec2()).into()
     }
 
-    pub fn show(&self, gpu: &mut Gpu, picture: Option<&Drawn>, captions: &[(TextureId, Rect)]) -> Result<()> {
-        let picture = picture.map(|picture| (picture.texture, self.picture_place()));
-        let layers: Vec<_> = picture.into_iter().chain(captions.iter().copied()).collect();
+    pub fn show(&mut self, engine: &mut Engine, picture: Option<Drawn>, captions: Vec<(Drawn, Rect)>) -> Result<()> {
+        let picture = picture.map(|picture| (picture, self.picture_place()));
+        let layers: Vec<_> = picture.into_iter().chain(captions).collect();
         // On Wayland, this holds back the next redraw until the compositor wants one.
         self.window.pre_present_notify();
-        self.pane.show(gpu, self.size, &layers, self.asked.as_ref().is_some_and(|asked| asked.vsync))
+        self.pane.show(engine, self.size, &layers, self.asked.as_ref().is_some_and(|asked| asked.vsync))
     }
 
     fn picture_place(&self) -> Rect {

@@ -31,7 +31,7 @@ fn the_device_none_explains_and_renders_nothing() {
 fn check_needs_no_driver_unless_a_device_is_named() {
     let folder = Folder::with(&[("a.fl", SAMPLING), ("bad.glsl", "void mainImage(out vec4 o, vec2 p) {\n  o = ;\n}")]);
     let without_driver = |line: &str| {
-        let output = folder.command(line).env("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json").output().unwrap();
+        let output = folder.without_driver(line);
         (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
     };
     assert_eq!(without_driver("check a.fl"), (Some(0), String::new()));

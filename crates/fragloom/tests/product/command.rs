@@ -9,13 +9,15 @@ fn render_needs_no_display_and_names_its_renderer() {
     let folder = Folder::with(&[("red.fl", RED)]);
     let output = folder
         .command("render red.fl -o out.png")
+        .env_remove("FRAGLOOM_DEVICE")
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
         .output()
         .unwrap();
-    let device = folder.run("devices");
-    let name =
-        device.strip_prefix("0: ").unwrap().split(", software").next().unwrap().split(", hardware").next().unwrap();
+    let devices = folder.run("devices");
+    let (number, first) = devices.split_once(": ").unwrap();
+    let name = first.split(", software").next().unwrap().split(", hardware").next().unwrap();
+    let name = if number == "0" { name } else { number };
     assert_eq!(String::from_utf8_lossy(&output.stderr), format!("wrote out.png, 8x4, on {name}\n"));
     assert_eq!(folder.picture("out.png")[(7, 3)].0, [255, 0, 0, 255]);
 }
@@ -31,8 +33,7 @@ fn a_device_is_picked_by_number_and_a_bad_one_is_an_error() {
 #[test]
 #[cfg(target_os = "linux")]
 fn without_a_driver_the_message_names_the_packages() {
-    let folder = Folder::with(&[]);
-    let output = folder.command("devices").env("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json").output().unwrap();
+    let output = Folder::with(&[("red.fl", RED)]).without_driver("render red.fl -o out.png --device 0");
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("`libegl-mesa0`"));
 }

@@ -26,6 +26,8 @@ mod loop_cap;
 mod lost_context;
 mod manual;
 mod meshes;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod optimisations;
 mod projects;
 mod recording;

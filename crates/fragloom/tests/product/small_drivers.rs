@@ -6,7 +6,7 @@ use crate::support::Folder;
 
 fn render(folder: &Folder, text: &str, version: &str) -> Output {
     folder.write("a.frag", text);
-    let mut command = folder.command("render a.frag --size 2x2 -o out.png");
+    let mut command = folder.command("render a.frag --size 2x2 -o out.png --device 0");
     command.env("MESA_GL_VERSION_OVERRIDE", version).env("MESA_GLSL_VERSION_OVERRIDE", version.replace('.', "") + "0");
     command.env("MESA_EXTENSION_OVERRIDE", "-GL_ARB_shading_language_packing").output().unwrap()
 }

@@ -32,6 +32,13 @@ impl Folder {
         command
     }
 
+    /// Runs a command on the default device, where EGL can find no driver.
+    #[cfg(target_os = "linux")]
+    pub fn without_driver(&self, line: &str) -> Output {
+        let mut command = self.command(line);
+        command.env("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json").env_remove("FRAGLOOM_DEVICE").output().unwrap()
+    }
+
     /// Runs a command from a shell, after `setup`.
     #[cfg(unix)]
     pub fn in_shell(&self, setup: &str, line: &str) -> Output {

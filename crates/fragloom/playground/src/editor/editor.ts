@@ -22,6 +22,8 @@ import { complete, explain } from "./advice";
 import { glsl, learnWords, scene, settings } from "./languages";
 import { chooseVariable, markedOffset, shownVariable } from "./variable";
 
+type Place = Pick<Label, "path" | "line" | "excerpt">;
+
 /** A new line is indented as the last, and one step more after a `{`. */
 const indentation = indentService.of((context, position) => {
   const isOpen = context.lineAt(position, -1).text.trimEnd().endsWith("{");
@@ -41,6 +43,7 @@ export class Editor {
     learnWords(app.about);
     app.filesChanged.on(() => this.follow());
     app.problemsChanged.on(() => this.showProblems());
+    app.lineChosen.on(({ path, number }) => this.goTo({ path, line: number, excerpt: ["", "", ""] }));
     app.compiling.on(() => this.followVariable());
     app.playback.stateChanged.on(() => app.playback.view.type !== "variable" && this.unmark());
     byId("show-variable").onclick = () => this.showVariable(this.view.state.selection.main.head);
@@ -135,7 +138,7 @@ export class Editor {
     this.follow();
   }
 
-  private goTo(label: Label): void {
+  private goTo(label: Place): void {
     const file = this.named(label.path);
     if (!file) return;
     this.select(file);
@@ -182,7 +185,7 @@ function notesOf({ labels, hints }: Diagnostic): string[] {
 }
 
 /** The text may have been edited since the label was made. */
-function rangeOf({ line, excerpt: [before, underlined] }: Label, { doc }: EditorState): { from: number; to: number } {
+function rangeOf({ line, excerpt: [before, underlined] }: Place, { doc }: EditorState): { from: number; to: number } {
   const from = doc.line(Math.min(line, doc.lines)).from + before.length;
   return { from: Math.min(from, doc.length), to: Math.min(from + underlined.length, doc.length) };
 }

@@ -71,7 +71,7 @@ pub struct RecordArguments {
 
 #[derive(Args)]
 pub struct EngineArguments {
-    /// The renderer, by its number or a part of its name in `fragloom devices`. `none` opens no driver, and cannot draw
+    /// The renderer: `native`, or a number or a part of a name from `fragloom devices`. `none` cannot draw
     #[arg(long, value_name = "DEVICE")]
     device: Option<String>,
     /// Turn every optimisation off: a pass for each step, and plain formulas for the filters

@@ -24,6 +24,7 @@ mod watchdog;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use fragloom::Severity;
 
 /// Runs Flitter, Shadertoy, LÖVE, WebGL and Trial shaders, and stacks them with filters, pictures and video.
 #[derive(Parser)]
@@ -50,7 +51,7 @@ enum Command {
     Job(job::Job),
     /// Compile everything and report every error, without drawing
     Check(check::Check),
-    /// Print the dialect, the uniforms, the plan and the final GLSL
+    /// Print the dialect, the uniforms, the plan and the final GLSL, or a profile
     Explain(explain::Explain),
     /// Turn a Shadertoy project's JSON into a GLSL file for each tab, and a manifest
     Import(transfer::Import),
@@ -99,6 +100,6 @@ fn main() -> ExitCode {
     let status = if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };
     outcome.map(|()| status).unwrap_or_else(|error| {
         report::diagnostic(&error);
-        ExitCode::FAILURE
+        if error.severity == Severity::Warning { status } else { ExitCode::FAILURE }
     })
 }

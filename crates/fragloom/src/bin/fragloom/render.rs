@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use fragloom::{
     Diagnostic, Difference, Document, Encoding, Engine, Exported, Files, Look, Picture, PictureOptions, Result,
-    read_picture, write_picture,
+    Severity, read_picture, write_picture,
 };
 
 use crate::progress::Meter;
@@ -24,7 +24,7 @@ pub struct Render {
     /// How many steps of 255 a pixel may differ by
     #[arg(long, value_name = "N", default_value_t = 1, requires = "expect")]
     tolerance: u8,
-    /// Print a pixel's unclamped red, green, blue and alpha. Pixels count from the bottom left
+    /// Print a pixel's unclamped red, green, blue and alpha, and the line that made a NaN. Pixels count from the bottom left
     #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with = "length")]
     probe: Vec<[u32; 2]>,
     /// Work as if started in this folder
@@ -60,8 +60,10 @@ impl Render {
         if let Some(output) = &self.output {
             self.write(open()?, output)?;
         }
-        if !self.probe.is_empty() {
-            self.print_probes(open()?)?;
+        if !self.probe.is_empty()
+            && let Some(pixel) = self.print_probes(open()?)?
+        {
+            self.explain_nan(open()?, pixel);
         }
         expected.map_or(Ok(()), |(path, picture)| self.compare(open()?, path, &picture))
     }
@@ -91,16 +93,32 @@ impl Render {
         engine.still(&mut document, self.rendering.take(), look, &mut |progress| meter.watch(progress))
     }
 
-    fn print_probes(&self, opened: (Document, Engine)) -> Result<()> {
-        let Some(picture @ Picture { width, height, .. }) = self.still(opened, Look::AsWritten)? else { return Ok(()) };
+    /// Gives the first of them that has a NaN.
+    fn print_probes(&self, opened: (Document, Engine)) -> Result<Option<[u32; 2]>> {
+        let Some(picture @ Picture { width, height, .. }) = self.still(opened, Look::AsWritten)? else {
+            return Ok(None);
+        };
         if let Some([x, y]) = self.probe.iter().find(|&&[x, y]| x >= width || y >= height) {
             return Err(Diagnostic::error(format!("there is no pixel {x},{y} in a picture of {width}x{height}")));
         }
         let values: &[[f32; 4]] = bytemuck::cast_slice(picture.pixels.bytes());
-        self.probe.iter().try_for_each(|&[x, y]| {
-            let [red, green, blue, alpha] = values[(height - 1 - y) as usize * width as usize + x as usize];
-            report::output(format_args!("{red} {green} {blue} {alpha}"))
-        })
+        let value_at = |&[x, y]: &[u32; 2]| values[(height - 1 - y) as usize * width as usize + x as usize];
+        for [red, green, blue, alpha] in self.probe.iter().map(value_at) {
+            report::output(format_args!("{red} {green} {blue} {alpha}"))?;
+        }
+        Ok(self.probe.iter().copied().find(|pixel| value_at(pixel).iter().any(|value| value.is_nan())))
+    }
+
+    /// The values have been printed, so a failure here is only a warning.
+    fn explain_nan(&self, (mut document, mut engine): (Document, Engine), pixel @ [x, y]: [u32; 2]) {
+        let mut meter = Meter::new(self.quiet);
+        let found = engine.find_nan(&mut document, self.rendering.take(), pixel, &mut |progress| meter.watch(progress));
+        drop(meter);
+        match found {
+            Ok(None) => {}
+            Ok(Some(origin)) => report::diagnostic(&origin.hint(format!("this is for the NaN at {x},{y}"))),
+            Err(error) => report::diagnostic(&Diagnostic { severity: Severity::Warning, ..error }),
+        }
     }
 
     fn compare(&self, opened: (Document, Engine), path: &Path, expected: &Picture) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Tells of a frame that does not end, and ends the process over it, as nothing else can stop a draw.
+//! Deals with a frame that does not end. One on the native device is stopped. Nothing can stop OpenGL, so there the
+//! process is ended.
 
 use std::path::PathBuf;
 use std::sync::Once;
@@ -45,7 +46,14 @@ pub fn start(files: &[PathBuf], patience: Patience) {
                 if !waits.has_run_users_code() {
                     wait.stalled = Duration::ZERO;
                 }
-                if let Some(error) = watchdog.error(wait, began.elapsed(), interrupt::requested()) {
+                if wait.can_stop {
+                    // Even a single picture now has something to say at Ctrl-C.
+                    interrupt::listen();
+                    if let Some(reason) = watchdog.reason_to_stop(wait, interrupt::requested()) {
+                        waits.stop(reason);
+                        continue;
+                    }
+                } else if let Some(error) = watchdog.error(wait, began.elapsed(), interrupt::requested()) {
                     report::diagnostic(&error);
                     fragloom::keep_unfinished().iter().for_each(report::diagnostic);
                     std::process::exit(1);
@@ -75,6 +83,15 @@ impl Watchdog {
     fn new(files: &[PathBuf], patience: Patience) -> Self {
         let subject = if let [file] = files { format!("a frame of {}", file.display()) } else { "a frame".to_owned() };
         Self { patience, subject, next_warning: patience.limit() }
+    }
+
+    /// Why a frame that can be stopped must be, if it must. A live run goes on afterwards.
+    fn reason_to_stop(&self, wait: Wait, is_interrupted: bool) -> Option<Diagnostic> {
+        let (limit, has_limit) = (self.patience.limit(), !matches!(self.patience, Patience::Stepped { limit: None }));
+        if has_limit && wait.length >= limit || is_interrupted && wait.stalled >= limit {
+            return Some(fragloom::live::too_slow(&self.subject, limit));
+        }
+        is_interrupted.then(|| Diagnostic::warning(format!("{} was interrupted", self.subject)))
     }
 
     /// Why the run must end now, if it must.

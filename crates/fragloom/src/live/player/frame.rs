@@ -85,10 +85,14 @@ impl Player {
         let Manner { passes, untried, .. } = std::mem::take(&mut self.session.engine.renderer.manner);
         self.pacing.is_stale = self.session.has_input_waiting();
         self.watch_late_reads();
-        match drawn {
-            Ok((frame, surfaces)) => self.keep_frame(&frame, surfaces, scale, now)?,
+        match self.session.engine.unless_interrupted(drawn) {
+            Ok(Some((frame, surfaces))) => self.keep_frame(&frame, surfaces, scale, now)?,
+            Ok(None) => return Ok(()),
             Err(error) if self.is_stepped() => return Err(error),
-            Err(error) if untried.is_empty() => return self.fail_frame(error),
+            Err(error) if untried.is_empty() => {
+                self.recover_if_stopped(now.elapsed());
+                return self.fail_frame(error);
+            }
             Err(_) => return self.try_late(untried),
         }
 
@@ -186,6 +190,15 @@ impl Player {
             pacing.rest_until = Some(began + (cost * THRIFT).min(LONGEST_REST));
         }
         Ok(())
+    }
+
+    /// Nothing is answered while a frame runs to its limit, so the next attempt waits for as long, and is smaller.
+    fn recover_if_stopped(&mut self, took: Duration) {
+        if took >= self.settings.frame_limit {
+            self.pacing.rest_until = Instant::now().checked_add(self.settings.frame_limit);
+            self.pacing.changed = self.pacing.rest_until.unwrap_or(self.pacing.changed);
+            self.pacing.scaler.expect(took.div_f64(self.pacing.scale.powi(2)), self.session.transport.period());
+        }
     }
 
     pub(super) fn fail_frame(&mut self, error: Diagnostic) -> Result<()> {

@@ -2,6 +2,6 @@
 
 mod endless;
 mod offscreen;
-mod running;
+pub mod running;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -60,6 +60,7 @@ pub struct Turn {
     /// The keys of the parts to draw small.
     pub thumbnails: Vec<String>,
     pub is_timed: bool,
+    pub is_profiled: bool,
     /// List the nodes again, as a scene's can change from frame to frame.
     pub outline: bool,
 }
@@ -118,6 +119,35 @@ pub struct Frame {
     pub view_error: Option<String>,
     pub probe: Option<Probed>,
     pub thumbnails: Vec<Thumbnail>,
+    pub profile: Option<Profiled>,
+}
+
+/// Where a frame's time goes. Each list has the dearest first.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Profiled {
+    pub functions: Vec<Share>,
+    pub lines: Vec<Share>,
+    /// What is missing from it, or why there is none.
+    pub remark: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Share {
+    pub name: String,
+    /// From 0 to 1.
+    pub share: f64,
+    pub line: Option<Line>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Line {
+    pub file: String,
+    /// The file to open, unless the line is in a text within a file.
+    pub path: Option<String>,
+    pub number: usize,
 }
 
 /// Where a picture is in the bytes that come with a report.

@@ -57,7 +57,7 @@ pub struct Serve {
     /// Stop a shader that takes longer than this to compile and draw a frame, in seconds
     #[arg(long, value_name = "T", default_value = "10", value_parser = arguments::time_limit)]
     time_limit: Duration,
-    /// The renderer, by its number or a part of its name in `fragloom devices`
+    /// The renderer: `native`, or a number or a part of a name from `fragloom devices`
     #[arg(long, value_name = "DEVICE")]
     device: Option<String>,
     /// Be the child process

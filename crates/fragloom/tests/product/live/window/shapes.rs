@@ -82,6 +82,18 @@ fn a_picture_from_a_chosen_device_is_copied_to_the_window_upright() {
     stage.shows([2, 61, 255]);
 }
 
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_window_needs_no_driver_and_stretches_its_picture_smoothly() {
+    let folder = Folder::with(&[("a.glsl", &shader("floor(p) * 8., 255"))]);
+    let environment = [("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json"), ("FRAGLOOM_DEVICE", "")];
+    let stage = Stage::in_folder(folder, "a.glsl --size 64x64 --scale 0.5", &environment);
+    stage.shows([6, 242, 255]);
+    stage.wait_for_log("playing a.glsl on native", 1);
+    stage.save("a.glsl", BROKEN);
+    stage.shows_error();
+}
+
 /// Too heavy for any software renderer at 1,000 frames a second. Red is the width that it is drawn at.
 fn heavy() -> String {
     let work = "float work(float x) { for (int i = 0; i < 3000; i++) x = sin(x + iTime); return x; }\n";

@@ -12,6 +12,7 @@ use fragloom::{
 };
 
 use super::controls::{self, Outlined};
+use super::profile;
 use super::sketch::{Setting, Sketch, Tunings};
 use crate::serve::messages::{Attached, Frame, Probed, ShaderEvent, Thumbnail, Turn, View};
 
@@ -205,6 +206,7 @@ impl Easel {
         }
         let wanted: Vec<_> = keys.iter().filter(|(key, _)| turn.thumbnails.contains(key)).collect();
         self.add_thumbnails(&frame, &wanted, turn.is_timed, report);
+        report.frame.profile = turn.is_profiled.then(|| profile::of(&mut self.session.engine, &frame));
         Ok(())
     }
 
@@ -259,6 +261,7 @@ mod tests {
                 "sketch": { "entry": "a.fl", "files": { "a.fl": scene }, "inputs": [] },
                 "isFresh": true, "tunings": {}, "isPlaying": false, "restart": false, "step": false, "events": [],
                 "view": View::Picture, "marks": false, "thumbnails": [], "isTimed": false, "outline": false,
+                "isProfiled": false,
             });
             let (frame, _) = Easel::new(Engine::without_device()).take_turn(serde_json::from_value(turn).unwrap());
             let others: Vec<_> = frame.load_errors.unwrap().iter().map(|problem| problem.others.len()).collect();

@@ -2,6 +2,7 @@
 
 pub mod controls;
 mod easel;
+mod profile;
 pub mod sketch;
 
 use std::ffi::OsString;

@@ -40,13 +40,13 @@ fn shader(functions: usize) -> String {
     )
 }
 
-/// The median time for each thousand lines. With `varyings`, it goes on to the printed text.
-fn median(thousands: u32, varyings: Option<usize>) -> Duration {
+/// The median time for each thousand lines. With `prints`, it goes on to the printed text.
+fn median(thousands: u32, prints: bool) -> Duration {
     let (source, files) = (Source::new("bench.glsl", shader(100 * thousands as usize)), Files::default());
     let once = |_| {
         let start = Instant::now();
         let effect = Effect::compile(&Request::new(source.whole(), &files)).expect("the shader is sound");
-        black_box(varyings.map(|varyings| effect.picture().program.linked.embed("s0_", varyings)));
+        black_box(prints.then(|| effect.picture().program.linked.embed("s0_")));
         drop(effect);
         start.elapsed() / thousands
     };
@@ -58,8 +58,8 @@ fn median(thousands: u32, varyings: Option<usize>) -> Duration {
 fn main() {
     println!("for each 1,000 lines");
     let [[_, small], [middle, _], [large, _]] = [1, 10, 100].map(|thousands| {
-        let [checked, printed, hoisted] = [None, Some(0), Some(16)].map(|varyings| median(thousands, varyings));
-        println!("{thousands:>3},000 lines: {checked:.2?} checked; {printed:.2?} printed; {hoisted:.2?} with hoisting");
+        let [checked, printed] = [false, true].map(|prints| median(thousands, prints));
+        println!("{thousands:>3},000 lines: {checked:.2?} checked; {printed:.2?} printed");
         [checked, printed]
     });
     assert!(small < TARGET, "1,000 lines take more than {TARGET:?} to be printed");

@@ -21,9 +21,6 @@ use crate::storage::Stores;
 use crate::texture::Texture;
 use crate::uniform::Doubles;
 
-/// Of the 32 `vec4` varyings that llvmpipe has.
-const FLAT_VALUES: usize = 28;
-
 /// Finds an OpenGL function by name.
 pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
@@ -174,9 +171,7 @@ impl Backend for Gpu {
     }
 
     fn capabilities(&self) -> Capabilities {
-        let max_size = unsafe { self.gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) } as u32;
-        let is_llvmpipe = self.name().contains("llvmpipe");
-        Capabilities { max_size, flat_values: if is_llvmpipe { FLAT_VALUES } else { 0 }, prefers_32_bits: is_llvmpipe }
+        Capabilities { max_size: unsafe { self.gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) } as u32 }
     }
 
     fn activate(&self) -> Result<()> {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use fragloom_base::{Diagnostic, Files, Location, Result, Source, key_of};
 use fragloom_glsl::ast::Span;
-use fragloom_glsl::{CUT_LOOP_BLOCK, Options, preprocess, print_stage, report_cut_loops};
+use fragloom_glsl::{CUT_LOOP_BLOCK, CheckOptions, Options, check, preprocess, print_stage, report_cut_loops};
 use fragloom_plan::{ProgramText, StageText};
 use glow::HasContext;
 use rustc_hash::FxHashMap;
@@ -76,6 +76,8 @@ impl LoopCap {
     fn rewrite(&mut self, program: u64, stage: &StageText) -> Option<String> {
         let (source, files) = (Source::new("", &*stage.text), Files::default());
         let mut unit = preprocess(&[source.whole()], &Options::new(&files)).ok()?.parse().ok()?;
+        // The checker works out the named constants that bound loops.
+        check(&mut unit.items, &CheckOptions::new(stage.stage));
         let number = |span: &Span| {
             let (line, column) = span.location()?.line_and_column();
             let number = key_of((program, stage.stage, line)) as u32 | 1;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::ast::Ident;
 use crate::builtins;
 use crate::words::is_reserved;
-use crate::{COPY_PREFIX, NameKind, Occurrence, Scope};
+use crate::{NameKind, Occurrence, Scope};
 
 const SUFFIX: &str = "_fl";
 /// Stands for an underscore in an escaped name, as GLSL reserves names with two in a row.
@@ -28,7 +28,6 @@ pub fn authors_words(text: &str) -> String {
     let is_boundary = |character: char| !character.is_ascii_alphanumeric() && character != '_';
     let restore = |piece: &str| {
         let (word, after) = piece.split_at(piece.trim_end_matches(is_boundary).len());
-        let word = word.strip_prefix(COPY_PREFIX).and_then(|copy| Some(copy.split_once('_')?.1)).unwrap_or(word);
         word.strip_suffix(SUFFIX).map_or_else(|| word.to_owned(), |name| name.replace(UNDERSCORE, "_")) + after
     };
     text.split_inclusive(is_boundary).map(restore).collect()

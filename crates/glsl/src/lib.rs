@@ -13,12 +13,12 @@
 pub mod ast;
 pub mod builtins;
 mod check;
+mod cost;
 mod escape;
 mod lex;
 mod linked;
 mod loop_cap;
 mod names;
-mod optimise;
 mod outline;
 mod parse;
 mod preprocess;
@@ -30,11 +30,11 @@ pub mod words;
 mod writes;
 
 pub use check::{CheckOptions, Checked, Constants, check};
+pub use cost::{Prices, cost, cost_of_users_code};
 pub use escape::{authors_words, escape, escaped};
 pub use linked::{Embedded, Linked, Stage};
 pub use loop_cap::{CUT_LOOP_BLOCK, report_cut_loops};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
-pub use optimise::{COPY_PREFIX, Prices, cost, hoist, test_loops_last};
 pub use outline::Outline;
 pub use parse::{generated_expression, generated_items, generated_statements};
 pub use preprocess::{Options, Resolver, SECTIONS, preprocess};

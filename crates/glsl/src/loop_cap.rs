@@ -8,7 +8,7 @@ use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::{Expr, Extension, Function, Ident, Item, Name, Span, Stmt, StmtKind, Unit};
-use crate::optimise::counter;
+use crate::cost::counter;
 use crate::visit::{EachExpr, Visitor, walk_expr, walk_statement};
 use crate::{Outputs, generated_items, generated_statements};
 
@@ -106,7 +106,7 @@ impl<F: FnMut(&Span) -> Option<u32>> Tally<F> {
         };
         let mut written = Vec::new();
         EachExpr(|expr: &mut Expr| self.outputs.add_written(expr, &mut written)).body(body);
-        if written.contains(&counter.name.name) { f32::INFINITY } else { counter.values.len() as f32 + 1.0 }
+        if written.contains(&counter.name) { f32::INFINITY } else { counter.turns as f32 + 1.0 }
     }
 }
 

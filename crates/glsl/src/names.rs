@@ -45,16 +45,6 @@ pub fn visit_names(items: &mut [Item], visit: impl FnMut(&mut Ident, Occurrence)
     }
 }
 
-/// Gives `visit` the names that a statement takes from outside itself.
-pub(crate) fn visit_free_names(statement: &mut Stmt, mut visit: impl FnMut(&mut Ident, NameKind)) {
-    let free = |ident: &mut Ident, occurrence: Occurrence| {
-        if occurrence.scope == Scope::Free {
-            visit(ident, occurrence.kind);
-        }
-    };
-    Names::new(free).scoped(|names| names.statement(statement));
-}
-
 /// Renames the global variables, functions and structs for which `new_name` has an answer.
 pub fn rename_globals(items: &mut [Item], mut new_name: impl FnMut(&str) -> Option<Name>) {
     visit_names(items, |ident, occurrence| {

@@ -23,10 +23,6 @@ impl Outputs {
         Self(outputs)
     }
 
-    pub(crate) fn has_any(&self, function: &str) -> bool {
-        self.0.get(function).is_some_and(|positions| !positions.is_empty())
-    }
-
     /// Adds the variables that this operation itself may write, leaving out those inside its operands.
     pub fn add_written(&self, expr: &Expr, written: &mut impl Extend<Name>) {
         let mut note = |place: &Expr| written.extend(place.root().map(|root| root.name.clone()));

@@ -13,9 +13,6 @@ use crate::image::{Image, Recipe};
 
 /// So that a shader is never run twice for one pixel.
 const UNKNOWN_COST: u32 = 2000;
-/// A shader's cost is counted without what this many varyings can take to the vertex stage.
-const USUAL_VARYINGS: usize = 16;
-const SHORT_TEXT: usize = 4096;
 
 /// All that the planner knows of a user's shader.
 pub struct ShaderCode {
@@ -45,11 +42,7 @@ impl ShaderCode {
         dialect: &'static str,
         follows_clock: bool,
     ) -> Arc<Self> {
-        // Only in a short shader can what is hoisted decide whether it is cheap enough to run twice.
-        let embedded = linked.embed("user_", 0).and_then(|plain| match plain.code.text.len() {
-            ..SHORT_TEXT => linked.embed("user_", USUAL_VARYINGS),
-            _ => Some(plain),
-        });
+        let embedded = linked.embed("user_");
         let id = match &embedded {
             Some(embedded) => key_of((origin, &embedded.code.text, embedded.version, &embedded.extensions)),
             None => key_of((origin, linked.stages().into_iter().map(|(_, code)| code.text).collect::<Vec<_>>())),
@@ -81,8 +74,8 @@ impl ShaderCode {
         Some(Self::new(linked.into(), self.expansions.clone(), (self.id, key), self.dialect, self.follows_clock))
     }
 
-    pub(crate) fn embed(&self, prefix: &str, varyings: usize) -> Embedded {
-        self.linked.embed(prefix, varyings).expect("only shaders that embed are put in formulas")
+    pub(crate) fn embed(&self, prefix: &str) -> Embedded {
+        self.linked.embed(prefix).expect("only shaders that embed are put in formulas")
     }
 }
 

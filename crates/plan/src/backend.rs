@@ -47,16 +47,11 @@ pub trait Backend: Any {
 pub struct Capabilities {
     /// The longest side of a texture.
     pub max_size: u32,
-    /// How many `vec4`s of values reach the fragment stage as flat varyings. llvmpipe reads those several times
-    /// faster than uniforms; on a GPU it is 0.
-    pub flat_values: usize,
-    /// Whether 32-bit floats are quicker to write and to sample than 16-bit ones, as on llvmpipe.
-    pub prefers_32_bits: bool,
 }
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { max_size: 16384, flat_values: 0, prefers_32_bits: false }
+        Self { max_size: 16384 }
     }
 }
 

@@ -89,10 +89,9 @@ fn printed(effect: &Effect) -> Vec<(&'static str, String)> {
     for linked in effect.passes.iter().map(|pass| &pass.program.linked) {
         let extension = |stage: Stage| ["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize];
         texts.extend(linked.stages().into_iter().map(|(stage, printed)| (extension(stage), printed.text)));
-        let Some(embedded) = linked.embed("s0_", 16) else { continue };
+        let Some(embedded) = linked.embed("s0_") else { continue };
         let head = format!("#version {} core\n{}\n", embedded.version, embedded.extensions.join("\n"));
         texts.push(("frag", format!("{head}{}void main() {{}}", embedded.code.text)));
-        texts.extend(embedded.prelude.map(|prelude| ("vert", format!("{head}{}void main() {{}}", prelude.text))));
     }
     texts
 }

@@ -6,9 +6,7 @@ use fragloom_glsl::{CheckOptions, Options, Stage, check, preprocess};
 
 /// The printed stages, and the program as a part of a merged shader, must be sound GLSL again.
 pub fn check_printing(program: &Program) {
-    let embedded = program.linked.embed("s0_", 8).into_iter().flat_map(|embedded| {
-        embedded.prelude.map(|prelude| (Stage::Vertex, prelude)).into_iter().chain([(Stage::Fragment, embedded.code)])
-    });
+    let embedded = program.linked.embed("s0_").map(|embedded| (Stage::Fragment, embedded.code));
     let parsed = |text: &str| {
         let tokens = preprocess(&[Source::new("printed", text).whole()], &Options::new(&Files::default()));
         tokens.and_then(|tokens| tokens.parse()).unwrap()

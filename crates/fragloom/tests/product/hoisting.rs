@@ -1,4 +1,4 @@
-//! Random shaders compute the same whether or not their steady parts move to the vertex stage.
+//! Random shaders compute the same merged and plain, and a loop that only its guard ends stays under that guard.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -78,7 +78,7 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn a_shader_computes_the_same_with_and_without_hoisting(
+    fn a_shader_computes_the_same_merged_and_plain(
         inner in statements(&[], "$ = @;"),
         outer in statements(&["pure(@, #)", "pure(vec2(@, #))", "inner(@, #)"], "change($, @);"),
         last in select(vec!["", "", "if (iFrame == 1) discard; a += steps(abs(float(iFrame - 1))) * floor(p.x);"]),

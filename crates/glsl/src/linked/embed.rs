@@ -7,9 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Linked;
 use crate::ast::{Expr, Item, Name};
 use crate::visit::{EachExpr, Visitor};
-use crate::{
-    NameKind, Outputs, Prices, Printed, Scope, cost, generated_items, hoist, print, test_loops_last, visit_names,
-};
+use crate::{NameKind, Outputs, Printed, Scope, cost_of_users_code, generated_items, print, visit_names};
 
 /// A fragment shader with no `#version`, `main`, inputs or outputs, whose global names all start with a prefix.
 #[derive(Clone, Debug)]
@@ -22,8 +20,6 @@ pub struct Embedded {
     pub code: Printed,
     /// Whether it calls `dFdx`, `fwidth` or the like.
     pub derivatives: bool,
-    /// Code for the vertex stage, if any was moved there. It defines `void {prefix}prepare()`, which must be called.
-    pub prelude: Option<Printed>,
     /// Roughly the scalar operations in one call, unless that depends on the data.
     pub cost: Option<u32>,
     /// The samplers that it reads only at the pixel's own coordinate. They need no texture: before each call, the
@@ -86,10 +82,7 @@ fn take_colours(items: &mut Vec<Item>, prefix: &str, coordinates: &[Name]) -> Ve
 
 impl Linked {
     /// None where the shader has a vertex stage of its own, writes depth, or does something else of that kind.
-    ///
-    /// With any `varyings`, it is fitted to llvmpipe: what is the same for every pixel moves to the vertex stage,
-    /// through at most that many `vec4`s, and short loops test their condition last.
-    pub fn embed(&self, prefix: &str, varyings: usize) -> Option<Embedded> {
+    pub fn embed(&self, prefix: &str) -> Option<Embedded> {
         let linked = Some(self).filter(|linked| linked.embeddable)?;
         let mut items = generated_items("vec4 fl_frag_coord;");
         items.extend(linked.fragment.items.iter().cloned());
@@ -120,12 +113,7 @@ impl Linked {
         });
         let colours = take_colours(&mut items, prefix, &linked.coordinates);
         let extensions = linked.fragment.header.extensions.iter().map(ToString::to_string).collect();
-        let hoisted = (varyings > 0).then(|| hoist(&mut items, prefix, varyings)).flatten();
-        let (prelude, cost) =
-            (hoisted.map(|items| print(&items)), cost(&items, &format!("{prefix}main"), Prices::OF_USERS_CODE));
-        if varyings > 0 {
-            test_loops_last(&mut items);
-        }
-        Some(Embedded { version: linked.version, extensions, code: print(&items), derivatives, prelude, cost, colours })
+        let cost = cost_of_users_code(&mut items, &format!("{prefix}main"));
+        Some(Embedded { version: linked.version, extensions, code: print(&items), derivatives, cost, colours })
     }
 }

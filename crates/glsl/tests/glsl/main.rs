@@ -1,10 +1,10 @@
 mod check;
 mod constants;
+mod cost;
 mod errors;
 mod limits;
 mod loop_cap;
 mod names;
-mod optimise;
 mod preprocess;
 mod round_trip;
 

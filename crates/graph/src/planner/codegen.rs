@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use fragloom_base::key_of;
-use fragloom_plan::{
-    Capabilities, Filter, Format, ImageLabel, ProgramText, Rect, Sampling, Scalar, UniformType, UniformValue, Wrap,
-};
+use fragloom_plan::{Filter, Format, ImageLabel, ProgramText, Rect, Sampling, Scalar, UniformType, UniformValue, Wrap};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
@@ -31,12 +29,12 @@ pub struct Pass {
     pub inputs: Vec<Input>,
 }
 
-pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, programs: &mut Programs) -> Pass {
+pub fn generate(merged: &Merged, index: usize, programs: &mut Programs) -> Pass {
     let item = &merged.items[index];
     if let Recipe::Program(call) = item.image.recipe() {
         return whole(merged, item.image.label(), call, programs);
     }
-    let mut writer = Writer::new(merged, capabilities.flat_values);
+    let mut writer = Writer::new(merged);
     let root = writer.function(&item.image);
     let offset = item.tile.map(|tile| format!(" + {}", writer.value(&tile.origin.as_vec2().to_array())));
     let offset = offset.unwrap_or_default();
@@ -49,13 +47,13 @@ pub fn generate(merged: &Merged, index: usize, capabilities: Capabilities, progr
     let shaders: Vec<_> = writer.shaders.iter().map(|shader| shader.id).collect();
     let Writer { code, libraries, values, .. } = &writer;
     let outline = Outline { code, libraries, shaders: &writer.shaders, values: values.len() };
-    let program = programs.get(key_of((code, shaders)), || outline.program(capabilities.flat_values));
+    let program = programs.get(key_of((code, shaders)), || outline.program());
     Pass { labels: writer.labels, program, uniforms: writer.uniforms, inputs: writer.inputs }
 }
 
 /// A pass that is a user's program and nothing else.
 pub fn whole(merged: &Merged, label: ImageLabel, call: &ShaderCall, programs: &mut Programs) -> Pass {
-    let mut writer = Writer::new(merged, 0);
+    let mut writer = Writer::new(merged);
     writer.bind(call, &call.samplers, "");
     let program = programs.get(call.code.id, || call.code.whole());
     Pass { labels: vec![label], program, uniforms: writer.uniforms, inputs: writer.inputs }
@@ -63,7 +61,6 @@ pub fn whole(merged: &Merged, label: ImageLabel, call: &ShaderCall, programs: &m
 
 struct Writer<'a> {
     merged: &'a Merged,
-    flat_values: usize,
     code: String,
     labels: Vec<ImageLabel>,
     functions: FxHashMap<u64, String>,
@@ -77,9 +74,9 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(merged: &'a Merged, flat_values: usize) -> Self {
+    fn new(merged: &'a Merged) -> Self {
         let (code, labels, functions, texel_sizes, values, libraries, shaders, uniforms, inputs) = Default::default();
-        Self { merged, flat_values, code, labels, functions, texel_sizes, values, libraries, shaders, uniforms, inputs }
+        Self { merged, code, labels, functions, texel_sizes, values, libraries, shaders, uniforms, inputs }
     }
 
     /// The name of `vec4 f(vec2 position)`, which gives the image's colour at the centre of one of its pixels.
@@ -219,8 +216,7 @@ impl<'a> Writer<'a> {
         let lanes = *taken..*taken + numbers.len();
         slot[lanes.clone()].copy_from_slice(numbers);
         *taken = lanes.end;
-        let swizzle = &"xyzw"[lanes];
-        if index < self.flat_values { format!("value{index}.{swizzle}") } else { format!("values[{index}].{swizzle}") }
+        format!("values[{index}].{}", &"xyzw"[lanes])
     }
 
     fn sampler(&mut self, image: &Image, sampling: Sampling) -> String {

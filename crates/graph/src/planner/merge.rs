@@ -3,7 +3,7 @@
 //! The decision rests on the frame alone and never on earlier frames. So a value that starts or stops moving causes no
 //! recompile, and a frame has the same pixels however it was reached.
 
-use fragloom_plan::{Filter, Rect};
+use fragloom_plan::{Filter, Rect, TextureShape};
 use glam::{DVec2, UVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -168,6 +168,11 @@ impl Item {
             derivatives: false,
             readers: Vec::new(),
         }
+    }
+
+    /// Of its texture.
+    pub fn shape(&self) -> TextureShape {
+        TextureShape { size: self.tile.map_or(self.image.size(), |tile| tile.size), ..self.image.shape() }
     }
 
     fn can_inline(&self) -> bool {

@@ -9,19 +9,17 @@ mod stages;
 mod textures;
 
 use fragloom_base::{Diagnostic, Result, key_of};
-use fragloom_plan::{Capabilities, Draw, Filter, Format, Plan, Rect, Step, TextureBinding, TextureId, TextureShape};
+use fragloom_plan::{Capabilities, Draw, Filter, Plan, Rect, Step, TextureBinding, TextureId, TextureShape};
 use glam::UVec2;
 use rustc_hash::FxHashSet;
 
 use crate::image::{Image, Recipe};
-use merge::{Item, Merged};
+use merge::Merged;
 use programs::Programs;
 use textures::Textures;
 
 /// Passes that cost more than this many operations a pixel are drawn a part at a time.
 const HEAVY_COST: f32 = 1000.0;
-/// A larger texture would cost more in memory than it gains in speed.
-const MOST_WIDENED_PIXELS: u64 = 1_100_000;
 
 /// An image that is wanted as a texture.
 #[derive(Clone)]
@@ -65,11 +63,6 @@ impl Planner {
     /// Without `optimise`, every image is drawn whole, in a pass and a texture of its own, on every frame.
     pub fn new(capabilities: Capabilities, optimise: bool) -> Self {
         let (programs, textures, before, steady) = Default::default();
-        let capabilities = if optimise {
-            capabilities
-        } else {
-            Capabilities { max_size: capabilities.max_size, ..Capabilities::default() }
-        };
         Self { capabilities, optimise, programs, textures, before, steady }
     }
 
@@ -106,7 +99,7 @@ impl Planner {
 
         for &index in &to_make {
             let item = &merged.items[index];
-            let shape = self.shape_for(item);
+            let shape = item.shape();
             self.check_size(&item.image, shape.size)?;
             let target = self.textures.claim(shape, item.content, &mut plan.steps)?;
             if let Some(under) = item.image.under() {
@@ -141,18 +134,6 @@ impl Planner {
         Ok((plan, answers))
     }
 
-    fn shape_for(&self, item: &Item) -> TextureShape {
-        let size = item.tile.map_or(item.image.size(), |tile| tile.size);
-        let is_free =
-            matches!(item.image.recipe(), Recipe::Formula(_)) && !item.requested && !item.image.usage().discards;
-        let is_small = item.image.size().as_u64vec2().element_product() <= MOST_WIDENED_PIXELS;
-        let format = match item.image.format() {
-            Format::Rgba16F if self.capabilities.prefers_32_bits && is_free && is_small => Format::Rgba32F,
-            format => format,
-        };
-        TextureShape { size, format, ..item.image.shape() }
-    }
-
     /// The items to draw or upload, in order; how many of those read each item; and which must outlive the plan.
     fn find_work(&mut self, merged: &Merged) -> (Vec<usize>, Vec<u32>, Vec<bool>) {
         self.textures.begin();
@@ -181,7 +162,7 @@ impl Planner {
     }
 
     fn draw(&mut self, merged: &Merged, index: usize, target: TextureId, steps: &mut Vec<Step>) {
-        let pass = codegen::generate(merged, index, self.capabilities, &mut self.programs);
+        let pass = codegen::generate(merged, index, &mut self.programs);
         let draw = self.bind(merged, index, pass, target, steps);
         steps.push(Step::Draw(draw));
     }

@@ -8,7 +8,7 @@ fn samples_print_as_reviewed() {
         let program = compile_file(name, text, None).unwrap();
         let stages =
             || program.linked.stages().into_iter().map(|(_, printed)| printed.text).collect::<Vec<_>>().join("\n");
-        let code = program.linked.embed("s0_", 0).map_or_else(stages, |embedded| embedded.code.text);
+        let code = program.linked.embed("s0_").map_or_else(stages, |embedded| embedded.code.text);
         insta::assert_snapshot!(name, code);
     }
 }
@@ -18,14 +18,14 @@ fn an_embedded_program_says_what_it_needs() {
     let link = |body: &str| compile(&format!("void mainImage(out vec4 o, vec2 p) {{ {body}; }}")).unwrap().linked;
     let needs = |body| {
         let linked = link(body);
-        linked.embed("s0_", 0).map(|embedded| (embedded.version, linked.discards, embedded.derivatives))
+        linked.embed("s0_").map(|embedded| (embedded.version, linked.discards, embedded.derivatives))
     };
     assert_eq!(needs("o.x = 1."), Some((330, false, false)));
     assert_eq!(needs("if (fwidth(p.x) > 1.) discard"), Some((330, true, true)));
     assert_eq!(needs("o.x = float(bitCount(3))"), Some((400, false, false)));
     assert_eq!(needs("gl_FragDepth = 1."), None);
     assert_eq!(
-        link("o.xy = unpackHalf2x16(1u)").embed("s0_", 0).unwrap().extensions,
+        link("o.xy = unpackHalf2x16(1u)").embed("s0_").unwrap().extensions,
         ["#extension GL_ARB_shading_language_packing : enable"]
     );
 }
@@ -34,7 +34,7 @@ fn an_embedded_program_says_what_it_needs() {
 fn awkward_names_stay_apart_and_can_be_read_back() {
     let program =
         compile("float _a, a_fl, fl_run, b; void mainImage(out vec4 o, vec2 p) { float s0_b = b, c__; }").unwrap();
-    let code = program.linked.embed("s0_", 0).unwrap().code.text;
+    let code = program.linked.embed("s0_").unwrap().code.text;
     assert!(!code.contains("__") && code.contains("float fl_local_s0_b = s0_b"), "{code}");
     assert!(authors_words(&code.replace("s0_", "")).contains("float _a, a_fl, fl_run, b;"), "{code}");
 }

@@ -27,7 +27,7 @@ fn in_main(body: &str) -> String {
 fn deep_code_within_the_limits_compiles() {
     for body in repeated(250) {
         match compile(&in_main(&body)) {
-            Ok(program) => assert!(program.linked.embed("s0_", 8).is_some() && program.linked.stages().len() == 2),
+            Ok(program) => assert!(program.linked.embed("s0_").is_some() && program.linked.stages().len() == 2),
             // No type is as deep as the braces.
             Err(error) => assert!(error.message.ends_with("cannot be set with braces"), "{}", error.message),
         }

@@ -1,13 +1,17 @@
 //! A rough count of the scalar operations that one call of a function takes.
 
+mod counter;
+mod steady;
+
 use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
-use super::loops;
-use super::parts::parts;
 use crate::ast::{Expr, Function, Item, Name, Stmt, StmtKind};
 use crate::builtins;
 use crate::types::Shape;
+pub(crate) use counter::counter;
+use steady::Steady;
 
 /// The components in the average call, which is what a built-in function's price is for.
 const USUAL_WIDTH: f32 = 1.5;
@@ -23,31 +27,31 @@ pub struct Prices {
     pub by_component: bool,
 }
 
-impl Prices {
-    /// An operation on a vector counts as one, which makes up for what drivers fuse and share in code that nobody tuned.
-    pub const OF_USERS_CODE: Self = Self { read: 120.0, unknown_trips: f32::INFINITY, by_component: false };
-}
-
 /// Of a function in items that have been checked, or of a built-in one. `None` if it has no bound.
 pub fn cost(items: &[Item], function: &str, prices: Prices) -> Option<u32> {
-    Some(Costs::at(items, prices).call(function)).filter(|cost| cost.is_finite()).map(|cost| cost as u32)
+    Costs::of(items, prices, Steady::default()).bounded(function)
 }
 
-pub struct Costs {
+/// As [`cost`], for a user's shader. What is the same for every pixel is free, as back ends compute it once.
+pub fn cost_of_users_code(items: &mut [Item], function: &str) -> Option<u32> {
+    // An operation on a vector counts as one, which makes up for what is fused and shared in code that nobody tuned.
+    let prices = Prices { read: 120.0, unknown_trips: f32::INFINITY, by_component: false };
+    let steady = Steady::of(items);
+    Costs::of(items, prices, steady).bounded(function)
+}
+
+struct Costs {
     functions: FxHashMap<Name, f32>,
     prices: Prices,
+    steady: Steady,
 }
 
 impl Costs {
-    pub fn of(items: &[Item]) -> Self {
-        Self::at(items, Prices::OF_USERS_CODE)
-    }
-
-    fn at(items: &[Item], prices: Prices) -> Self {
-        let mut costs = Self { functions: FxHashMap::default(), prices };
+    fn of(items: &[Item], prices: Prices, steady: Steady) -> Self {
+        let mut costs = Self { functions: FxHashMap::default(), prices, steady };
         for item in items {
             if let Item::Function(Function { name, body: Some(body), .. }) = item {
-                let cost = costs.of_statements(body);
+                let cost = Tally { costs: &costs, read: FxHashSet::default() }.body(body);
                 let dearest = costs.functions.entry(name.name.clone()).or_default();
                 *dearest = dearest.max(cost);
             }
@@ -55,12 +59,12 @@ impl Costs {
         costs
     }
 
-    pub fn of_statements(&self, statements: &[Stmt]) -> f32 {
-        Counter { costs: self, read: FxHashSet::default() }.body(statements)
+    fn bounded(&self, function: &str) -> Option<u32> {
+        Some(self.call(function)).filter(|cost| cost.is_finite()).map(|cost| cost as u32)
     }
 
     /// Without its operands.
-    pub fn of_operation(&self, expr: &Expr) -> f32 {
+    fn of_operation(&self, expr: &Expr) -> f32 {
         match expr {
             Expr::Name(_) | Expr::Literal(_) | Expr::Field(..) | Expr::Sequence(_) | Expr::List(_) => 0.0,
             Expr::Binary(_, "=", _) => 0.0,
@@ -71,7 +75,7 @@ impl Costs {
     }
 
     fn of_each_component(&self, expr: &Expr) -> f32 {
-        let shapes = parts(expr).into_iter().chain([expr]).filter_map(|part| part.ty().shape());
+        let shapes = operands(expr).into_iter().chain([expr]).filter_map(|part| part.ty().shape());
         let width = shapes.map(Shape::components).max().unwrap_or(1) as f32;
         let is_maths = |name: &str| builtins::is_function(name) && !name.starts_with("tex");
         match expr {
@@ -97,13 +101,13 @@ impl Costs {
     }
 }
 
-struct Counter<'a> {
+struct Tally<'a> {
     costs: &'a Costs,
     /// The names that later statements read. Statements are counted last first, so that unread locals cost nothing.
     read: FxHashSet<Name>,
 }
 
-impl Counter<'_> {
+impl Tally<'_> {
     fn body(&mut self, body: &[Stmt]) -> f32 {
         body.iter().rev().map(|statement| deeper(|| self.statement(statement))).sum()
     }
@@ -123,7 +127,7 @@ impl Counter<'_> {
                     .sum::<f32>()
             }
             StmtKind::For { body, .. } => {
-                let trips = loops::counter(statement).map(|counter| counter.values.len());
+                let trips = counter(statement).map(|counter| counter.turns);
                 (self.body(body) + 1.0) * trips.map_or(self.costs.prices.unknown_trips, |trips| trips.max(1) as f32)
             }
             StmtKind::While { body, .. } | StmtKind::DoWhile { body, .. } => {
@@ -140,12 +144,26 @@ impl Counter<'_> {
     }
 
     fn expr(&mut self, expr: &Expr) -> f32 {
+        self.unless_steady(expr).unwrap_or(0.0)
+    }
+
+    fn unless_steady(&mut self, expr: &Expr) -> Option<f32> {
         if let Expr::Name(name) = expr {
-            if !self.read.contains(&name.name) {
-                self.read.insert(name.name.clone());
-            }
-            return 0.0;
+            self.read.insert(name.name.clone());
         }
-        self.costs.of_operation(expr) + parts(expr).into_iter().map(|part| deeper(|| self.expr(part))).sum::<f32>()
+        let varying = operands(expr).into_iter().filter_map(|operand| deeper(|| self.unless_steady(operand)));
+        let of_operands = varying.reduce(|sum, cost| sum + cost).or((!self.costs.steady.keeps(expr)).then_some(0.0))?;
+        Some(of_operands + self.costs.of_operation(expr))
+    }
+}
+
+fn operands(expr: &Expr) -> SmallVec<[&Expr; 4]> {
+    match expr {
+        Expr::Name(_) | Expr::Literal(_) | Expr::Length(_) => SmallVec::new(),
+        Expr::Prefix(_, only) | Expr::Postfix(only, _) | Expr::Field(only, _) => smallvec![&**only],
+        Expr::Binary(left, _, right) | Expr::Index(left, right) => smallvec![&**left, &**right],
+        Expr::Conditional(parts) => parts.iter().collect(),
+        Expr::Sequence(parts) | Expr::List(parts) => parts.iter().collect(),
+        Expr::Call(call) => call.arguments.iter().collect(),
     }
 }

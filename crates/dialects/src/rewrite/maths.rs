@@ -16,8 +16,9 @@ pub(crate) fn define_maths(items: &mut Vec<Item>) -> Result<()> {
         items.splice(0..0, overloads(built_in, name, |ty, _| body(ty), |_| true));
     };
     if maths.has_smoothstep {
+        // The edges are seldom a pixel's own, so their reciprocal is seldom worked out for each.
         define("smoothstep", "fl_smoothstep", |ty| {
-            format!("{ty} t = clamp((c - a) / (b - a), 0., 1.); return t * t * (3. - 2. * t);")
+            format!("{ty} t = clamp((c - a) * (1. / (b - a)), 0., 1.); return t * t * (3. - 2. * t);")
         });
     }
     if maths.has_odd_power {

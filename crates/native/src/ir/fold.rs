@@ -65,6 +65,10 @@ impl Builder {
                 let y = self.neg(y);
                 self.op(op, &[minus_x?, y])
             }
+            // Dialects raise a divisor of zero to the least denormal for llvmpipe's sake, and here that is zero still.
+            (Op::Div, _) if self.node(y).op == Op::UintMax && self.as_constant(self.node(y).operands[1]) == Some(1) => {
+                self.div(x, self.node(y).operands[0])
+            }
             (Op::Div, Some(bits)) if bits << 9 == 0 && f32::from_bits(bits).recip().is_normal() => {
                 self.with_float(Op::Mul, x, f32::from_bits(bits).recip())
             }

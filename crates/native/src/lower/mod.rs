@@ -16,6 +16,7 @@ mod origins;
 mod place;
 mod statements;
 mod survey;
+mod switch;
 mod uniforms;
 
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use fragloom_glsl::types::Type;
 use super::Lowering;
 use super::place::{Place, is_kept_in_memory};
 use super::survey::Key;
-use crate::ir::{Arithmetic, BlockId, Op};
+use crate::ir::{Arithmetic, BlockId};
 
 impl Lowering<'_> {
     pub(super) fn block(&mut self, body: &[Stmt]) {
@@ -16,7 +16,7 @@ impl Lowering<'_> {
         self.b.keep_variables(outer);
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    pub(super) fn statement(&mut self, statement: &Stmt) {
         if self.b.is_reachable() && !self.has_failed() {
             self.at(&statement.span, |this| deeper(|| this.reached_statement(statement)));
         }
@@ -60,7 +60,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn declare(&mut self, Declarator { name, initialiser, .. }: &Declarator, is_jumped_over: bool) {
+    pub(super) fn declare(&mut self, Declarator { name, initialiser, .. }: &Declarator, is_jumped_over: bool) {
         let Some(key) = name.symbol.as_ref().map(Key::of) else { return };
         let is_written = is_jumped_over || self.shader.survey.written.contains(&key);
         let place = self.initial(name.ty(), initialiser.as_ref().filter(|_| !is_jumped_over), is_written);
@@ -105,49 +105,8 @@ impl Lowering<'_> {
         let fails = self.b.not(holds);
         self.b.jump_if(fails, exit);
     }
-
-    /// Each label is the end of a scope, the first innermost. So a case is reached by a jump, or from the one before.
-    fn switch(&mut self, value: &Expr, body: &[Stmt]) {
-        let value = self.word(value);
-        let exit = self.b.begin_scope();
-        // A later case may use what an earlier one declares, without having run it.
-        body.iter().flat_map(declarators).for_each(|declarator| self.declare(declarator, true));
-        let labels =
-            body.iter().filter_map(|one| if let StmtKind::Case(label) = &one.kind { Some(label) } else { None });
-        let cases = Vec::from_iter(labels.rev().map(|label| (label, self.b.begin_scope())));
-        let mut default = exit;
-        for (label, case) in cases.into_iter().rev() {
-            let Some(label) = label else {
-                default = case;
-                continue;
-            };
-            let label = self.word(label);
-            let is_chosen = self.b.op(Op::IntEqual, &[value, label]);
-            self.b.jump_if(is_chosen, case);
-        }
-        self.b.jump(default);
-        self.frame.breaks.push(exit);
-        for statement in body {
-            match statement.kind {
-                StmtKind::Case(_) => self.b.end_scope(),
-                StmtKind::Declaration(_) => self.at(&statement.span, |this| this.initialise(declarators(statement))),
-                _ => self.statement(statement),
-            }
-        }
-        self.frame.breaks.pop();
-        self.b.end_scope();
-    }
-
-    fn initialise(&mut self, declared: &[Declarator]) {
-        for Declarator { name, initialiser, .. } in declared {
-            if let Some((symbol, value)) = name.symbol.as_ref().zip(initialiser.as_ref()) {
-                let (value, place) = (self.evaluate(value), self.binding(symbol));
-                self.assign(&place, value);
-            }
-        }
-    }
 }
 
-fn declarators(statement: &Stmt) -> &[Declarator] {
+pub fn declarators(statement: &Stmt) -> &[Declarator] {
     statement.variables().map_or(&[], |variables| &variables.declarators)
 }

@@ -105,6 +105,15 @@ fn control_flow() {
 }
 
 #[test]
+fn a_long_switch_finds_each_case() {
+    let case = |at: i32| format!("case {}: {}", at * 7 % 601 - 300, if at % 5 == 0 { "n++;" } else { "return n + x;" });
+    let cases: String = (0..600).map(|at| if at == 300 { "default: n = 1000;".to_owned() } else { case(at) }).collect();
+    let globals = format!("int find(int x) {{ int n = 0; switch (x) {{ {cases} }} }}");
+    let body = "o = vec4(find(-293 * ONE), find(-265 * ONE), find(287 * ONE), find(400 * ONE));";
+    gives(&globals, body, [-293.0, -264.0, 287.0, 1400.0]);
+}
+
+#[test]
 fn discard_leaves_loops_and_callers_and_spares_derivatives() {
     let code = "void test() { while (true) { if (gl_FragCoord.x > 1.) discard; return; } }
         void main() { test(); while (gl_FragCoord.x > 1.) {} o = vec4(dFdx(2. * gl_FragCoord.x)); }";

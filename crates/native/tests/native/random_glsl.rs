@@ -50,6 +50,8 @@ const STATEMENTS: (usize, &[&str]) = (19, &[
     "for (int k = 0; k < 3; k++) { @l }", "for (int k = 0; k < (@i & 3); k++) { @l }", "for (int k = given.x; k > 0; k--, b++) { @l }",
     "{ int k = 0; do { k++; @l } while (k < 3 && @b); }", "{ int k = @i & 3; while (true) { if (k-- == 0) break; @l } }",
     "switch (@i & 3) { case 0: @s case 2: @s break; default: @s }", "switch (@i & 7) { default: @s break; case 1: case 5: @s }",
+    "switch (@i & 15) { case 1: a++; break; case 9: b++; break; case 2: return a; case 3: c++; case 4: @s break; case 5: g++; break; \
+     case 6: { h++; break; } case 7: a--; default: b--; break; case 8: c--; break; case 0: @j break; case 12: g--; }",
 ]);
 /// `@n` is the number of an earlier function.
 const CALLS: [&str; 4] = [

@@ -262,6 +262,15 @@ impl Image {
         Self::formula(label, self.size(), format, change(Expr::Pixel(self.clone())))
     }
 
+    /// The same picture as a formula, as nothing else can be drawn a part at a time. A formula is left alone, since a
+    /// merged step may round a tie the other way than a texture does.
+    pub fn as_formula(&self) -> Self {
+        match self.recipe() {
+            Recipe::Formula(_) => self.clone(),
+            _ => self.map("tile", self.format(), |colour| colour),
+        }
+    }
+
     /// The same picture in a texture of `format`.
     pub fn stored_as(&self, format: Format) -> Self {
         if format == self.format() {

@@ -25,8 +25,7 @@ impl Renderer {
                 "a {width}x{height} picture is larger than the limit of {limit} GiB"
             )));
         }
-        // Only a formula can be drawn a part at a time.
-        let image = &image.map("tile", image.format(), |colour| colour);
+        let image = &image.as_formula();
         let pixels = match image.format() {
             Format::Rgba32F => Pixels::F32(self.gather(image)?),
             Format::Rgba16 => Pixels::U16(self.gather(image)?),

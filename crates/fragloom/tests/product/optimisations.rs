@@ -37,7 +37,7 @@ fn filter() -> impl Strategy<Value = String> {
         "!bloom radius=24".to_owned(),
         "!blur radius=3".to_owned(),
         "!blur radius=(20+frame*9;11)".to_owned(),
-        "!chromakey saturation=0.3 radius=4".to_owned(),
+        "!chromakey saturation=0.3 range=0.12 radius=4".to_owned(),
         "!edges radius=18 mixer=0.3".to_owned(),
         "!feedback mixer=0.3 rotate=0.02".to_owned(),
         "!flare".to_owned(),

@@ -89,7 +89,7 @@ fn the_playgrounds_downloads_are_what_render_writes() {
         json!({
             "type": "frame", "sketch": sketch, "isFresh": sketch.is_some(), "step": step, "outline": true,
             "tunings": {}, "isPlaying": false, "restart": false, "events": [], "view": { "type": "picture" },
-            "marks": false, "thumbnails": [], "isTimed": false,
+            "marks": false, "thumbnails": [], "isTimed": false, "isProfiled": false,
         })
     };
     paint(turn(Some(&sketch), false));

@@ -49,10 +49,10 @@ fn an_export_with_no_limit_is_warned_of_and_goes_on() {
 }
 
 #[test]
-fn a_video_that_is_cut_off_by_one_keeps_its_frames() {
+fn a_video_that_is_cut_off_by_one_on_opengl_keeps_its_frames() {
     let folder = endless_from(9);
     folder.write("copy.glsl", crate::footage::COPY);
-    let mut running = start(&folder, "render a.glsl --frames 0..20 -o a.mp4 --frame-limit 2");
+    let mut running = start(&folder, "render a.glsl --frames 0..20 -o a.mp4 --frame-limit 2 --device 0");
     assert_eq!(running.exit_status(), Some(1));
     running.wait_for_log("a.mp4 was not finished", 1);
     // Windows cannot rename a file that the encoder still has open.

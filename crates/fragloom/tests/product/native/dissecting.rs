@@ -6,6 +6,15 @@ use fragloom::Form;
 
 use crate::support::Folder;
 
+const HEAVY: &str = "float heavy(float x) {
+    for (int i = 0; i < 400; i++) x = sin(x) * cos(x + iTime);
+    return x;
+}
+void mainImage(out vec4 o, vec2 p) {
+    o = vec4(p / iResolution.xy, 0, 1);
+    if (iTime < 5.) o.z = heavy(p.x * p.y);
+}";
+
 #[test]
 fn each_stage_of_the_compiler_can_be_listed_without_running_the_shader() {
     let endless = "void mainImage(out vec4 o, vec2 p) { o = p.xyxy; while (iTime >= 0.) o = sin(o); }";
@@ -14,6 +23,28 @@ fn each_stage_of_the_compiler_can_be_listed_without_running_the_shader() {
     assert!(listings.iter().all(|listing| listing.starts_with("== draw t") && listing.lines().count() > 10));
     assert_eq!(BTreeSet::from(listings).len(), Form::ALL.len());
     assert!(folder.exits(2, "explain a.glsl --listing glsl").1.contains(Form::ALL[0].name()));
+}
+
+#[test]
+fn a_profile_names_the_dearest_pass_function_and_line_of_its_frame() {
+    let scene =
+        "!window size=96;96\n    !blur radius=2 << !shader filename='a.glsl'\n    !canvas << !rect size=9 fill=true\n";
+    let folder = Folder::with(&[("a.glsl", HEAVY), ("a.fl", scene)]);
+    let profile = folder.run("explain a.fl --profile");
+    let first = |title: &str| {
+        let row = profile.lines().skip_while(|line| *line != title).nth(1).expect(&profile);
+        let (share, name) = row.split_once("%  ").unwrap();
+        assert!(share.trim().parse::<f64>().unwrap() > 50.0, "{profile}");
+        name
+    };
+    assert!(first("== By pass").starts_with("shader"), "{profile}");
+    assert_eq!(first("== By function"), "heavy");
+    assert_eq!(first("== By line"), "a.glsl:2  for (int i = 0; i < 400; i++) x = sin(x) * cos(x + iTime);");
+    assert!(profile.ends_with("1 pass runs on OpenGL, and is left out.\n"), "{profile}");
+
+    let later = folder.run("explain a.glsl --size 96x96 --profile --time 6");
+    assert!(later.contains("a.glsl:6") && !later.contains("a.glsl:2"), "{later}");
+    assert!(folder.error("explain a.glsl --profile --device 0").contains("a profile needs the device `native`"));
 }
 
 /// What is said of the probe, which must be a NaN.

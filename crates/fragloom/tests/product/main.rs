@@ -28,6 +28,8 @@ mod manual;
 mod meshes;
 #[cfg(target_arch = "x86_64")]
 mod native;
+#[cfg(target_arch = "x86_64")]
+mod native_fuzz;
 mod optimisations;
 mod projects;
 mod recording;

@@ -1,8 +1,9 @@
 //! Simplifies each operation as it is made.
 //!
 //! A result keeps its bits, except that, as on a GPU, a zero may change its sign, a denormal may be left as it is, and a
-//! product with a constant zero is zero even for a NaN. So nothing is fused or regrouped here: a hash of the same number
-//! must be the same wherever it is computed. A small constant power becomes products, as it does in drivers.
+//! product with a constant zero, or a value less itself, is zero even for a NaN. So nothing is fused or regrouped here: a
+//! hash of the same number must be the same wherever it is computed. A small constant power becomes products, as it does
+//! in drivers.
 
 use super::{Arithmetic, Buffer, Builder, Op, Value};
 use crate::maths::{Maths, SIGN};
@@ -18,6 +19,9 @@ impl Builder {
     pub(super) fn folded(&mut self, op: Op, mut operands: [Value; 3]) -> Value {
         if let Some(shorter) = self.as_constant(operands[1]).and_then(|bits| self.shortcut(op, operands[0], bits)) {
             return shorter;
+        }
+        if op == Op::Mul && operands[..2].contains(&Value::FALSE) {
+            return Value::FALSE;
         }
         if let [Some(a), Some(b), Some(c)] = operands.map(|operand| self.as_constant(operand))
             && let Some(bits) = self.evaluated(op, [a, b, c])
@@ -56,6 +60,7 @@ impl Builder {
         Some(match (op, b) {
             (Op::Add | Op::Sub, Some(0 | SIGN)) | (Op::Mul, Some(ONE)) => x,
             (Op::Mul, Some(0 | SIGN)) => Value::FALSE,
+            (Op::Sub, _) if x == y => Value::FALSE,
             (Op::Mul, Some(MINUS_ONE)) => self.neg(x),
             (Op::Sub, _) if a == Some(0) => self.neg(y),
             (Op::Add, _) if minus_y.is_some() => self.sub(x, minus_y?),

@@ -2,6 +2,8 @@
 //!
 //! They are in the same form as the rest, so the builder hoists what depends on y alone out of the innermost.
 
+use std::collections::BTreeSet;
+
 use super::columns::Columns;
 use super::masks::Masker;
 use super::{Divergence, GROUP_WIDTH};
@@ -89,6 +91,9 @@ pub fn kernel(program: &Program, divergence: &Divergence, rows: u32) -> Program 
         let kept = to.op(Op::Kept(entry), &[column.value]);
         to.define(&[*value], [kept]);
     }
+    if divergence.reads_masked_lanes {
+        clear_arrays(to, program);
+    }
     let words = masker.body(main, Value::TRUE);
 
     let to = &mut masker.to;
@@ -101,6 +106,18 @@ pub fn kernel(program: &Program, divergence: &Divergence, rows: u32) -> Program 
     to.end_scope();
     let main = to.end_function(Vec::new());
     Builder::from(masker.to).finish(main)
+}
+
+/// A masked lane stores nothing, so a derivative would see what an earlier group left there. Which group that was depends
+/// on how the tiles were shared out.
+fn clear_arrays(to: &mut Builder, program: &Program) {
+    let steps = program.all_blocks().into_iter().flat_map(|block| &program[block].steps);
+    let loaded = steps.filter_map(|step| if let Step::Load { array, .. } = step { Some(*array) } else { None });
+    for array in BTreeSet::from_iter(loaded) {
+        let (length, word) = (to.constant(program.arrays[array.index()]), Counter::begin(to, Value::FALSE));
+        to.store(array, word.value, Value::FALSE);
+        word.end(to, 1, length);
+    }
 }
 
 /// The corners of the next tile. Leaves the scope if there is none.

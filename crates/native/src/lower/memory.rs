@@ -36,9 +36,6 @@ impl Lowering<'_> {
             let error = format!("the shader's arrays hold more than the limit of {MAX_ARRAY_WORDS} numbers");
             self.fail(Diagnostic::error(error).hint("each pixel has its own copy; keep large data in a texture"));
         }
-        if ty.has_opaque() {
-            self.fail(super::needs_opengl("choosing between samplers with `?`"));
-        }
         Place::new(ty, Home::Memory(Memory::Array(self.b.array(words as u32))))
     }
 

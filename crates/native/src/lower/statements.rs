@@ -60,6 +60,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// One that may be jumped over is left as zero, to be set where it stands.
     pub(super) fn declare(&mut self, Declarator { name, initialiser, .. }: &Declarator, is_jumped_over: bool) {
         let Some(key) = name.symbol.as_ref().map(Key::of) else { return };
         let is_written = is_jumped_over || self.shader.survey.written.contains(&key);

@@ -242,6 +242,9 @@ impl Visitor for Walk {
             Expr::Call(call) => self.call(&call.name, &call.arguments),
             Expr::Prefix("++" | "--", place) | Expr::Postfix(place, _) => self.write(place),
             Expr::Binary(place, operator, _) if is_assignment(operator) => self.write(place),
+            Expr::Conditional(parts) if parts[1].ty().has_opaque() => {
+                self.refuse(parts[1].root().unwrap_or(&Ident::new("")), "choosing a sampler with `?`");
+            }
             Expr::List(_) => self.refuse(&Ident::new(""), "a struct with no name, set with braces,"),
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! `switch`. Some hold a whole picture in thousands of cases, so it is neither deeply nested nor searched case by case.
 
 use fragloom_glsl::ast::{Declarator, Expr, Stmt, StmtKind};
+use fragloom_glsl::types::Storage;
 
 use super::Lowering;
 use super::statements::declarators;
@@ -25,7 +26,7 @@ impl Lowering<'_> {
         let value = self.word(value);
         let exit = self.b.begin_scope();
         // A later case may use what an earlier one declares, without having run it.
-        body.iter().flat_map(declarators).for_each(|declarator| self.declare(declarator, true));
+        body.iter().flat_map(declarators).for_each(|declarator| self.declare(declarator, !is_constant(declarator)));
         let cases = body.chunk_by(|own, next| is_label(own) || !is_label(next));
         let cases = Vec::from_iter(cases.map(|statements| self.case(statements)));
         let runs = cases.chunk_by(|own, _| !ends_in_jump(own.statements));
@@ -107,13 +108,17 @@ impl Lowering<'_> {
     }
 
     fn initialise(&mut self, declared: &[Declarator]) {
-        for Declarator { name, initialiser, .. } in declared {
+        for Declarator { name, initialiser, .. } in declared.iter().filter(|one| !is_constant(one)) {
             if let Some((symbol, value)) = name.symbol.as_ref().zip(initialiser.as_ref()) {
                 let (value, place) = (self.evaluate(value), self.binding(symbol));
                 self.assign(&place, value);
             }
         }
     }
+}
+
+fn is_constant(declarator: &Declarator) -> bool {
+    declarator.name.symbol.as_ref().and_then(|symbol| symbol.storage()) == Some(Storage::Constant)
 }
 
 fn is_label(statement: &Stmt) -> bool {

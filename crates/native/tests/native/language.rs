@@ -3,8 +3,9 @@
 use fragloom_native::ir::Step;
 use fragloom_native::lower::Shader;
 use fragloom_plan::{Scalar, UniformType, UniformValue};
+use glam::UVec2;
 
-use crate::support::{Echo, lower, program, square};
+use crate::support::{Echo, draw, every_way, lower, program, square};
 
 /// `ONE` is 1 and `one` is 1.0 at the first pixel, but neither is constant.
 const VARYING: &str = "#define ONE int(gl_FragCoord.x + .5)\n#define one float(ONE)\n";
@@ -83,8 +84,7 @@ fn built_in_functions() {
 
 #[test]
 fn only_a_product_that_is_written_in_a_sum_is_fused() {
-    let body =
-        "float x = 1. + one / 4096., square = x * x; o = vec4(x * x - square, square - square, x * x - x * x, 0);";
+    let body = "float x = 1. + one / 4096., square = x * x; o = vec4(x * x - square, x * x / one - square, x * x - one * square, 0);";
     gives("", body, [2f32.powi(-24), 0.0, 0.0, 0.0]);
     gives("", &format!("precise {body}"), [0.0; 4]);
 }
@@ -99,6 +99,7 @@ fn control_flow() {
         case 0: float kept = 5.; o[i] += kept; default: o[i] += 10.; break; case 1: continue; case 3: kept = 2.; o[i] = kept; }
         o[i] += 100.; }";
     gives("", switch, [115.0, 0.0, 110.0, 102.0]);
+    gives("", "switch (ONE) { case 0: const int n = 1; break; case n: o.x = float(n); }", [1.0, 0.0, 0.0, 0.0]);
     let effects = "bool b = ONE > 1 && o.x++ > 0. || o.y++ > 0.; ONE == 1 ? o.z++ : o.w++;
         if (b) o.w = 1.; else if (ONE == 1) o.w = 2.; else o.w = 3.;";
     gives("", effects, [0.0, 1.0, 1.0, 2.0]);
@@ -118,6 +119,23 @@ fn discard_leaves_loops_and_callers_and_spares_derivatives() {
     let code = "void test() { while (true) { if (gl_FragCoord.x > 1.) discard; return; } }
         void main() { test(); while (gl_FragCoord.x > 1.) {} o = vec4(dFdx(2. * gl_FragCoord.x)); }";
     assert_eq!(square(code, &[]).map(|pixel| pixel[0]), [2.0, -1.0, 2.0, -1.0]);
+}
+
+#[test]
+fn a_derivative_sees_nothing_of_what_other_pixels_left_in_an_array() {
+    let code = "void main() { ivec2 p = ivec2(gl_FragCoord); if (p.y < 8 || p.x % 2 == 0) {
+        float a[2] = float[](5., 7.); a[p.y % 2] += 1.; o = vec4(dFdx(a[p.x / 8 % 2])); } }";
+    let lowered = lower(code).unwrap();
+    for options in every_way() {
+        let words = draw(&lowered.program, &[&lowered.uniforms.bytes(&[])], UVec2::new(8, 16), options);
+        assert_eq!([0, 8, 14].map(|row| f32::from_bits(words[row * 32])), [0.0, -6.0, -6.0]);
+    }
+}
+
+/// Shaders that look for a normal with a step of zero rely on it.
+#[test]
+fn a_vector_that_is_known_to_be_zero_is_normalised_to_zero_as_drivers_do() {
+    gives("", "vec4 p = gl_FragCoord; o = normalize(sin(p + 0.) - sin(p - 0.));", [0.0; 4]);
 }
 
 #[test]

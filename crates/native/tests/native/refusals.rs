@@ -20,6 +20,10 @@ fn what_only_opengl_has_is_named_at_its_place() {
         ("uniform image2D s; void main() {\n o = imageLoad(s, ivec2(0)); }", "2:16: `image2D`"),
         ("void main() {\n o = vec4(gl_SamplePosition.x); }", "2:11: `gl_SamplePosition`"),
         ("flat in vec4 v; void main() {\n o = v; }", "2:6: `v`"),
+        (
+            "uniform sampler2D s, t; void main() {\n o = texture(o.x > 0. ? s : t, o.xy); }",
+            "2:25: choosing a sampler with `?`",
+        ),
         ("void main() {\n o = vec4(anyInvocation(true)); }", "2:11: `anyInvocation`"),
         ("void main() {\n o = subgroupAdd(o); }", "2:6: `subgroupAdd`"),
     ];

@@ -150,6 +150,22 @@ mod tests {
     }
 
     #[test]
+    fn a_native_frame_is_stopped_at_a_limit_or_at_ctrl_c() {
+        use fragloom::Severity::{Error, Warning};
+        let reason = |patience, [length, stalled]: [u64; 2], is_interrupted| {
+            let [length, stalled] = [length, stalled].map(Duration::from_secs);
+            let wait = Wait { length, stalled, can_stop: true };
+            Watchdog::new(&[], patience).reason_to_stop(wait, is_interrupted).map(|reason| reason.severity)
+        };
+        for limited in [Patience::Stepped { limit: Some(LIMIT) }, Patience::Live { limit: LIMIT, runtime: None }] {
+            assert_eq!([[1, 1], [2, 0]].map(|wait| reason(limited, wait, false)), [None, Some(Error)]);
+        }
+        let usual = Patience::Stepped { limit: None };
+        assert_eq!(reason(usual, [999, 999], false), None);
+        assert_eq!([[9, 0], [9, 9]].map(|wait| reason(usual, wait, true)), [Some(Warning), Some(Error)]);
+    }
+
+    #[test]
     fn a_live_run_outlasts_a_slow_frame_but_not_its_runtime() {
         let live = |runtime: Option<u64>| Patience::Live { limit: LIMIT, runtime: runtime.map(Duration::from_secs) };
         assert_eq!(fate(live(None), false, u64::MAX), (vec![2], Some(20)));

@@ -55,6 +55,17 @@ fn with_no_driver_it_is_the_default_and_what_needs_one_says_so() {
 }
 
 #[test]
+fn a_pass_that_is_refused_only_as_it_is_compiled_is_left_to_opengl_too() {
+    let shader = "#version 330\nin vec2 coord; out vec4 color; uniform sampler2D texture0, last;\n\
+                  void main() { color = texture(coord.x > .5 ? texture0 : last, coord); }";
+    let scene = "!window size=8;8 << !blur radius=2 << !shader filename='a.frag' << !noise";
+    let explained = Folder::with(&[("a.frag", shader), ("a.fl", scene)]).run("explain a.fl --device native");
+    let refused = explained.lines().zip(explained.lines().skip(1)).filter(|(pass, _)| pass.starts_with("OpenGL: "));
+    let [(pass, reason)] = Vec::from_iter(refused)[..] else { panic!("{explained}") };
+    assert!(pass.contains(": shader") && reason.starts_with("    a.frag:3:"), "{explained}");
+}
+
+#[test]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn opengl_is_loaded_only_for_a_frame_that_needs_it() {
     let folder = Folder::with(&[("a.glsl", NOISY), ("canvas.fl", CANVAS)]);

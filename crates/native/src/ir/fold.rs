@@ -107,6 +107,7 @@ impl Builder {
                 matches!(self.node(x).op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::IntToFloat)
                     .then_some(x)?
             }
+            (Op::Maths(Maths::UintToFloat), _) if self.lacks_top_bit(x) => self.op(Op::IntToFloat, &[x]),
             (Op::FloatToInt, _) => self.op(op, &[self.operand_of(Op::Trunc, x)?]),
             (Op::DifferenceX | Op::DifferenceY, _) if self.is_steady(x) => Value::FALSE,
             _ => return None,
@@ -157,18 +158,7 @@ impl Builder {
     /// A shorter formula for a costly operation whose second operand is constant.
     fn shortcut(&mut self, op: Op, x: Value, bits: u32) -> Option<Value> {
         Some(match op {
-            Op::Maths(Maths::Pow) => match f32::from_bits(bits) {
-                0.0 => self.float(1.0),
-                0.5 => self.sqrt(x),
-                1.0 => x,
-                2.0 => self.mul(x, x),
-                power @ (3.0 | 4.0 | 5.0 | 6.0 | 8.0 | 16.0 | 32.0) => {
-                    let half = self.shortcut(op, x, (power / 2.0).floor().to_bits())?;
-                    let even = self.mul(half, half);
-                    if power % 2.0 == 0.0 { even } else { self.mul(even, x) }
-                }
-                _ => return None,
-            },
+            Op::Maths(Maths::Pow) => self.multiplied_out(x, f32::from_bits(bits))?,
             Op::Maths(Maths::UintDiv) if bits.is_power_of_two() => self.with_bits(Op::ShiftRight, x, bits.ilog2()),
             Op::Maths(Maths::UintRem) if bits.is_power_of_two() => self.with_bits(Op::And, x, bits - 1),
             Op::IntDiv if bits.is_power_of_two() && bits != SIGN => {
@@ -179,6 +169,29 @@ impl Builder {
             }
             _ => return None,
         })
+    }
+
+    /// A power in whole numbers and halves. Up to 128, that takes under half of the general formula's operations.
+    fn multiplied_out(&mut self, x: Value, power: f32) -> Option<Value> {
+        (power.abs() <= 128.0 && (2.0 * power).fract() == 0.0).then_some(())?;
+        let (whole, one) = (power.abs() as u32, self.float(1.0));
+        let product = (0..u8::BITS).rev().fold(one, |product, bit| {
+            let square = self.mul(product, product);
+            if whole >> bit & 1 == 1 { self.mul(square, x) } else { square }
+        });
+        let root = if power.fract() == 0.0 { one } else { self.sqrt(x) };
+        let product = self.mul(product, root);
+        Some(if power < 0.0 { self.div(one, product) } else { product })
+    }
+
+    /// Whether an integer is known to be under 2^31.
+    fn lacks_top_bit(&self, value: Value) -> bool {
+        let node = self.node(value);
+        match (node.op, self.as_constant(node.operands[1])) {
+            (Op::And, Some(mask)) => mask < SIGN,
+            (Op::ShiftRight, Some(count)) => count > 0,
+            _ => false,
+        }
     }
 
     fn operand_of(&self, op: Op, value: Value) -> Option<Value> {

@@ -6,7 +6,6 @@ use super::{ROUNDER, SIGN, polynomial};
 use crate::ir::{Arithmetic, Op};
 
 /// `sin(πf) / f` and `cos(πf)` in powers of f², for f from -0.5 to 0.5. Neither wave goes past 1.
-#[expect(clippy::approx_constant, reason = "the fit's first coefficient is not quite π")]
 const SINE: [f32; 4] = [3.141_580_6, -5.167_088_5, 2.541_387_3, -0.553_291_26];
 const COSINE: [f32; 5] = [1.0, -4.934_795, 4.058_431, -1.331_931_7, 0.219_699_19];
 /// `atan(x) / x` in powers of x², up to 1.

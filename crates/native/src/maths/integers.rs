@@ -1,7 +1,7 @@
 //! Remainders, and unsigned integers, for which most instructions are signed.
 
 use super::SIGN;
-use crate::ir::{Arithmetic, Op, Relation};
+use crate::ir::{Arithmetic, Op};
 
 pub fn uint_less<A: Arithmetic>(a: &mut A, x: A::Word, y: A::Word) -> A::Word {
     let [x, y] = [x, y].map(|word| a.with_bits(Op::Xor, word, SIGN));
@@ -53,12 +53,12 @@ pub fn uint_to_float<A: Arithmetic>(a: &mut A, x: A::Word) -> A::Word {
 }
 
 pub fn float_to_uint<A: Arithmetic>(a: &mut A, x: A::Word) -> A::Word {
-    let (x, end) = (a.with_float(Op::Greater, x, 0.0), a.float(4_294_967_296.0));
     let excess = a.with_float(Op::Sub, x, 2_147_483_648.0);
-    // From 2^31 up, the first conversion gives just the top bit.
-    let [signed, excess] = [x, excess].map(|number| a.op(Op::FloatToInt, &[number]));
-    let is_large = a.with_bits(Op::ShiftRightSigned, signed, 31);
-    let low_bits = a.and(excess, is_large);
-    let (whole, overflows) = (a.or(signed, low_bits), a.op(Op::Compare(Relation::LessOrEqual), &[end, x]));
-    a.or(whole, overflows)
+    // From 2^31 up, a conversion gives just the top bit.
+    let [signed, excess] = [x, excess].map(|number| {
+        let positive = a.with_float(Op::Greater, number, 0.0);
+        a.op(Op::FloatToInt, &[positive])
+    });
+    let low_bits = a.with_bits(Op::UintMin, excess, !SIGN);
+    a.or(signed, low_bits)
 }

@@ -41,7 +41,7 @@ fn value(shape: Shape, position: usize, function: &str) -> String {
             (Scalar::Int | Scalar::Uint, _) if function.ends_with("ToFloat") => format!("floatBitsToInt({share} + 1.)"),
             (Scalar::Int | Scalar::Uint, "unpackHalf2x16") => format!("int({share} * 99.) * 0x01234567 & 0xbfffbfff"),
             (Scalar::Int | Scalar::Uint, _) => format!("int({share} * 99.) * 0x01234567"),
-            _ if shape.is_matrix() && at % usize::from(shape.rows + 1) == 0 => format!("{share} + 4."),
+            _ if shape.is_matrix() && at.is_multiple_of(usize::from(shape.rows + 1)) => format!("{share} + 4."),
             (_, "floatBitsToInt" | "floatBitsToUint") => share,
             (_, "acosh" | "pow" | "log" | "log2" | "sqrt" | "inversesqrt" | "mod") => format!("{share} * 3. + 1."),
             (_, "clamp" | "smoothstep") => format!("{share} * .4 + {}", [".3", ".6", ".5"][position]),

@@ -60,6 +60,8 @@ fn built_in_functions() {
         mix(vec2(.1), vec2(1e7), vec2(0, one)) == vec2(.1, 1e7) && mix(1e7, .1, one) == .1 && mix(ivec2(1), ivec2(2), bvec2(0, ONE)) == ivec2(1, 2)
         step(one, vec3(0, 1, 2)) == vec3(0, 1, 1) && smoothstep(2., 0., vec3(-1, one, 3)) == vec3(1, .5, 0)
         min(0xffffffffu, uint(ONE)) == 1u && clamp(ivec2(-5, 5), -ONE, ONE) == ivec2(-1, 1) && pow(-2. * one, 3.) == -8.
+        pow(vec4(4. * one), vec4(0, .5, -1.5, 11)) == vec4(1, 2, .125, 4194304) && pow(-one, 127.) == -1. && pow(one - 1., -2.) == INF
+        vec3(uint(-ONE) >> 8, uint(-ONE) & 0xffu, uint(-ONE) & 0x80000000u) == vec3(16777215, 255, 2147483648.)
         cross(vec3(1, 2, 3), vec3(4, 5, 6) * one) == vec3(-3, 6, -3) && distance(vec2(1), vec2(4, 5)) == 5. && length(-one) == 1.
         reflect(vec2(1, -1), vec2(0, one)) == vec2(1) && faceforward(vec2(1, 2), vec2(one), vec2(1)) == -vec2(1, 2)
         near(vec4(refract(vec2(.6, -.8), vec2(0, one), .5), refract(vec2(.6, -.8), vec2(0, 1), 2.)), vec4(.3, -.953939, 0, 0))

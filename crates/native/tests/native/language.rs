@@ -188,6 +188,14 @@ fn an_array_that_is_never_written_is_not_copied_for_each_pixel() {
 }
 
 #[test]
+fn a_function_is_lowered_once_for_each_sampler_that_it_is_given() {
+    let code = "uniform sampler2D a, b; vec4 read(sampler2D s, float x) { return texture(s, vec2(x)); }
+        void main() { o = read(a, 1.) + read(b, 2.) + read(a, 3.) + read(b, 4.); }";
+    // The other two are the shader's `main`, and the program's.
+    assert_eq!(lower(code).unwrap().program.called().len(), 4);
+}
+
+#[test]
 fn uniforms_have_opengls_names() {
     let code =
         "struct Light { bool is_on; vec2 at[2]; }; uniform Light lights[2]; uniform float kept = 3., unset; in vec2 uv;

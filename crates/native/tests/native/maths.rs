@@ -35,6 +35,11 @@ fn errors_are_as_small_as_a_gpus() {
 }
 
 #[test]
+fn the_formulas_are_short() {
+    assert_eq!([Sin, Cos, Exp2, Log2, Pow, FloatToUint].map(Maths::cost), [12, 12, 12, 17, 30, 7]);
+}
+
+#[test]
 fn special_values_are_exact() {
     const INFINITY: f32 = f32::INFINITY;
     assert_eq!([of(Sin, &[0.0]), of(Cos, &[0.0]), of(Acos, &[1.0]), of(Atan2, &[0.0, 2.0])], [0.0, 1.0, 0.0, 0.0]);

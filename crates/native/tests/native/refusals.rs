@@ -24,6 +24,8 @@ fn what_only_opengl_has_is_named_at_its_place() {
             "uniform sampler2D s, t; void main() {\n o = texture(o.x > 0. ? s : t, o.xy); }",
             "2:25: choosing a sampler with `?`",
         ),
+        ("float a[int(round(2.))]; void main() {\n o.x = a[0]; }", "2:8: an array whose length cannot be worked out"),
+        ("uniform float a[2000000]; void main() {\n o.x = a[0]; }", "2:8: a value of over 1048576 numbers"),
         ("void main() {\n o = vec4(anyInvocation(true)); }", "2:11: `anyInvocation`"),
         ("void main() {\n o = subgroupAdd(o); }", "2:6: `subgroupAdd`"),
     ];
@@ -63,4 +65,13 @@ fn every_built_in_function_is_lowered_or_refused() {
         |name: &str| ["atomic", "arrier", "Invocation", "Vertex", "Primitive"].iter().any(|it| name.contains(it));
     assert_eq!(Vec::from_iter(refused.into_iter().filter(|name| !is_for_other_work(name))), [""; 0]);
     assert!(lowered.len() > 120, "{lowered:?}");
+}
+
+#[test]
+fn a_program_has_a_limit() {
+    let loops = "float x@; while (x@ < o.x) x@++;";
+    let body: String = (0..3000).map(|number| loops.replace('@', &number.to_string())).collect();
+    let refusal = refusal(&format!("void main() {{\n{body} }}"));
+    assert!(refusal.starts_with("test.frag:2:"), "{refusal}");
+    assert!(refusal.ends_with(": the shader has more operations than the limit of 4000000"), "{refusal}");
 }

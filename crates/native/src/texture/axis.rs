@@ -94,29 +94,25 @@ impl Axis {
         let place = self.place(b, -0.5);
         let [last, last_centre] = [1.0, 0.5].map(|less| b.with_float(Op::Sub, self.size, less));
         let place = match self.beyond {
-            Beyond::Repeat => place,
+            Beyond::Repeat | Beyond::Border => place,
             Beyond::Edge => clamped(b, place, 0.0, last),
-            Beyond::Border => clamped(b, place, -1.0, self.size),
             Beyond::NextFace => clamped(b, place, -0.5, last_centre),
         };
         let (first, share) = split(b, place, snaps);
+        let place = if snaps { b.add(first, share) } else { place };
+        let from = |b: &mut Builder, texel| b.sub(place, texel);
         let before_last = b.with_float(Op::Sub, self.size, 2.0);
         let last_first = b.with_float(Op::Greater, before_last, 0.0);
         let (first, step, blend) = match (self.beyond, second) {
             (Beyond::Border, _) => {
                 let inside = clamped(b, first, 0.0, last_first);
-                let moved = b.sub(first, inside);
                 let has_second = b.less(Value::FALSE, last);
-                let step = b.and(has_second, self.pitch);
-                let share = b.add(share, moved);
-                let [near, far] = [0.0, 1.0].map(|centre| tent(b, share, centre));
-                (inside, step, Blend::Weights([near, b.and(has_second, far)]))
+                let away = from(b, inside);
+                (inside, b.and(has_second, self.pitch), Blend::Weights(tents(b, away, has_second)))
             }
             (Beyond::Edge, Second::Adjacent) => {
                 let inside = b.op(Op::Lesser, &[first, last_first]);
-                let moved = b.sub(first, inside);
-                let share = if snaps { b.add(share, moved) } else { b.sub(place, inside) };
-                (inside, self.pitch, Blend::Share(share))
+                (inside, self.pitch, Blend::Share(from(b, inside)))
             }
             (Beyond::Edge, Second::Separate) => {
                 let has_second = b.less(Value::FALSE, share);
@@ -158,10 +154,10 @@ fn split(b: &mut Builder, place: Value, snaps: bool) -> (Value, Value) {
     (whole, b.and(counts, rest))
 }
 
-/// 1 at `centre`, falling to 0 a texel away.
-fn tent(b: &mut Builder, place: Value, centre: f32) -> Value {
-    let (one, away) = (b.float(1.0), b.with_float(Op::Sub, place, centre));
-    let distance = b.abs(away);
-    let weight = b.sub(one, distance);
-    b.with_float(Op::Greater, weight, 0.0)
+/// The weights of two texels at a place that is counted from the first. Each falls to 0 a texel away, and for NaN.
+fn tents(b: &mut Builder, place: Value, has_second: Value) -> [Value; 2] {
+    let ([one, two], distance) = ([1.0, 2.0].map(|number| b.float(number)), b.abs(place));
+    let end = b.and(has_second, two);
+    let falling = b.sub(end, place);
+    [b.sub(one, distance), b.op(Op::Lesser, &[place, falling])].map(|weight| b.with_float(Op::Greater, weight, 0.0))
 }

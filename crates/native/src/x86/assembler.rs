@@ -37,7 +37,11 @@ impl Operand {
 
     pub fn plus(self, bytes: usize) -> Self {
         let Self::Memory(base, index, displacement) = self else { unreachable!("only memory has an offset") };
-        Self::Memory(base, index, displacement + bytes as i64)
+        Self::Memory(base, index, displacement.wrapping_add(bytes as i64))
+    }
+
+    pub fn minus(self, bytes: usize) -> Self {
+        self.plus(bytes.wrapping_neg())
     }
 }
 

@@ -7,6 +7,7 @@ use iced_x86::Code::*;
 use iced_x86::Register::{self, EAX, ECX, RAX, RCX};
 
 use super::assembler::{Assembler, COLUMN_X, MEMORY, Operand};
+use super::windows::{self, Source};
 use super::{Field, codes};
 use crate::ir::{Buffer, Op};
 use crate::lanes::GROUP_WIDTH;
@@ -38,11 +39,26 @@ impl Assembler {
             }
             return;
         }
+        let source = Source { words, limit };
+        if access != Access::Regular || !self.is_512() {
+            let offsets = self.operand(offsets);
+            return self.fetch_each(source, outputs, offsets);
+        }
+        let registers = outputs.split_at(outputs.len() - windows::TEMPORARIES);
+        let (in_memory, elsewhere, done) = (self.in_memory(offsets, 1), self.new_label(), self.new_label());
+        self.fetch_from_windows(source, registers, (offsets, in_memory), elsewhere);
+        self.jump(Jmp_rel32_64, done);
+        self.place_label(elsewhere);
+        self.fetch_each(source, registers.0, in_memory);
+        self.place_label(done);
+    }
+
+    fn fetch_each(&mut self, source: Source, outputs: &[Place], offsets: Operand) {
         let scratch = self.scratch();
         let whole = self.operand(scratch);
-        self.vector(codes::BROADCAST, &[whole, limit]);
-        self.op(Op::UintMin, &[scratch, scratch, offsets]);
-        self.gather(outputs, words);
+        self.vector(codes::BROADCAST, &[whole, source.limit]);
+        self.op_with(Op::UintMin, scratch, scratch, offsets);
+        self.gather(outputs, source.words);
     }
 
     /// Reads a word for each output from `words`, which has RAX for its index, at each offset in the scratch register.
@@ -176,10 +192,13 @@ impl Assembler {
             self.emit(Cmova_r64_rm64, &[address.into(), Self::field(Field::TargetLimit)]);
             self.emit(Add_r64_rm64, &[address.into(), Self::field(Field::Target)]);
         }
+        if self.is_512() {
+            return self.put_rows(rows.map(|(row, _)| Operand::at(row, 0)), [temporaries[0], temporaries[1]], words);
+        }
         // Each quad of `register` holds this pixel of the four that the quad stands for, and perhaps the next.
         let write = |own: &mut Self, register: Place, pixel: usize| {
             for quad in 0..own.lanes() / 4 {
-                let to = Operand::at(rows[quad / 2].0, (quad % 2 * 4 + pixel) * pixel_bytes);
+                let to = Operand::at(RAX, (quad * 4 + pixel) * pixel_bytes);
                 let whole = own.operand(register);
                 match quad {
                     0 => own.vector(codes::STORE_QUAD, &[to, own.low(register, 16)]),

@@ -8,6 +8,7 @@ mod codes;
 mod flow;
 mod memory;
 mod operations;
+mod windows;
 
 use std::fmt::Write;
 

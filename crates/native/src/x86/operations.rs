@@ -4,10 +4,10 @@ use iced_x86::Code::*;
 use iced_x86::Register::K1;
 
 use super::assembler::{Assembler, MEMORY, Operand};
-use super::{Line, codes};
+use super::{Line, codes, windows};
 use crate::ir::{Op, Relation};
 use crate::lanes::GROUP_WIDTH;
-use crate::machine::{Action, Machine, Needs, Place};
+use crate::machine::{Access, Action, Machine, Needs, Place};
 
 pub fn needs(machine: &Machine, action: &Action) -> Needs {
     let one_of = |may_be_in_memory| Needs { may_be_in_memory, in_memory: 1, overwrites: false, temporaries: 0 };
@@ -21,6 +21,7 @@ pub fn needs(machine: &Machine, action: &Action) -> Needs {
         Action::Op(Op::IntLess) => one_of(0b01),
         Action::Op(_) => one_of(0b10),
         Action::Store(_) => Needs { temporaries: 1, in_memory: 2, ..one_of(0b101) },
+        Action::Fetch { access: Access::Regular, .. } if machine.rows == 2 => anywhere(windows::TEMPORARIES as u8),
         Action::Put => Needs { temporaries: 2, ..one_of(0b1) },
         _ => anywhere(0),
     }

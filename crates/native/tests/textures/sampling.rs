@@ -169,6 +169,28 @@ fn floats_are_read_exactly_at_the_centres_of_their_texels() {
     }
 }
 
+/// Texels that lie side by side are read by other code than scattered ones.
+#[test]
+fn rows_of_texels_follow_the_formula_at_every_scale() {
+    let (device, size) = (&mut Native::new().unwrap(), UVec2::new(43, 7));
+    let code = "uniform sampler2D picture; uniform float scale;
+        void main() { pixel = texture(picture, (gl_FragCoord.xy * vec2(scale, 1.0) - 1.13) / vec2(61, 5)); }";
+    for (format, filter) in FORMATS.into_iter().flat_map(|it| [(it, Filter::Nearest), (it, Filter::Linear)]) {
+        let levels = picture(device, shape(TextureKind::Flat, [61, 5, 1], format), false);
+        let how = Sampling::new(filter, Wrap::Repeat);
+        for scale in [0.0, 0.25, 1.0, 1.125, 2.0, 2.25, 4.0, 9.0, -1.0] {
+            let uniforms = vec![UniformValue::floats("scale", [1, 1], [f64::from(scale)])];
+            let found = colours(device, Draw { uniforms, ..draw(code, TARGET, size, &[("picture", PICTURE, how)]) });
+            for (index, found) in (0..).zip(found) {
+                let centre = UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5;
+                let place = (Vec3::new(centre.x * scale, centre.y, 0.0) - 1.13) / Vec3::new(61.0, 5.0, 1.0);
+                let wanted = levels[0].sample(how, place, IVec3::ZERO);
+                assert!(found.abs_diff_eq(wanted, 0.001), "{format:?} {filter:?} {scale}: {found}, not {wanted}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_place_that_is_no_number_still_gives_a_colour() {
     let device = &mut Native::new().unwrap();

@@ -16,7 +16,7 @@ const SRGB_SLOPE: f32 = 12.92;
 const SRGB_FROM_ROOT: [f32; 7] = [-241.670_01, 871.817_6, -1_275.883_8, 994.155_3, -484.384_6, 401.696_9, -10.769_295];
 /// This one takes an encoded value to within 0.011% of linear light, and 1 to 1.
 const LINEAR_FROM_SRGB: [f32; 7] =
-    [-0.112_692_77, 0.391_098_6, -0.607_672_4, 0.801_011_4, 0.492_45, 0.034_944_303, 0.000_860_88];
+    [-0.112_692_75, 0.391_098_6, -0.607_672_4, 0.801_011_4, 0.492_45, 0.034_944_303, 0.000_860_88];
 
 pub type Colour<A> = [<A as Arithmetic>::Word; 4];
 pub type Words<A> = SmallVec<[<A as Arithmetic>::Word; 4]>;

@@ -10,7 +10,10 @@ const MOST_TURNS: u32 = 1024;
 /// A loop whose copies are no larger than this is always unrolled.
 const TINY: u32 = 160;
 /// The most that the copies of one loop may leave for each pixel, and for each frame.
-const LARGEST: [u32; 2] = [3000, 30_000];
+const UNROLLED: u32 = 3000;
+const UNROLLED_STEADY: u32 = 30_000;
+/// Unrolling pays if it saves one part for this many that it leaves.
+const SAVED_SHARE: u32 = 6;
 /// Unrolling stops when a program has grown to this.
 const LARGEST_PROGRAM: u32 = 20_000;
 
@@ -104,8 +107,8 @@ pub fn to_unroll(program: &Program) -> FxHashMap<BlockId, u32> {
             }
         }
         let [growth, steady_growth] = [kept, saved].map(|each| each.saturating_mul(turns));
-        let pays = (indexes || saved * 6 >= kept) && growth <= LARGEST[0] && size + growth <= LARGEST_PROGRAM;
-        if (turns <= 1 || growth <= TINY || pays) && steady_growth <= LARGEST[1] {
+        let pays = (indexes || saved * SAVED_SHARE >= kept) && growth <= UNROLLED && size + growth <= LARGEST_PROGRAM;
+        if (turns <= 1 || growth <= TINY || pays) && steady_growth <= UNROLLED_STEADY {
             size += growth;
             unrolled.insert(body, turns);
         }

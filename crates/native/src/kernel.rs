@@ -32,7 +32,7 @@ static INSTRUCTION_SET: LazyLock<InstructionSet> = LazyLock::new(|| {
 pub struct Options {
     pub is_profiled: bool,
     pub instruction_set: InstructionSet,
-    /// The rows in a group of pixels: 2, 4 or 8. By default they are chosen for the program.
+    /// The rows in a group of pixels: 2, 4, 8 or 16. By default they are chosen for the program.
     pub rows: Option<u32>,
     /// Whether to inline only the functions that are called once.
     pub keeps_calls: bool,
@@ -174,12 +174,10 @@ fn optimised(program: &Program, options: Options) -> Program {
 fn with_lanes(program: &Program, options: Options) -> (Program, u32) {
     let program = optimise::expand(program);
     let divergence = Divergence::of(&program);
-    let tuned = std::env::var("ROWS").ok().and_then(|rows| rows.parse().ok());
-    let rows = options.rows.or(tuned).unwrap_or(if divergence.reads_masked_lanes {
-        4
-    } else {
-        2 * options.instruction_set.machine().rows
-    });
+    // What a derivative sees of masked lanes depends on the group, which must then be the same on every processor.
+    let rows_each = if divergence.reads_masked_lanes { 1 } else { options.instruction_set.machine().rows };
+    let chosen = lanes::copies(&program, &divergence) * rows_each;
+    let rows = options.rows.unwrap_or(chosen);
     (lanes::kernel(&program, &divergence, rows), rows)
 }
 

@@ -232,6 +232,16 @@ impl Program {
         self.within(block).flat_map(|block| &self[block].steps)
     }
 
+    /// How often each value is read.
+    pub fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.nodes.len()];
+        for block in self.all_blocks().into_iter().map(|block| &self[block]) {
+            let inputs = block.steps.iter().flat_map(|step| self.inputs(step));
+            inputs.chain(self.arguments(&block.end).iter().copied()).for_each(|input| uses[input.index()] += 1);
+        }
+        uses
+    }
+
     /// Every block that can run, each before those that it holds.
     pub fn all_blocks(&self) -> Vec<BlockId> {
         let roots = [Self::FRAME].into_iter().chain(self.called().into_iter().map(|function| self.body(function)));

@@ -7,9 +7,11 @@ mod columns;
 mod divergence;
 mod masks;
 mod tiles;
+mod width;
 
 pub use divergence::Divergence;
 pub use tiles::{MOST_COLUMNS, Tiling, kernel};
+pub use width::copies;
 
 /// The pixels in each row of a group.
 pub const GROUP_WIDTH: u32 = 8;

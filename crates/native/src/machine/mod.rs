@@ -6,6 +6,7 @@
 mod allocate;
 mod lifetimes;
 mod moves;
+mod runs;
 mod select;
 mod spread;
 

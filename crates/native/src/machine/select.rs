@@ -1,16 +1,14 @@
 //! Lays a kernel out as instructions on virtual registers.
 
 use fragloom_base::deeper;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::runs::Cutter;
 use super::spread::{Spread, spreads};
 use super::{Access, Action, Code, Instruction, Machine, Part, Place, Selected, Virtual};
 use crate::ir::{Array, BlockId, Buffer, End, Op, Origin, Program, Step, Value};
 
-/// This many operations are done for one register of a group before the next has its turn. The processor looks far enough
-/// ahead to overlap them, and what lives only that long needs just one register.
-const RUN: usize = 6;
 /// The kernel's own loops, over tiles, rows and columns.
 const KERNEL_LOOPS: u32 = 3;
 
@@ -18,8 +16,17 @@ pub fn select(kernel: &Program, machine: &Machine, copies: u32) -> Selected {
     let code =
         Code { instructions: Vec::new(), labels: kernel.blocks.len() as u32, copies, arrays: kernel.arrays.clone() };
     let (firsts, homes, loops) = (vec![None; kernel.nodes.len()], Vec::new(), Vec::new());
-    let mut selector =
-        Selector { kernel, machine, spreads: spreads(kernel), firsts, homes, code, loops, outer_loops: 0 };
+    let mut selector = Selector {
+        kernel,
+        machine,
+        spreads: spreads(kernel),
+        cutter: Cutter::new(kernel),
+        firsts,
+        homes,
+        code,
+        loops,
+        outer_loops: 0,
+    };
     selector.function(kernel.body(kernel.main));
     for function in kernel.called().into_iter().rev().skip(1) {
         selector.function(kernel.body(function));
@@ -27,10 +34,14 @@ pub fn select(kernel: &Program, machine: &Machine, copies: u32) -> Selected {
     Selected { code: selector.code, homes: selector.homes }
 }
 
+/// The words that are fetched from each offset of each buffer.
+type Fetches = FxHashMap<(Buffer, Value), [Option<Value>; 4]>;
+
 struct Selector<'a> {
     kernel: &'a Program,
     machine: &'a Machine,
     spreads: Vec<Spread>,
+    cutter: Cutter,
     /// The first virtual register of each value. Any others follow it.
     firsts: Vec<Option<u32>>,
     homes: Vec<Option<Place>>,
@@ -73,44 +84,46 @@ impl Selector<'_> {
     }
 
     fn steps(&mut self, id: BlockId, loops: u32) {
-        let (kernel, mut run) = (self.kernel, Vec::new());
-        let mut fetches = FxHashMap::<(Buffer, Value), [Option<Value>; 4]>::default();
-        for step in &kernel[id].steps {
-            if let Step::Compute(value) = *step
-                && let Op::Fetch { buffer, word } = kernel[value].op
-            {
-                fetches.entry((buffer, kernel[value].operands()[0])).or_default()[usize::from(word)] = Some(value);
+        let (kernel, mut straight) = (self.kernel, Vec::new());
+        // Fetches from one offset are one instruction, in the place of the first.
+        let mut fetches = Fetches::default();
+        let mut is_instruction = |step: &&Step| {
+            let Step::Compute(value) = **step else { return true };
+            let Op::Fetch { buffer, word } = kernel[value].op else {
+                return !matches!(kernel[value].op, Op::NoLane | Op::Kept(_));
+            };
+            let words = fetches.entry((buffer, kernel[value].operands()[0])).or_default();
+            words[usize::from(word)] = Some(value);
+            words.iter().flatten().count() == 1
+        };
+        for step in Vec::from_iter(kernel[id].steps.iter().filter(&mut is_instruction)) {
+            // This one needs two rows at once.
+            if !matches!(*step, Step::Compute(value) if kernel[value].op != Op::DifferenceY) {
+                self.straight(&std::mem::take(&mut straight), &fetches);
             }
+            if let Step::Compute(value) = *step { straight.push(value) } else { self.step(step, loops) }
         }
-        let mut fetched = FxHashSet::default();
-        for step in &kernel[id].steps {
-            let op = if let Step::Compute(value) = step { Some((*value, kernel[*value].op)) } else { None };
-            if run.len() >= RUN || matches!(op, None | Some((_, Op::DifferenceY))) {
-                self.run(&mut run, &fetches);
-            }
-            match op {
-                Some((_, Op::NoLane | Op::Kept(_))) => {}
-                Some((value, Op::Fetch { buffer, .. })) if !fetched.insert((buffer, kernel[value].operands()[0])) => {}
-                Some((value, _)) => run.push(value),
-                None => self.step(step, loops),
-            }
-        }
-        self.run(&mut run, &fetches);
+        self.straight(&straight, &fetches);
     }
 
-    fn run(&mut self, run: &mut Vec<Value>, fetches: &FxHashMap<(Buffer, Value), [Option<Value>; 4]>) {
-        for copy in 0..self.code.copies {
-            for &value in
-                run.iter().filter(|value| copy == 0 || self.spreads[value.index()].y).collect::<SmallVec<[_; RUN]>>()
-            {
-                let node = self.kernel[value];
-                match node.op {
-                    Op::Fetch { buffer, .. } => self.fetch(buffer, value, fetches[&(buffer, node.operands()[0])], copy),
-                    _ => self.compute(value, copy),
+    fn straight(&mut self, values: &[Value], fetches: &Fetches) {
+        let kernel = self.kernel;
+        let words = |value: Value| match kernel[value].op {
+            Op::Fetch { buffer, .. } => Some((buffer, fetches[&(buffer, kernel[value].operands()[0])])),
+            _ => None,
+        };
+        let is_wide = |value: Value| self.spreads[value.index()].y;
+        let made =
+            |value| usize::from(is_wide(value)) * words(value).map_or(1, |(_, all)| all.iter().flatten().count());
+        for run in self.cutter.runs(kernel, values, made, is_wide) {
+            for (copy, &value) in (0..self.code.copies).flat_map(|copy| run.iter().map(move |value| (copy, value))) {
+                match words(value) {
+                    _ if copy >= self.copies_of(value) => {}
+                    Some((buffer, words)) => self.fetch(buffer, value, words, copy),
+                    None => self.compute(value, copy),
                 }
             }
         }
-        run.clear();
     }
 
     fn compute(&mut self, value: Value, copy: u32) {

@@ -1,9 +1,9 @@
-//! Chooses which functions to inline.
+//! Chooses which functions to inline, and which versions to make of the rest.
 
 use rustc_hash::FxHashSet;
 
 use super::cost;
-use crate::ir::{FunctionId, Program};
+use crate::ir::{FunctionId, Program, Value};
 
 /// A program that is no larger than this with every function inlined keeps no calls.
 pub const INLINED_SIZE: u64 = 8000;
@@ -44,5 +44,37 @@ pub fn to_inline(program: &Program, wanted_size: u64) -> FxHashSet<FunctionId> {
             Some(best) => inlined.remove(&best),
             None => return inlined,
         };
+    }
+}
+
+/// How a version of a function differs from the function.
+#[derive(Clone, PartialEq)]
+pub struct Signature {
+    /// For each parameter, the steady value that is built in for it.
+    pub fixed: Vec<Option<Value>>,
+    /// For each result, whether it is computed.
+    pub returned: Vec<bool>,
+}
+
+impl Signature {
+    /// The one to use for a call that wants this, given the versions that there are.
+    ///
+    /// Only the first two are made to measure. Each later one serves all that the one before it did, so there are few.
+    pub fn among<'a>(self, earlier: impl Iterator<Item = &'a Self>) -> Self {
+        let earlier = Vec::from_iter(earlier);
+        let with = |other: &Self| Self {
+            fixed: self.fixed.iter().zip(&other.fixed).map(|(own, other)| own.filter(|_| own == other)).collect(),
+            returned: self.returned.iter().zip(&other.returned).map(|(own, other)| own | other).collect(),
+        };
+        match earlier[..] {
+            [] | [_] => self,
+            [.., last] => {
+                earlier.iter().find(|other| with(other) == ***other).map_or_else(|| with(last), |other| with(other))
+            }
+        }
+    }
+
+    pub fn returned_of(&self, results: &[Value]) -> Vec<Value> {
+        results.iter().zip(&self.returned).filter_map(|(result, is_returned)| is_returned.then_some(*result)).collect()
     }
 }

@@ -4,6 +4,7 @@ use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches;
+use super::calls::Signature;
 use crate::ir::{Arithmetic, Array, BlockId, Builder, Copier, End, FunctionId, Program, Step, Value, Variable};
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub fn rewrite(program: &Program, choices: &Choices) -> Program {
         scopes,
         arrays,
         versions,
+        uses: program.uses(),
         is_always_reached: true,
     };
     rewriter.to.expands = choices.expands;
@@ -41,12 +43,6 @@ pub fn rewrite(program: &Program, choices: &Choices) -> Program {
     Builder::from(rewriter.to).finish(main)
 }
 
-/// A function that is still called, with the steady arguments that have been put into it.
-struct Version {
-    fixed: Vec<Option<Value>>,
-    function: FunctionId,
-}
-
 struct Rewriter<'a> {
     from: &'a Program,
     choices: &'a Choices,
@@ -54,7 +50,8 @@ struct Rewriter<'a> {
     /// For each open scope, its new block and the variables of its results.
     scopes: FxHashMap<BlockId, (BlockId, Vec<Variable>)>,
     arrays: FxHashMap<Array, Vec<Variable>>,
-    versions: FxHashMap<FunctionId, Vec<Version>>,
+    versions: FxHashMap<FunctionId, Vec<(Signature, FunctionId)>>,
+    uses: Vec<u32>,
     /// Whether every pixel comes to the step that is being written.
     is_always_reached: bool,
 }
@@ -113,8 +110,7 @@ impl Rewriter<'_> {
             }
             Step::Call { function, ref arguments, ref results } => {
                 let arguments = self.to.values(arguments);
-                let values = self.call(function, arguments, results.len());
-                self.to.define(results, values);
+                self.call(function, arguments, results);
             }
             Step::Scope(scope) => self.scope(scope),
             Step::When(condition, block) => {
@@ -201,38 +197,41 @@ impl Rewriter<'_> {
         }
     }
 
-    fn call(&mut self, function: FunctionId, arguments: Vec<Value>, results: usize) -> Vec<Value> {
+    /// A call is made to a version of its function that lacks the steady arguments, and the results that nothing uses.
+    fn call(&mut self, function: FunctionId, arguments: Vec<Value>, results: &[Value]) {
         let body = self.from.body(function);
         if self.choices.inlined.contains(&function) {
             self.to.define(&self.from[body].parameters, arguments);
-            return self.block(body);
+            let values = self.block(body);
+            return self.to.define(results, values);
         }
-        let fits = |version: &Version| {
-            version.fixed.iter().zip(&arguments).all(|(fixed, given)| fixed.is_none_or(|own| own == *given))
+        let is_used = |value: &Value| self.uses[value.index()] > 0;
+        let fixed = |(parameter, argument): (&Value, &Value)| match is_used(parameter) {
+            true => Some(*argument).filter(|argument| self.to.is_steady(*argument)),
+            false => Some(Value::UNUSED),
         };
-        let versions = self.versions.entry(function).or_default();
-        if !versions.last().is_some_and(fits) {
-            // Each new version fixes fewer arguments than the last, so there are few of them.
-            let earlier = versions.last().map(|version| &version.fixed);
-            let stays = |index: usize| earlier.is_none_or(|fixed| fixed[index] == Some(arguments[index]));
-            let fixed = (0..arguments.len())
-                .map(|index| Some(arguments[index]).filter(|own| stays(index) && self.to.is_steady(*own)));
-            let fixed = fixed.collect();
-            let version = self.version(body, fixed);
-            self.versions.entry(function).or_default().push(version);
-        }
-        let version = self.versions[&function].last().expect("one fits");
-        let passed =
-            arguments.iter().zip(&version.fixed).filter(|(_, fixed)| fixed.is_none()).map(|(argument, _)| *argument);
-        self.to.call(version.function, passed.collect(), results)
+        let fixed = self.from[body].parameters.iter().zip(&arguments).map(fixed).collect();
+        let wanted = Signature { fixed, returned: results.iter().map(is_used).collect() };
+        let earlier = self.versions.entry(function).or_default();
+        let signature = wanted.among(earlier.iter().map(|(signature, _)| signature));
+        let known = earlier.iter().find(|(own, _)| *own == signature).map(|(_, version)| *version);
+        let version = known.unwrap_or_else(|| self.version(function, &signature));
+
+        let passed = arguments.into_iter().zip(&signature.fixed).filter(|(_, fixed)| fixed.is_none());
+        let returned = signature.returned_of(results);
+        let values = self.to.call(version, passed.map(|(argument, _)| argument).collect(), returned.len());
+        self.to.define(&returned, values);
     }
 
-    fn version(&mut self, body: BlockId, fixed: Vec<Option<Value>>) -> Version {
+    fn version(&mut self, function: FunctionId, signature: &Signature) -> FunctionId {
+        let (body, fixed) = (self.from.body(function), &signature.fixed);
         let mut passed = self.to.begin_function(fixed.iter().filter(|own| own.is_none()).count()).into_iter();
         self.to.define(&self.from[body].parameters, fixed.iter().filter_map(|own| own.or_else(|| passed.next())));
         let was_always_reached = std::mem::replace(&mut self.is_always_reached, false);
         let results = self.block(body);
         self.is_always_reached = was_always_reached;
-        Version { function: self.to.end_function(results), fixed }
+        let version = self.to.end_function(signature.returned_of(&results));
+        self.versions.entry(function).or_default().push((signature.clone(), version));
+        version
     }
 }

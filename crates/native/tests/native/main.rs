@@ -8,4 +8,6 @@ mod nan;
 mod random_glsl;
 mod random_program;
 mod refusals;
+mod running;
+mod stages;
 mod support;

@@ -101,7 +101,7 @@ pub fn square(code: &str, uniforms: &[UniformValue]) -> [[f32; 4]; 4] {
 pub fn every_way() -> impl Iterator<Item = KernelOptions> {
     let sets = InstructionSet::ALL.into_iter().filter(|set| *set == InstructionSet::Avx2 || set.is_supported());
     sets.flat_map(|instruction_set| {
-        [(2, true), (4, false)].map(|(rows, keeps_calls)| KernelOptions {
+        [(2, true), (4, false), (16, false)].map(|(rows, keeps_calls)| KernelOptions {
             instruction_set,
             rows: Some(rows),
             keeps_calls,

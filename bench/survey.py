@@ -51,7 +51,7 @@ def nudged(project: Path, copy: Path) -> Path:
 
 def difference(one: Path, other: Path) -> float:
     shrunk = (Image.open(picture).convert("RGB").reduce(GRAIN) for picture in (one, other))
-    return max(ImageStat.Stat(ImageChops.difference(*shrunk)).mean)
+    return float(max(ImageStat.Stat(ImageChops.difference(*shrunk)).mean))
 
 
 @dataclass

@@ -88,6 +88,10 @@ fn every_processor_and_every_width_gives_the_same_bits() {
     let lowered = lower(code).unwrap();
     for options in every_way() {
         let words = draw(&lowered.program, &[&lowered.uniforms.bytes(&[])], UVec2::new(45, 37), options);
-        assert_eq!(words.into_iter().fold(0u32, |sum, word| sum.wrapping_mul(31).wrapping_add(word)), 0, "{options:?}");
+        assert_eq!(
+            words.into_iter().fold(0u32, |sum, word| sum.wrapping_mul(31).wrapping_add(word)),
+            3_060_100_988,
+            "{options:?}"
+        );
     }
 }

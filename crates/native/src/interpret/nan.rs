@@ -84,7 +84,8 @@ fn gives_float(op: Op) -> bool {
     use Maths::*;
     match op {
         Op::Maths(maths) => !matches!(maths, UintDiv | UintRem | IntRem | UintLess | FloatToUint),
-        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Sqrt | Op::MulAdd { .. } | Op::Lesser | Op::Greater => true,
+        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Sqrt | Op::MulAdd { .. } => true,
+        Op::Lesser | Op::Greater | Op::Min | Op::Max => true,
         _ => matches!(op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::DifferenceX | Op::DifferenceY),
     }
 }

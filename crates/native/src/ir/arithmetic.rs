@@ -47,8 +47,8 @@ pub trait Arithmetic {
         mul_add(a, b, c) = Op::MUL_ADD;
         neg(a) = Op::Maths(Maths::Neg);
         abs(a) = Op::Maths(Maths::Abs);
-        min(a, b) = Op::Maths(Maths::Min);
-        max(a, b) = Op::Maths(Maths::Max);
+        min(a, b) = Op::Min;
+        max(a, b) = Op::Max;
         sqrt(a) = Op::Sqrt;
         floor(a) = Op::Floor;
         less(a, b) = Op::Compare(Relation::Less);

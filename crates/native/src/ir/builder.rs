@@ -14,6 +14,8 @@ pub struct Builder {
     known: FxHashMap<(Op, [Value; 3]), Value>,
     /// For each value, how many blocks lie round the deepest thing that it depends on. It is 0 for a steady one.
     pub(super) depths: Vec<u32>,
+    /// For each value, whether it is known never to be NaN.
+    numbers: Vec<bool>,
     /// For each step of each block, how many values there were when it was complete.
     pub(super) times: Vec<Vec<u32>>,
     pub(super) variables: Vec<Value>,
@@ -26,8 +28,8 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let (program, known, depths, times, variables, open, origin) = Default::default();
-        let mut builder = Self { program, known, depths, times, variables, open, origin, expands: false };
+        let (program, known, depths, numbers, times, variables, open, origin) = Default::default();
+        let mut builder = Self { program, known, depths, numbers, times, variables, open, origin, expands: false };
         builder.constant(0);
         builder.constant(u32::MAX);
         builder.push(Op::Constant(0), [Value::FALSE; 3], 0);
@@ -67,6 +69,10 @@ impl Builder {
     /// Whether it is known to be the same for every pixel.
     pub fn is_steady(&self, value: Value) -> bool {
         self.depths[value.index()] == 0
+    }
+
+    pub(super) fn is_number(&self, value: Value) -> bool {
+        self.numbers[value.index()]
     }
 
     /// How many values there are, for a limit on the size of a program.
@@ -192,6 +198,7 @@ impl Builder {
     fn push(&mut self, op: Op, operands: [Value; 3], depth: u32) -> Value {
         self.program.nodes.push(Node { op, operands, origin: self.origin });
         self.depths.push(depth);
+        self.numbers.push(self.excludes_nan(op, operands));
         Value(self.size() as u32 - 1)
     }
 }

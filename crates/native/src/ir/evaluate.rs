@@ -30,8 +30,9 @@ impl Op {
             Self::MulAdd { negates_product, negates_addend } => {
                 float(negated_if(negates_product, x).mul_add(y, negated_if(negates_addend, z)))
             }
-            Self::Lesser => float(if x < y { x } else { y }),
-            Self::Greater => float(if x > y { x } else { y }),
+            Self::Min | Self::Max if y.is_nan() => a,
+            Self::Lesser | Self::Min => float(if x < y { x } else { y }),
+            Self::Greater | Self::Max => float(if x > y { x } else { y }),
             Self::Floor => float(x.floor()),
             Self::Ceil => float(x.ceil()),
             Self::Trunc => float(x.trunc()),

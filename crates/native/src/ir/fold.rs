@@ -10,8 +10,6 @@ use crate::maths::{Maths, SIGN};
 
 const ONE: u32 = 1f32.to_bits();
 const MINUS_ONE: u32 = ONE | SIGN;
-const INFINITY: u32 = f32::INFINITY.to_bits();
-const MINUS_INFINITY: u32 = INFINITY | SIGN;
 const NEG: Op = Op::Maths(Maths::Neg);
 const ABS: Op = Op::Maths(Maths::Abs);
 
@@ -29,12 +27,7 @@ impl Builder {
             return self.constant(bits);
         }
         let rank = |value: Value| (self.as_constant(value).is_some(), value);
-        let swaps = match op {
-            // The second operand is the one that must not be NaN.
-            Op::Maths(Maths::Min | Maths::Max) => self.nan_cost(operands[0]) < self.nan_cost(operands[1]),
-            _ => (op.commutes() || matches!(op, Op::MulAdd { .. })) && rank(operands[0]) > rank(operands[1]),
-        };
-        if swaps {
+        if (op.commutes() || matches!(op, Op::MulAdd { .. })) && rank(operands[0]) > rank(operands[1]) {
             operands.swap(0, 1);
         }
         let simpler = self.simpler_float(op, operands).or_else(|| self.simpler_bits(op, operands));
@@ -102,7 +95,11 @@ impl Builder {
             }
             (NEG, _) => minus_x?,
             (ABS, _) => self.abs(minus_x.or(self.operand_of(ABS, x))?),
-            (Op::Lesser, Some(INFINITY)) | (Op::Greater, Some(MINUS_INFINITY)) if self.is_never_nan(x, 4) => x,
+            (Op::Min | Op::Max, _) if x == y => x,
+            (Op::Min | Op::Max, _) if self.is_number(x) || self.is_number(y) => {
+                let pick = if op == Op::Min { Op::Lesser } else { Op::Greater };
+                self.op(pick, &if self.is_number(y) { [x, y] } else { [y, x] })
+            }
             (Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven, _) => {
                 matches!(self.node(x).op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::IntToFloat)
                     .then_some(x)?
@@ -203,26 +200,21 @@ impl Builder {
         self.operand_of(Op::Xor, value).filter(|_| self.as_constant(self.node(value).operands[1]) == Some(bits))
     }
 
-    /// What it takes to make sure that a value is no NaN: nothing, an operation for each frame, or one for each pixel.
-    fn nan_cost(&self, value: Value) -> u8 {
-        if self.is_never_nan(value, 4) { 0 } else { 2 - u8::from(self.is_steady(value)) }
-    }
-
-    fn is_never_nan(&self, value: Value, reach: u32) -> bool {
-        let node = self.node(value);
-        let holds_for = |index: usize| reach > 0 && self.is_never_nan(node.operands[index], reach - 1);
-        match node.op {
+    /// Whether a new value can be seen never to be NaN, from what is known of its operands.
+    pub(super) fn excludes_nan(&self, op: Op, operands: [Value; 3]) -> bool {
+        let [x, y, z] = operands;
+        let (is_number, constant) = (|value| self.is_number(value), || self.as_constant(y).map(f32::from_bits));
+        match op {
             Op::Constant(bits) => !f32::from_bits(bits).is_nan(),
-            Op::IntToFloat | Op::Maths(Maths::Min | Maths::Max) => true,
-            Op::Lesser | Op::Greater => holds_for(1),
-            Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | NEG | ABS => holds_for(0),
-            Op::Xor => self.as_constant(node.operands[1]) == Some(SIGN) && holds_for(0),
-            Op::And => self.as_constant(node.operands[1]) == Some(!SIGN) && holds_for(0),
-            // A sum is NaN only if it adds infinities of both signs.
-            Op::Add | Op::Sub => {
-                self.as_constant(node.operands[1]).is_some_and(|bits| f32::from_bits(bits).is_finite()) && holds_for(0)
-            }
-            Op::Select => holds_for(1) && holds_for(2),
+            Op::IntToFloat => true,
+            Op::Lesser | Op::Greater => is_number(y),
+            Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | NEG | ABS => is_number(x),
+            Op::Xor => self.as_constant(y) == Some(SIGN) && is_number(x),
+            Op::And => self.as_constant(y) == Some(!SIGN) && is_number(x),
+            // Only infinities that cancel, or one that meets a zero, make a new NaN.
+            Op::Add | Op::Sub => constant().is_some_and(f32::is_finite) && is_number(x),
+            Op::Mul => constant().is_some_and(f32::is_normal) && is_number(x),
+            Op::Select => is_number(y) && is_number(z),
             _ => false,
         }
     }

@@ -58,6 +58,9 @@ pub enum Op {
     Lesser,
     /// `a > b ? a : b`
     Greater,
+    /// As on a GPU, these two ignore an operand that is NaN.
+    Min,
+    Max,
     Floor,
     Ceil,
     Trunc,
@@ -142,6 +145,7 @@ impl Op {
         match self {
             Maths(maths) => maths.cost(),
             Constant(_) | Given | Copy | Kept(_) => 0,
+            Min | Max => 2,
             DifferenceX | FromHalf { .. } => 3,
             Div | Sqrt | ToHalves | Fetch { word: 1.., .. } => 5,
             Fetch { .. } => 16,

@@ -17,9 +17,6 @@ const ROUNDER: f32 = 12_582_912.0;
 pub enum Maths {
     Neg,
     Abs,
-    /// As on a GPU, it ignores an operand that is NaN. Two NaNs give infinity, which saves an instruction.
-    Min,
-    Max,
     Sin,
     Cos,
     Tan,
@@ -44,7 +41,7 @@ pub enum Maths {
 impl Maths {
     pub fn arity(self) -> usize {
         use Maths::*;
-        if matches!(self, Min | Max | Atan2 | Pow | UintDiv | UintRem | IntRem | UintLess) { 2 } else { 1 }
+        if matches!(self, Atan2 | Pow | UintDiv | UintRem | IntRem | UintLess) { 2 } else { 1 }
     }
 
     /// As [`Op::cost`].
@@ -59,12 +56,6 @@ impl Maths {
         match self {
             Self::Neg => a.with_bits(Op::Xor, x, SIGN),
             Self::Abs => a.with_bits(Op::And, x, !SIGN),
-            Self::Min | Self::Max => {
-                let (pick, worst) =
-                    if self == Self::Min { (Op::Lesser, f32::INFINITY) } else { (Op::Greater, -f32::INFINITY) };
-                let number = a.with_float(pick, y, worst);
-                a.op(pick, &[x, number])
-            }
             Self::Sin => angles::sin(a, x),
             Self::Cos => angles::cos(a, x),
             Self::Tan => angles::tan(a, x),

@@ -223,6 +223,13 @@ impl Assembler {
         self.encode(&Self::compose(opcode, operands));
     }
 
+    /// With AVX-512, changes only the lanes that K1 has.
+    pub fn emit_masked(&mut self, forms: Forms, operands: &[Operand]) {
+        let mut instruction = Self::compose(forms[self.set as usize], operands);
+        instruction.set_op_mask(Register::K1);
+        self.encode(&instruction);
+    }
+
     pub fn emit_locked(&mut self, opcode: Opcode, operands: &[Operand]) {
         let mut instruction = Self::compose(opcode, operands);
         instruction.set_has_lock_prefix(true);

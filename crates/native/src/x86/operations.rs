@@ -9,12 +9,16 @@ use crate::ir::{Op, Relation};
 use crate::lanes::GROUP_WIDTH;
 use crate::machine::{Access, Action, Machine, Needs, Place};
 
+/// The predicate that neither operand is NaN.
+const ORDERED: u8 = 0x07;
+
 pub fn needs(machine: &Machine, action: &Action) -> Needs {
     let one_of = |may_be_in_memory| Needs { may_be_in_memory, in_memory: 1, overwrites: false, temporaries: 0 };
     let anywhere = |temporaries| Needs { may_be_in_memory: u8::MAX, in_memory: 5, overwrites: false, temporaries };
     match *action {
         Action::Op(Op::MulAdd { .. }) => Needs { overwrites: true, ..one_of(0b111) },
         Action::Op(Op::Select) if machine.rows == 2 => Needs { overwrites: true, ..one_of(0b111) },
+        Action::Op(Op::Min | Op::Max) => Needs { temporaries: u8::from(machine.rows == 1), ..one_of(0) },
         Action::Op(Op::IntDiv) => anywhere(1),
         Action::Op(Op::Bytes(_) | Op::FromHalf { .. } | Op::ToHalves | Op::DifferenceY) => one_of(0),
         Action::Op(op) if op.commutes() || op.arity() < 2 || matches!(op, Op::Compare(_)) => one_of(0b11),
@@ -53,6 +57,8 @@ impl Assembler {
                 self.on(forms, &places, None);
             }
             (Op::Select, &[condition, taken, other]) => self.select(to, [condition, taken, other]),
+            (Op::Min, &[a, b]) => self.pick_number(Op::Lesser, outputs, [a, b]),
+            (Op::Max, &[a, b]) => self.pick_number(Op::Greater, outputs, [a, b]),
             (Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven, &[a]) => {
                 let mode = [Op::RoundEven, Op::Floor, Op::Ceil, Op::Trunc].iter().position(|own| *own == op);
                 self.on(codes::ROUND, &[to, a], mode.map(|mode| mode as u8));
@@ -134,6 +140,22 @@ impl Assembler {
         let [to, second, third] = places.map(|place| self.operand(place));
         let table = Operand::Byte(columns[0] & columns[1] | !columns[0] & columns[2]);
         self.emit(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, &[to, second, third, table]);
+    }
+
+    /// The instruction gives its second operand if either is NaN, so the first replaces that where the second is one.
+    fn pick_number(&mut self, op: Op, outputs: &[Place], [a, b]: [Place; 2]) {
+        let (to, scratch) = (outputs[0], self.scratch());
+        if !self.is_512() {
+            self.compare(codes::COMPARE, outputs[1], [b, b], Some(ORDERED));
+            self.op(op, &[scratch, a, b]);
+            return self.select(to, [outputs[1], scratch, a]);
+        }
+        let merged = if to == b { scratch } else { to };
+        let [whole, first, second] = [merged, a, b].map(|place| self.operand(place));
+        self.vector(codes::COMPARE, &[K1.into(), second, second, Operand::Byte(ORDERED)]);
+        self.move_to(merged, a);
+        self.emit_masked(codes::of(op).expect("it is one instruction"), &[whole, first, second]);
+        self.move_to(to, merged);
     }
 
     fn compare(&mut self, forms: codes::Forms, to: Place, [a, b]: [Place; 2], predicate: Option<u8>) {

@@ -55,6 +55,8 @@ fn built_in_functions() {
         tanh(vec2(1e3, -1e3) * one) == vec2(1, -1) && exp(200. * one) == INF && log(one - 1.) == -INF && isinf(-INF * one)
         isnan(pow(-one, .3)) && isnan(asin(1.5 * one)) && isnan(normalize(vec2(one - 1.)).x) && atan(one - 1., 0.) == 0.
         vec3(min(sqrt(-one), 2.), max(3., sqrt(-one)), clamp(sqrt(-one), 4., 5.)) == vec3(2, 3, 4) && clamp(one, 3., 2.) == 2.
+        vec2(min(sqrt(-one), 2. * one), max(3. * one, log(-one))) == vec2(2, 3) && min(max(sqrt(-one), log(-one)), one) == 1.
+        isnan(min(sqrt(-one), log(-one))) && isnan(max(sqrt(-one), log(-one))) && min(sqrt(-one), INF * one) == INF
         vec4(fract(-.25 * one), mod(-one, 3.), round(2.5 * one), trunc(-1.5 * one)) == vec4(.75, 2, 2, -1)
         sign(vec3(-2, 0, 3) * one) == vec3(-1, 0, 1) && sign(-5 * ONE) == -1 && abs(-5 * ONE) == 5 && inversesqrt(4. * one) == .5
         mix(vec2(.1), vec2(1e7), vec2(0, one)) == vec2(.1, 1e7) && mix(1e7, .1, one) == .1 && mix(ivec2(1), ivec2(2), bvec2(0, ONE)) == ivec2(1, 2)

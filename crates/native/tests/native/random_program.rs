@@ -16,7 +16,7 @@ const ON_INTEGERS: [Op; 24] = [
 #[rustfmt::skip]
 const TAME_ON_FLOATS: [Op; 16] = [
     Add, Sub, Mul, Lesser, Greater, Floor, Ceil, Trunc, RoundEven,
-    Maths(Neg), Maths(Abs), Maths(Min), Maths(Max), Maths(Sin), Maths(Cos), Maths(Atan2),
+    Maths(Neg), Maths(Abs), Min, Max, Maths(Sin), Maths(Cos), Maths(Atan2),
 ];
 #[rustfmt::skip]
 const WILD_ON_FLOATS: [Op; 9] = [

@@ -15,7 +15,8 @@ from PIL import Image, ImageChops, ImageStat
 
 STILL = ["--quiet", "--size", "128x72", "--frame", "9", "--date", "2030-01-31T18:00"]
 FPS, NUDGED_FPS = "7", "7.0001"
-NUDGE = "".join(f"#define {wave}(x) ({wave}((x) * 1.000001) * .99999)\n" for wave in ("sin", "cos"))
+WAVES = "".join(f"#define {wave}(x) ({wave}((x) * 1.000001) * .99999)\n" for wave in ("sin", "cos", "tan"))
+NUDGE = WAVES + "#define fract(x) fract((x) * 1.0000002)\n"
 MOST_SECONDS = 60
 # Differences are means, in steps of 255. One under this is not looked into.
 UNSEEN = 1.0

@@ -1,19 +1,20 @@
 //! Counts the turns of loops, and chooses which to unroll.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::cost;
-use crate::ir::{BlockId, End, Program, Step, Value};
+use crate::ir::{BlockId, End, Op, Program, Step, Value};
 
 /// Counting stops here.
 const MOST_TURNS: u32 = 1024;
 /// A loop whose copies are no larger than this is always unrolled.
 const TINY: u32 = 160;
 /// The most that the copies of one loop may leave for each pixel, and for each frame.
-const UNROLLED: u32 = 3000;
+const UNROLLED: u32 = 6000;
 const UNROLLED_STEADY: u32 = 30_000;
 /// Unrolling pays if it saves one part for this many that it leaves.
-const SAVED_SHARE: u32 = 6;
+const SAVED_SHARE: u32 = 12;
 /// Unrolling stops when a program has grown to this.
 const LARGEST_PROGRAM: u32 = 20_000;
 
@@ -49,7 +50,7 @@ pub fn turns(program: &Program, body: BlockId) -> Option<u32> {
     let tests = Some(places(&tests)).filter(|tests| !tests.is_empty())?;
     for turn in 0..=MOST_TURNS {
         for (own, op, operands) in &computed {
-            let operands: smallvec::SmallVec<[u32; 3]> = operands.iter().map(|operand| words[*operand]).collect();
+            let operands: SmallVec<[u32; 3]> = operands.iter().map(|operand| words[*operand]).collect();
             words[*own] = op.evaluate(&operands)?;
         }
         if tests.iter().any(|test| words[*test] != 0) {
@@ -59,6 +60,34 @@ pub fn turns(program: &Program, body: BlockId) -> Option<u32> {
         carried.iter().for_each(|(own, _, word)| words[*own] = *word);
     }
     None
+}
+
+/// The parameters that start as a constant and come back to it on each turn, such as an effect's amount that its author
+/// has set to zero.
+pub fn fixed(program: &Program, body: BlockId) -> Vec<usize> {
+    let block = &program[body];
+    let first = |index: usize| Some((index, program.constant(block.arrivals[0][index])?));
+    let mut fixed: Vec<_> = (0..block.parameters.len()).filter_map(first).collect();
+    while !fixed.is_empty() {
+        let mut known: FxHashMap<_, _> = fixed.iter().map(|&(index, bits)| (block.parameters[index], bits)).collect();
+        let word = |known: &FxHashMap<_, _>, value| known.get(&value).copied().or(program.constant(value));
+        for step in program.steps_within(body) {
+            let Step::Compute(value) = *step else { continue };
+            let node = &program[value];
+            let mut words: SmallVec<[_; 3]> = node.operands().iter().map(|operand| word(&known, *operand)).collect();
+            if matches!(node.op, Op::Mul | Op::MulAdd { .. }) && words[..2].contains(&Some(0)) {
+                words[..2].fill(Some(0));
+            }
+            let words = words.into_iter().collect::<Option<SmallVec<[_; 3]>>>();
+            known.extend(words.and_then(|words| node.op.evaluate(&words)).map(|bits| (value, bits)));
+        }
+        let before = fixed.len();
+        fixed.retain(|&(index, bits)| word(&known, block.arrivals[1][index]) == Some(bits));
+        if fixed.len() == before {
+            break;
+        }
+    }
+    fixed.into_iter().map(|(index, _)| index).collect()
 }
 
 /// The values of a loop that follow from the number of the turn and from the outer values that pass a test.

@@ -3,8 +3,8 @@
 use fragloom_base::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::branches;
 use super::calls::Signature;
+use super::{branches, loops};
 use crate::ir::{Arithmetic, Array, BlockId, Builder, Copier, End, FunctionId, Program, Step, Value, Variable};
 
 #[derive(Default)]
@@ -189,7 +189,8 @@ impl Rewriter<'_> {
         if self.to.is_reachable() {
             let variables: Vec<_> = arguments.into_iter().map(|argument| self.to.variable(argument)).collect();
             self.to.at(self.from[body].origin);
-            self.to.begin_loop(&[]);
+            self.to
+                .begin_loop(&Vec::from_iter(loops::fixed(self.from, body).into_iter().map(|index| variables[index])));
             self.to.define_from(parameters, &variables);
             let next = self.block(body);
             self.to.set_all(&variables, next);

@@ -70,6 +70,13 @@ fn a_short_loop_is_unrolled_and_its_array_becomes_values() {
 }
 
 #[test]
+fn work_that_only_a_zero_moves_is_done_before_its_loop() {
+    let code = "void main() { float amount = AMOUNT, at = 0.; o = vec4(0);
+        for (int i = 0; i < count; i++) { amount *= .9; at -= p.y * amount; o += sqrt(p.x * p.y + at); } }";
+    assert_eq!(["0.", "1."].map(|amount| loops_round(&code.replace("AMOUNT", amount), "sqrt")), [[3], [4]]);
+}
+
+#[test]
 fn a_large_function_stays_a_call_without_the_work_that_nothing_uses() {
     let (work, calls) = ("x = sin(x) * k;".repeat(80), "o.x += large(p.x + o.x, time).x;".repeat(20));
     let (_, rest) = optimised(&format!(

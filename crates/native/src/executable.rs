@@ -12,7 +12,7 @@ use memmap2::{Mmap, MmapMut};
 
 use crate::ir::{Buffer, Origin};
 use crate::machine::{Code, Place};
-use crate::x86::{self, Assembled, InstructionSet, Line};
+use crate::x86::{self, Assembled, InstructionSet, Line, Stopped};
 
 /// The most bytes in a row of a group.
 pub const SPARE: usize = 128;
@@ -29,12 +29,12 @@ pub struct Access<'a> {
     pub buffers: Vec<&'a [u8]>,
     pub target: &'a mut [u8],
     pub next_tile: &'a AtomicU32,
-    pub stop_depth: &'a AtomicU32,
+    pub stop_request: &'a AtomicU32,
 }
 
 /// How one thread's run has ended.
 pub struct Ended {
-    pub stopped_in: Option<Origin>,
+    pub stopped: Option<Stopped>,
     /// The cycles of each instruction, if the code is profiled.
     pub cycles: Vec<(Origin, f64)>,
 }
@@ -60,17 +60,17 @@ impl Executable {
         Ok(Self { code: code.map_err(refused)?, assembled })
     }
 
-    /// Runs it on this thread and on `helpers` others, and gives their results in the order in which they ended.
+    /// Runs it on this thread and on `helpers` others, and gives their results.
     pub fn run(&self, access: Access<'_>, helpers: usize) -> Vec<Ended> {
         assert!(access.buffers.len() >= 2 + self.assembled.buffers, "every buffer that the code reads is given");
         let limit = |bytes: &[u8], reach| {
             bytes.len().checked_sub(reach).expect("it has its spare bytes").min(u32::MAX as usize)
         };
         let target_limit = limit(access.target, SPARE);
-        let [next_tile, stop_depth] =
-            [access.next_tile, access.stop_depth].map(|word| word.as_ptr().expose_provenance());
+        let [next_tile, stop_request] =
+            [access.next_tile, access.stop_request].map(|word| word.as_ptr().expose_provenance());
         // In the order of `x86::Field`.
-        let mut fields = vec![access.target.as_mut_ptr().expose_provenance(), target_limit, next_tile, stop_depth];
+        let mut fields = vec![access.target.as_mut_ptr().expose_provenance(), target_limit, next_tile, stop_request];
         fields.extend(
             access.buffers.iter().flat_map(|bytes| [bytes.as_ptr().expose_provenance(), limit(bytes, Buffer::REACH)]),
         );
@@ -80,7 +80,7 @@ impl Executable {
             let mut memory = vec![Line([0; 16]); self.assembled.memory];
             // SAFETY: the addresses in `fields` are of what `access` borrows, which outlives every thread. Threads write
             // different tiles of the target, but for its spare bytes, which nothing reads.
-            let stopped_in = unsafe { self.call(&fields, &mut memory) }.checked_sub(1).map(Origin);
+            let stopped = Stopped::from_result(unsafe { self.call(&fields, &mut memory) });
             let runs = memory
                 .iter()
                 .flat_map(|line| line.0.chunks(2))
@@ -88,7 +88,7 @@ impl Executable {
             let stretches = self.assembled.costs.iter().zip(runs);
             let cycles =
                 stretches.flat_map(|(costs, runs)| costs.iter().map(move |(origin, cycles)| (*origin, cycles * runs)));
-            ended.lock().expect("no thread panics with it").push(Ended { stopped_in, cycles: cycles.collect() });
+            ended.lock().expect("no thread panics with it").push(Ended { stopped, cycles: cycles.collect() });
         };
         if helpers == 0 {
             work();
@@ -102,8 +102,8 @@ impl Executable {
     }
 
     #[cfg(target_arch = "x86_64")]
-    unsafe fn call(&self, fields: &[usize], memory: &mut [Line]) -> u32 {
-        type Entry = unsafe extern "sysv64" fn(*const usize, *mut Line, *const Line) -> u32;
+    unsafe fn call(&self, fields: &[usize], memory: &mut [Line]) -> u64 {
+        type Entry = unsafe extern "sysv64" fn(*const usize, *mut Line, *const Line) -> u64;
         // SAFETY: the code starts with a function of that type, and `new` has checked that this processor can run it.
         unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
@@ -112,7 +112,7 @@ impl Executable {
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    unsafe fn call(&self, _: &[usize], _: &mut [Line]) -> u32 {
+    unsafe fn call(&self, _: &[usize], _: &mut [Line]) -> u64 {
         unreachable!("no instruction set is supported, so the {} bytes of code were never made", self.code.len())
     }
 }

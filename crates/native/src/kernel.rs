@@ -122,18 +122,17 @@ impl Kernel {
         let own: [&[u8]; 2] = [bytemuck::cast_slice(&self.constants), bytemuck::cast_slice(&words)];
         shared.earlier_tiles.fetch_add(shared.next_tile.swap(0, Relaxed).into(), Relaxed);
         let buffers = [&own, job.buffers].concat();
-        let access = Access { buffers, target: job.target, next_tile: &shared.next_tile, stop_depth: &shared.depth };
+        let access =
+            Access { buffers, target: job.target, next_tile: &shared.next_tile, stop_request: &shared.request };
         let ended = if tiling.count == 0 {
             Vec::new()
         } else {
             self.executable.run(access, threads.min(tiling.count) as usize - 1)
         };
 
-        // The thread that held out longest is the one that was stuck.
-        let stops = ended.iter().filter_map(|ended| ended.stopped_in);
-        if let Some(origin) = stops.max_by_key(|origin| *origin != Origin::default()) {
+        if let Some(stopped) = ended.iter().filter_map(|ended| ended.stopped).max() {
             stopper.reset();
-            return Err(origin);
+            return Err(stopped.origin);
         }
         let mut totals = FxHashMap::<Origin, f64>::default();
         ended

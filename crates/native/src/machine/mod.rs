@@ -107,7 +107,7 @@ pub enum Action {
     },
     /// The start of a loop. Its outputs are its inputs at first, and then those of its `Repeat`.
     Loop(Label),
-    /// `depth` counts the author's loops round it, and is what a request to stop is compared with.
+    /// `depth` counts the author's loops round it, so it is 0 for the kernel's own.
     Repeat {
         to: Label,
         depth: u32,

@@ -67,8 +67,7 @@ impl Selector<'_> {
         let (block, arguments) = (&self.kernel[id], self.arguments(id));
         match block.end {
             End::Jump(target, _) if self.loops.last() == Some(&target) => {
-                // The kernel's own loops stop as those of the author's second level do: after the outermost have had time.
-                let depth = loops.checked_sub(KERNEL_LOOPS + 1).map_or(2, |within| within + 1);
+                let depth = loops.saturating_sub(KERNEL_LOOPS);
                 self.emit(Action::Repeat { to: target.0, depth }, [], arguments, block.origin);
             }
             End::Jump(target, _) => self.emit(Action::Jump(target.0), [], arguments, block.origin),

@@ -4,6 +4,7 @@ use iced_x86::{Code as Opcode, Encoder, Instruction as Encoded, OpKind, Register
 use rustc_hash::FxHashMap;
 
 use super::codes::{self, Forms};
+use super::stopping::Stop;
 use super::{Assembled, Field, InstructionSet, Line};
 use crate::ir::{Op, Origin};
 use crate::lanes::MOST_COLUMNS;
@@ -18,7 +19,7 @@ pub const COLUMN: Register = Register::R8;
 pub const COLUMN_X: Register = Register::R9;
 /// The stack pointer to go back to when the run is stopped within a call.
 pub const FIRST_STACK: Register = Register::R10;
-pub const STOP_DEPTH: Register = Register::R11;
+pub const STOP_REQUEST: Register = Register::R11;
 // RAX and RCX are for the use of any instruction.
 
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ impl From<Register> for Operand {
 
 /// Byte offsets in a thread's memory, after the profile's counters.
 pub struct Layout {
-    /// Two lines for taking registers apart, and one for the caller's floating-point mode.
+    /// Two lines for taking registers apart, and one for the caller's floating-point mode and for stopping.
     pub workspace: usize,
     slots: usize,
     passed: usize,
@@ -72,11 +73,12 @@ pub struct Assembler {
     pub layout: Layout,
     /// How many of the job's buffers have been read.
     pub buffers: usize,
-    /// The label that each loop goes to if it is stopped.
-    pub stops: Vec<(Label, Origin)>,
+    pub stops: Vec<Stop>,
     encoder: Encoder,
     length: usize,
     count: usize,
+    /// Where the latest call starts.
+    last_call: usize,
     labels: Vec<usize>,
     /// The end of each jump, which is the end of its 32-bit distance.
     jumps: Vec<(usize, Label)>,
@@ -116,8 +118,8 @@ impl Assembler {
         let arrays = code.arrays.iter().zip(is_used).map(array).collect();
         let layout = Layout { workspace, slots, passed, columns, column_bytes: kept * width, arrays, end };
         let (encoder, labels) = (Encoder::new(64), vec![0; code.labels as usize]);
-        let (buffers, stops, length, count, jumps, pool) = Default::default();
-        Self { set, width, copies, layout, buffers, stops, encoder, length, count, labels, jumps, pool }
+        let (buffers, stops, length, count, last_call, jumps, pool) = Default::default();
+        Self { set, width, copies, layout, buffers, stops, encoder, length, count, last_call, labels, jumps, pool }
     }
 
     pub fn instruction(&mut self, Instruction { action, outputs, inputs, origin }: &Instruction<Place>) {
@@ -135,7 +137,10 @@ impl Assembler {
             Action::Jump(to) => self.jump(Opcode::Jmp_rel32_64, to),
             Action::Branch { to, if_any, .. } => self.branch(inputs, if_any, to),
             Action::Repeat { to, depth } => self.repeat(to, depth, *origin),
-            Action::Call(function) => self.jump(Opcode::Call_rel32_64, function),
+            Action::Call(function) => {
+                self.last_call = self.length;
+                self.jump(Opcode::Call_rel32_64, function);
+            }
             Action::Return => self.emit(Opcode::Retnq, &[]),
         }
     }
@@ -143,6 +148,17 @@ impl Assembler {
     /// How many instructions there are so far.
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// In bytes.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// None if there has been a call since the label.
+    pub fn bytes_without_call_since(&self, label: Label) -> Option<usize> {
+        let start = self.labels[label as usize];
+        (self.last_call < start).then(|| self.length - start + 1)
     }
 
     pub fn is_512(&self) -> bool {

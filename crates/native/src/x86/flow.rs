@@ -3,9 +3,9 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, ECX, K1, R9D, RAX, RCX, RSP};
 
-use super::assembler::{Assembler, COLUMN, FIRST_STACK, MEMORY, Operand, STOP_DEPTH};
+use super::assembler::{Assembler, COLUMN, FIRST_STACK, MEMORY, Operand, STOP_REQUEST};
 use super::{Field, Line, codes};
-use crate::ir::{Op, Origin};
+use crate::ir::Op;
 use crate::lanes::{GROUP_WIDTH, MOST_COLUMNS};
 use crate::machine::{Action, Instruction, Label, Place};
 
@@ -21,32 +21,20 @@ impl Assembler {
         self.emit(Mov_rm32_imm32, &[workspace, Operand::Word(FLOAT_MODE)]);
         self.emit(Ldmxcsr_m32, &[workspace]);
         self.emit(Mov_r64_rm64, &[FIRST_STACK.into(), RSP.into()]);
-        self.emit(Mov_r64_rm64, &[STOP_DEPTH.into(), Self::field(Field::StopDepth)]);
+        self.emit(Mov_r64_rm64, &[STOP_REQUEST.into(), Self::field(Field::StopRequest)]);
         self.seek(Place::Constant(0));
         self.jump(Call_rel32_64, kernel);
         self.emit(Mov_r32_imm32, &[EAX.into(), Operand::Word(0)]);
         self.leave();
     }
 
-    pub fn leave_when_stopped(&mut self) {
-        let way_out = self.new_label();
-        for (label, origin) in std::mem::take(&mut self.stops) {
-            self.place_label(label);
-            self.emit(Mov_r32_imm32, &[EAX.into(), Operand::Word(origin.0 + 1)]);
-            self.jump(Jmp_rel32_64, way_out);
-        }
-        self.place_label(way_out);
-        self.emit(Mov_r64_rm64, &[RSP.into(), FIRST_STACK.into()]);
-        self.leave();
-    }
-
-    fn leave(&mut self) {
+    pub fn leave(&mut self) {
         self.emit(VEX_Vzeroupper, &[]);
         self.emit(Ldmxcsr_m32, &[self.callers_mode()]);
         self.emit(Retnq, &[]);
     }
 
-    fn callers_mode(&self) -> Operand {
+    pub fn callers_mode(&self) -> Operand {
         Operand::at(MEMORY, self.layout.workspace + 2 * size_of::<Line>())
     }
 
@@ -73,14 +61,6 @@ impl Assembler {
         } else {
             self.emit(VEX_Vptest_ymm_ymmm256, &[register, register]);
         }
-    }
-
-    pub fn repeat(&mut self, to: Label, depth: u32, origin: Origin) {
-        let stop = self.new_label();
-        self.stops.push((stop, origin));
-        self.emit(Cmp_rm32_imm32, &[Operand::at(STOP_DEPTH, 0), Operand::Word(depth)]);
-        self.jump(Jb_rel32_64, to);
-        self.jump(Jmp_rel32_64, stop);
     }
 
     pub fn claim(&mut self, output: Place) {

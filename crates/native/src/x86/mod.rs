@@ -8,6 +8,7 @@ mod codes;
 mod flow;
 mod memory;
 mod operations;
+mod stopping;
 mod windows;
 
 use std::fmt::Write;
@@ -17,6 +18,7 @@ use iced_x86::{Decoder, DecoderOptions};
 use crate::ir::Origin;
 use crate::machine::{Action, Code, Machine, Place};
 use assembler::Assembler;
+pub use stopping::Stopped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstructionSet {
@@ -59,8 +61,8 @@ pub enum Field {
     TargetLimit,
     /// A `u32` that counts the tiles that have been claimed.
     NextTile,
-    /// A `u32`. A loop ends the run if that is at least its depth.
-    StopDepth,
+    /// A `u32` that is 0 until the run is to stop.
+    StopRequest,
     /// Each buffer has an address and a highest offset, from here on: the constants, the tiling, and then the rest.
     Buffers,
 }
@@ -70,8 +72,8 @@ pub enum Field {
 #[repr(C, align(64))]
 pub struct Line(pub [u32; 16]);
 
-/// `extern "sysv64" fn(fields: *const u64, memory: *mut Line, pool: *const Line) -> u32`. It gives 0, or one more than the
-/// [`Origin`] of the loop that it was stopped in.
+/// `extern "sysv64" fn(fields: *const u64, memory: *mut Line, pool: *const Line) -> u64`, whose result is for
+/// [`Stopped::from_result`].
 pub struct Assembled {
     pub bytes: Vec<u8>,
     pub pool: Vec<Line>,

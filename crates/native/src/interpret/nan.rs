@@ -83,7 +83,7 @@ impl Tracer for Causes<'_> {
 fn gives_float(op: Op) -> bool {
     use Maths::*;
     match op {
-        Op::Maths(maths) => !matches!(maths, UintDiv | UintRem | IntRem | UintLess | FloatToUint),
+        Op::Maths(maths) => !matches!(maths, UintDiv | UintRem | IntRem | UintLess | FloatToSigned | FloatToUint),
         Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Sqrt | Op::MulAdd { .. } => true,
         Op::Lesser | Op::Greater | Op::Min | Op::Max => true,
         _ => matches!(op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::DifferenceX | Op::DifferenceY),

@@ -5,7 +5,7 @@
 //! hash of the same number must be the same wherever it is computed. A small constant power becomes products, as it does
 //! in drivers.
 
-use super::{Arithmetic, Buffer, Builder, Op, Value};
+use super::{Arithmetic, Buffer, Builder, Op, Relation, Value};
 use crate::maths::{Maths, SIGN};
 
 const ONE: u32 = 1f32.to_bits();
@@ -105,7 +105,8 @@ impl Builder {
                     .then_some(x)?
             }
             (Op::Maths(Maths::UintToFloat), _) if self.lacks_top_bit(x) => self.op(Op::IntToFloat, &[x]),
-            (Op::FloatToInt, _) => self.op(op, &[self.operand_of(Op::Trunc, x)?]),
+            (Op::Compare(Relation::Equal), _) if x == y && self.is_number(x) => Value::TRUE,
+            (Op::FloatToInt | Op::Maths(Maths::FloatToSigned), _) => self.op(op, &[self.operand_of(Op::Trunc, x)?]),
             (Op::DifferenceX | Op::DifferenceY, _) if self.is_steady(x) => Value::FALSE,
             _ => return None,
         })

@@ -51,7 +51,7 @@ impl Lowering<'_> {
             (_, Bool) => on_scalars(b, from, word, "!=", Value::FALSE),
             (Int, Float) => b.op(Op::IntToFloat, &[word]),
             (Uint, Float) => b.op(Op::Maths(Maths::UintToFloat), &[word]),
-            (Float, Int) => b.op(Op::FloatToInt, &[word]),
+            (Float, Int) => b.op(Op::Maths(Maths::FloatToSigned), &[word]),
             (Float, Uint) => b.op(Op::Maths(Maths::FloatToUint), &[word]),
             _ => word,
         };

@@ -1,7 +1,7 @@
 //! Remainders, and unsigned integers, for which most instructions are signed.
 
 use super::SIGN;
-use crate::ir::{Arithmetic, Op};
+use crate::ir::{Arithmetic, Op, Relation};
 
 pub fn uint_less<A: Arithmetic>(a: &mut A, x: A::Word, y: A::Word) -> A::Word {
     let [x, y] = [x, y].map(|word| a.with_bits(Op::Xor, word, SIGN));
@@ -50,6 +50,13 @@ pub fn uint_to_float<A: Arithmetic>(a: &mut A, x: A::Word) -> A::Word {
     let halves = [a.with_bits(Op::ShiftRight, x, 16), a.with_bits(Op::And, x, 0xffff)];
     let ([high, low], scale) = (halves.map(|half| a.op(Op::IntToFloat, &[half])), a.float(65_536.0));
     a.mul_add(high, scale, low)
+}
+
+pub fn float_to_int<A: Arithmetic>(a: &mut A, x: A::Word) -> A::Word {
+    let (whole, limit) = (a.op(Op::FloatToInt, &[x]), a.float(2_147_483_648.0));
+    let is_too_large = a.op(Op::Compare(Relation::LessOrEqual), &[limit, x]);
+    let (held, is_number) = (a.xor(whole, is_too_large), a.op(Op::Compare(Relation::Equal), &[x, x]));
+    a.and(held, is_number)
 }
 
 pub fn float_to_uint<A: Arithmetic>(a: &mut A, x: A::Word) -> A::Word {

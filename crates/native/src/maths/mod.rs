@@ -34,7 +34,8 @@ pub enum Maths {
     IntRem,
     UintLess,
     UintToFloat,
-    /// What does not fit gives the nearest that does, and NaN gives 0.
+    /// In these two, as on a GPU, what does not fit gives the nearest that does, and NaN gives 0.
+    FloatToSigned,
     FloatToUint,
 }
 
@@ -69,6 +70,7 @@ impl Maths {
             Self::IntRem => integers::int_rem(a, x, y),
             Self::UintLess => integers::uint_less(a, x, y),
             Self::UintToFloat => integers::uint_to_float(a, x),
+            Self::FloatToSigned => integers::float_to_int(a, x),
             Self::FloatToUint => integers::float_to_uint(a, x),
         }
     }

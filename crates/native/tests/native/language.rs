@@ -56,6 +56,7 @@ fn built_in_functions() {
         isnan(pow(-one, .3)) && isnan(asin(1.5 * one)) && isnan(normalize(vec2(one - 1.)).x) && atan(one - 1., 0.) == 0.
         vec3(min(sqrt(-one), 2.), max(3., sqrt(-one)), clamp(sqrt(-one), 4., 5.)) == vec3(2, 3, 4) && clamp(one, 3., 2.) == 2.
         vec2(min(sqrt(-one), 2. * one), max(3. * one, log(-one))) == vec2(2, 3) && min(max(sqrt(-one), log(-one)), one) == 1.
+        ivec4(vec4(1e10, -1e10, sqrt(-one), -2.9) * one) == ivec4(0x7fffffff, -0x7fffffff - 1, 0, -2)
         isnan(min(sqrt(-one), log(-one))) && isnan(max(sqrt(-one), log(-one))) && min(sqrt(-one), INF * one) == INF
         vec4(fract(-.25 * one), mod(-one, 3.), round(2.5 * one), trunc(-1.5 * one)) == vec4(.75, 2, 2, -1)
         sign(vec3(-2, 0, 3) * one) == vec3(-1, 0, 1) && sign(-5 * ONE) == -1 && abs(-5 * ONE) == 5 && inversesqrt(4. * one) == .5

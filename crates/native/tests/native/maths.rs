@@ -85,5 +85,6 @@ fn integers_are_exact() {
         assert_eq!(got, [x / y, x % y, remainder, u32::from(x < y).wrapping_neg()], "{x}, {y}");
         assert_eq!(Op::Maths(UintToFloat).evaluate(&[x]), Some((x as f32).to_bits()));
         assert_eq!(Op::Maths(FloatToUint).evaluate(&[(x as f32).to_bits()]), Some(x as f32 as u32));
+        assert_eq!(Op::Maths(FloatToSigned).evaluate(&[(x as f32).to_bits()]), Some((x as f32 as i32).cast_unsigned()));
     }
 }

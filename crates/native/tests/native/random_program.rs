@@ -270,7 +270,7 @@ impl Maker {
                 return words.into_iter().fold(offset, |sum, word| self.b.int_add(sum, word));
             }
             (0, 3) => (Bytes([0; 4].map(|_| self.random.u8(..5))), 0),
-            (0, 4) => (self.pick(&[FloatToInt, Maths(FloatToUint)]), 1),
+            (0, 4) => (self.pick(&[FloatToInt, Maths(FloatToSigned), Maths(FloatToUint)]), 1),
             (0, 5) if self.is_wild => (ToHalves, 1),
             (0, _) => (self.pick(&ON_INTEGERS), 0),
             (_, 1) => (self.pick(&[IntToFloat, Maths(UintToFloat)]), 0),

@@ -4,12 +4,13 @@
 //! given, writes the target only up to [`SPARE`] bytes past its limit, and otherwise stays within its memory and its pool.
 #![allow(unsafe_code)]
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, mpsc};
 
 use fragloom_base::{Diagnostic, Result};
 use memmap2::{Mmap, MmapMut};
 
+use crate::crew;
 use crate::ir::{Buffer, Origin};
 use crate::machine::{Code, Place};
 use crate::x86::{self, Assembled, InstructionSet, Line, Stopped};
@@ -60,8 +61,8 @@ impl Executable {
         Ok(Self { code: code.map_err(refused)?, assembled })
     }
 
-    /// Runs it on this thread and on `helpers` others, and gives their results.
-    pub fn run(&self, access: Access<'_>, helpers: usize) -> Vec<Ended> {
+    /// Runs it on this thread and on up to `helpers` others, and gives their results.
+    pub fn run(self: &Arc<Self>, access: Access<'_>, helpers: usize) -> Vec<Ended> {
         assert!(access.buffers.len() >= 2 + self.assembled.buffers, "every buffer that the code reads is given");
         let limit = |bytes: &[u8], reach| {
             bytes.len().checked_sub(reach).expect("it has its spare bytes").min(u32::MAX as usize)
@@ -75,30 +76,23 @@ impl Executable {
             access.buffers.iter().flat_map(|bytes| [bytes.as_ptr().expose_provenance(), limit(bytes, Buffer::REACH)]),
         );
 
-        let ended = Mutex::new(Vec::new());
-        let work = || {
-            let mut memory = vec![Line([0; 16]); self.assembled.memory];
-            // SAFETY: the addresses in `fields` are of what `access` borrows, which outlives every thread. Threads write
-            // different tiles of the target, but for its spare bytes, which nothing reads.
-            let stopped = Stopped::from_result(unsafe { self.call(&fields, &mut memory) });
-            let runs = memory
-                .iter()
-                .flat_map(|line| line.0.chunks(2))
-                .map(|pair| f64::from(pair[0]) + f64::from(pair[1]) * 2f64.powi(32));
-            let stretches = self.assembled.costs.iter().zip(runs);
-            let cycles =
-                stretches.flat_map(|(costs, runs)| costs.iter().map(move |(origin, cycles)| (*origin, cycles * runs)));
-            ended.lock().expect("no thread panics with it").push(Ended { stopped, cycles: cycles.collect() });
+        let (executable, (sender, ended)) = (Arc::clone(self), mpsc::channel());
+        let work = move || {
+            let mut memory = vec![Line([0; 16]); executable.assembled.memory];
+            // SAFETY: the addresses in `fields` are of what `access` borrows, and no thread is here once `share` is over.
+            // Threads write different tiles of the target, but for its spare bytes, which nothing reads.
+            let stopped = Stopped::from_result(unsafe { executable.call(&fields, &mut memory) });
+            sender.send(Ended { stopped, cycles: executable.cycles(&memory) }).expect("the caller waits for it");
         };
-        if helpers == 0 {
-            work();
-        } else {
-            rayon::in_place_scope(|scope| {
-                (0..helpers).for_each(|_| scope.spawn(|_| work()));
-                work();
-            });
-        }
-        ended.into_inner().expect("no thread panics with it")
+        crew::share(helpers, Arc::new(work));
+        ended.try_iter().collect()
+    }
+
+    fn cycles(&self, memory: &[Line]) -> Vec<(Origin, f64)> {
+        let counters = memory.iter().flat_map(|line| line.0.chunks(2));
+        let runs = counters.map(|pair| f64::from(pair[0]) + f64::from(pair[1]) * 2f64.powi(32));
+        let stretches = self.assembled.costs.iter().zip(runs);
+        stretches.flat_map(|(costs, runs)| costs.iter().map(move |(origin, cycles)| (*origin, cycles * runs))).collect()
     }
 
     #[cfg(target_arch = "x86_64")]

@@ -1,7 +1,7 @@
 //! Takes a pixel's program through every stage to machine code, and runs that over a target.
 
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock};
 
 use fragloom_base::Result;
 use fragloom_plan::Rect;
@@ -80,7 +80,7 @@ impl Job<'_> {
 }
 
 pub struct Kernel {
-    executable: Executable,
+    executable: Arc<Executable>,
     constants: Vec<u32>,
     rows: u32,
 }
@@ -96,7 +96,7 @@ impl Kernel {
             Executable::new(&with_registers(&kernel, rows, options), options.instruction_set, options.is_profiled)?;
         let mut constants = kernel.constants;
         constants.resize(constants.len().max(Buffer::REACH / 4), 0);
-        Ok(Self { executable, constants, rows })
+        Ok(Self { executable: Arc::new(executable), constants, rows })
     }
 
     pub fn listing(program: &Program, form: Form) -> Result<String> {

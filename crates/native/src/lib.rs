@@ -1,6 +1,7 @@
 //! The back end that carries out plans on the CPU, by compiling each pass's GLSL to SIMD machine code.
 
 mod backend;
+mod crew;
 mod executable;
 pub mod interpret;
 pub mod ir;

@@ -129,7 +129,7 @@ fn files(Arguments { paths, sample, seed, .. }: &Arguments) -> Outcome<Vec<PathB
 
 /// Milliseconds a frame in the engine, and in each other runner that can run it. All draw the same frames.
 fn measure(file: &Path, arguments: &Arguments, peers: &[Peer]) -> Outcome<(f64, Vec<Option<f64>>)> {
-    check_that_it_ends(file)?;
+    ["native", "llvmpipe"].into_iter().try_for_each(|device| check_that_it_ends(file, device))?;
     let mut size = [arguments.size[0], arguments.size[1]];
     // A very slow project would take most of the run, so it is timed with fewer pixels, and its times are scaled up.
     let (mut first_ms, mut scale) = (time_in_engine(file, size, 1)?, 1.0);
@@ -149,10 +149,11 @@ fn measure(file: &Path, arguments: &Arguments, peers: &[Peer]) -> Outcome<(f64, 
     Ok((before.0.min(after.0) * scale, others.map(|ms| Some(ms? * scale)).collect()))
 }
 
-/// An endless loop would hold up this process for good, so the command tries the file first.
-fn check_that_it_ends(file: &Path) -> Outcome<()> {
-    let options = "--quiet --dialect shadertoy --size 64x36 --frames 0..3 --frame-limit 3 -o -".split(' ');
-    let output = Command::new(env!("CARGO_BIN_EXE_fragloom")).arg("render").arg(file).args(options).output()?;
+/// An endless loop would hold up the engine or the bare loop for good, so the command tries the file first.
+fn check_that_it_ends(file: &Path, device: &str) -> Outcome<()> {
+    let options = "render --quiet --dialect shadertoy --size 64x36 --frames 0..3 --frame-limit 10 -o -".split(' ');
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fragloom"));
+    let output = command.args(options).args(["--device", device]).arg(file).output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     let error = || said.lines().find(|line| line.starts_with("error")).unwrap_or("it crashed").into();
     if output.status.success() { Ok(()) } else { Err(error()) }

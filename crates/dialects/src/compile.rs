@@ -62,6 +62,12 @@ impl<'a> Request<'a> {
         })
     }
 
+    /// `what` is a kind of shader that has only a fragment stage.
+    pub(crate) fn refuse_vertex(&self, what: &str) -> Result<()> {
+        let Some(Location { source, range }) = &self.vertex else { return Ok(()) };
+        Err(Diagnostic::error(format!("{what} cannot have a vertex shader")).at(source.at(range.start..range.start)))
+    }
+
     /// Parses the separate vertex shader, if there is one.
     pub(crate) fn parse_vertex(&self, options: &Options) -> Result<Option<Unit>> {
         self.vertex

@@ -10,6 +10,7 @@ use crate::Dialect;
 
 /// What each dialect judges a text by.
 pub(crate) struct Clues<'a> {
+    pub text: &'a Location,
     pub tokens: &'a Tokens,
     pub outline: Outline<'a>,
     pub has_main: bool,
@@ -52,7 +53,7 @@ pub(crate) fn detect(text: &Location, options: Options) -> Result<Dialect> {
         }
         let (tokens, has_lisp_include) = (&tokens?, has_lisp_include.get());
         let outline = tokens.outline();
-        let clues = Clues { tokens, has_main: outline.defines("main"), outline, has_lisp_include };
+        let clues = Clues { text, tokens, has_main: outline.defines("main"), outline, has_lisp_include };
         let judged = Dialect::ALL.map(|dialect| ((dialect.rules().confidence)(&clues), dialect));
         if let Some((1.., dialect)) = judged.into_iter().max_by_key(|(confidence, _)| *confidence) {
             return Ok(dialect);
@@ -94,6 +95,7 @@ impl Dialect {
         let is_opaque = outline.has_sections || outline.words.contains("include") || tokens.has_macro("mainImage");
         // Statements with no function round them are the inside of `main`.
         !is_opaque
+            && !outline.words.contains("getFromColor")
             && !ENTRY_POINTS.iter().any(has_entry_point)
             && (!outline.functions.is_empty() || tokens.parse().is_ok())
     }

@@ -35,6 +35,8 @@ dialects! {
     Love => love,
     WebGl => webgl,
     Trial => trial,
+    Isf => isf,
+    Transition => transition,
 }
 
 /// All that the rest of fragloom knows of a dialect.

@@ -1,4 +1,4 @@
-//! Turns Flitter, Shadertoy, LÖVE, WebGL and Trial shaders into [`Effect`]s for fragloom.
+//! Turns shaders that were written for other programs into [`Effect`]s for fragloom.
 
 mod combine;
 mod compile;
@@ -8,11 +8,13 @@ mod dialect;
 pub mod effect;
 mod facts;
 mod flitter;
+mod isf;
 mod link;
 mod love;
 mod rewrite;
 mod sampler;
 pub mod shadertoy;
+mod transition;
 pub mod trial;
 mod uniform;
 mod webgl;
@@ -24,4 +26,5 @@ pub use effect::Effect;
 pub use facts::{Fact, Facts};
 pub use love::{DRAW_COLOUR, shaders_in_lua};
 pub use sampler::SamplerSetting;
-pub use uniform::{Annotation, Meaning, Uniform};
+pub use transition::PROGRESS;
+pub use uniform::{Annotation, Choice, Meaning, Uniform};

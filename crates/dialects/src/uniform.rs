@@ -31,17 +31,29 @@ pub struct Uniform {
 pub struct Annotation {
     pub label: String,
     pub range: Option<[f64; 2]>,
-    /// Names for the values 0, 1, 2 and so on.
-    pub choices: Vec<String>,
+    pub choices: Vec<Choice>,
+    pub is_colour: bool,
+}
+
+/// A value that has a name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub name: String,
+    pub value: f64,
 }
 
 impl Annotation {
     /// A comment that starts further along the line than this many characters is not read, and a longer one is cut.
     const LINE_LIMIT: usize = 500;
 
-    /// The value that the name of one of its choices stands for.
-    pub fn choice(&self, name: &str) -> Option<usize> {
-        self.choices.iter().position(|choice| choice.eq_ignore_ascii_case(name))
+    /// The choice of this name. Case does not count, and `_` may stand for a space, which a symbol cannot hold.
+    pub fn choice(&self, name: &str) -> Option<&Choice> {
+        let plain = |name: &str| name.to_lowercase().replace(' ', "_");
+        self.choices.iter().find(|choice| plain(&choice.name) == plain(name))
+    }
+
+    pub fn choice_names(&self) -> Vec<String> {
+        self.choices.iter().map(|choice| choice.name.clone()).collect()
     }
 
     /// From the comment that ends the line of a declaration, such as `// Zoom: 0.5..4` or `// Edge: soft | hard`.
@@ -58,8 +70,9 @@ impl Annotation {
         let is_word = |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace);
         let is_whole = matches!(ty, UniformType::Numbers { scalar: Scalar::Int | Scalar::Uint, rows: 1, .. });
         let are_choices = is_whole && length.is_none() && names.len() > 1 && names.iter().all(is_word);
-        let choices = names.into_iter().filter(|_| are_choices).map(str::to_owned).collect();
-        Self { label: label.to_owned(), range, choices }
+        let choice = |(value, name): (u32, &str)| Choice { name: name.to_owned(), value: value.into() };
+        let choices = (0..).zip(names).filter(|_| are_choices).map(choice).collect();
+        Self { label: label.to_owned(), range, choices, is_colour: false }
     }
 }
 
@@ -99,4 +112,6 @@ pub enum Meaning {
     Last,
     /// A sampler of the first pass.
     First,
+    /// A sampler of something that the effect draws or reads for itself. The number tells them apart.
+    Own(usize),
 }

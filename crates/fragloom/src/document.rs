@@ -10,6 +10,7 @@ use fragloom_lang::{Host, Node, Scene, Vector};
 use fragloom_nodes::Settings;
 use glam::UVec2;
 
+use crate::join::Join;
 use crate::{Clock, Moment, lone};
 
 const DEFAULT_FPS: f64 = 60.0;
@@ -24,6 +25,10 @@ pub struct Options {
     pub size: Option<[u32; 2]>,
     /// A lone shader's inputs, in order.
     pub inputs: Vec<PathBuf>,
+    /// Makes a lone shader the transition between its two inputs, for this many seconds.
+    pub join: Option<f64>,
+    /// More shaders, each of which takes the picture of the one before.
+    pub then: Vec<PathBuf>,
     /// Changes to a lone shader's samplers, such as `0=nearest,clamp,noflip`.
     pub samplers: Vec<String>,
     /// A lone LÖVE shader's draw colour.
@@ -88,6 +93,7 @@ enum Tree {
     Lone {
         window: Node,
         defines: Vec<(String, Vector)>,
+        join: Option<Join>,
     },
 }
 
@@ -105,10 +111,8 @@ impl Document {
         check_is_text(path, &options.files)?;
         let options = &Options { classes: options.loaded_classes()?, ..options.clone() };
         if !Self::is_scene(path) {
-            return Ok(Self {
-                tree: Tree::Lone { window: lone::window(path, options)?, defines: lone::defines(options) },
-                ..Self::from_nodes(Vec::new(), options)
-            });
+            let (join, window, defines) = (Join::of(options)?, lone::window(path, options)?, lone::defines(options));
+            return Ok(Self { tree: Tree::Lone { window, defines, join }, ..Self::from_nodes(Vec::new(), options) });
         }
         if !options.inputs.is_empty() {
             let error =
@@ -116,6 +120,8 @@ impl Document {
             return Err(error.hint("give the scene a name with `-D NAME=FILE`, and use that as a `filename`"));
         }
         let for_lone_shaders = [
+            ("--join", options.join.is_some()),
+            ("--then", !options.then.is_empty()),
             ("--sampler", !options.samplers.is_empty()),
             ("--color", options.draw_colour.is_some()),
             ("--dialect", options.dialect.is_some()),
@@ -183,7 +189,11 @@ impl Document {
 
     /// Whether every frame has the same nodes.
     pub(crate) fn is_static(&self) -> bool {
-        self.scene().is_none_or(Scene::is_static)
+        self.scene().is_none_or(Scene::is_static) && self.join().is_none()
+    }
+
+    pub(crate) fn join(&self) -> Option<&Join> {
+        if let Tree::Lone { join, .. } = &self.tree { join.as_ref() } else { None }
     }
 
     /// The top-level nodes of anything but a scene.
@@ -234,9 +244,10 @@ impl Document {
         let nodes = match &mut self.tree {
             Tree::Scene(scene) => scene.evaluate(moment, host)?,
             Tree::Fixed(nodes) => nodes.clone(),
-            Tree::Lone { window, .. } => {
+            Tree::Lone { window, join, .. } => {
+                let window = join.as_ref().map_or_else(|| window.clone(), |join| join.at(window, moment.time));
                 let resized = |window: Node, size: &UVec2| window.with("size", size.as_dvec2().to_array());
-                vec![self.size.iter().fold(window.clone(), resized)]
+                vec![self.size.iter().fold(window, resized)]
             }
         };
         Ok(if let Some(edit) = &self.edit { edit(&nodes) } else { nodes })

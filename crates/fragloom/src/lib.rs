@@ -24,6 +24,7 @@ pub mod editor;
 mod engine;
 mod export;
 pub mod inside;
+mod join;
 pub mod live;
 mod lone;
 mod on_mesh;

@@ -1,4 +1,4 @@
-//! A lone shader file, as a scene of one node.
+//! A lone shader file, as a scene of one node, or of a chain of them.
 
 use std::path::Path;
 
@@ -14,20 +14,22 @@ use crate::{Options, on_mesh};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
+/// The inputs of a [`crate::join::Join`] are left out, as they change from frame to frame.
 pub fn window(path: &Path, options: &Options) -> Result<Node> {
-    let mut shader = Node::new("shader")
-        .with(FILENAME.name, text(path))
-        .with(OPAQUE.name, !options.alpha)
+    let node_of = |path: &Path| Node::new("shader").with(FILENAME.name, text(path)).with(OPAQUE.name, !options.alpha);
+    let mut shader = node_of(path)
         .with(DIALECT.name, options.dialect.map(|dialect| Vector::from(dialect.name())).unwrap_or_default())
         .with(CLASS.name, options.class.as_deref().map(Vector::from).unwrap_or_default())
         .with(PASS_CLASS.name, options.pass.as_deref().map(Vector::from).unwrap_or_default())
         .with(SHADER.name, options.shader.as_deref().map(Vector::from).unwrap_or_default());
     let samplers = options.samplers.iter().fold(Vector::default(), |all, one| all.concat(&one.as_str().into()));
     shader = shader.with(SAMPLERS.name, samplers);
-    for input in &options.inputs {
-        shader = shader.with_child(Node::new("media").with("filename", text(input)));
+    if options.join.is_none() {
+        let inputs = options.inputs.iter().map(|input| Node::new("media").with("filename", text(input)));
+        shader = shader.with_children(inputs.collect());
+        shader = on_mesh::canvas(path, &shader, options)?.unwrap_or(shader);
     }
-    let shader = on_mesh::canvas(path, &shader, options)?.unwrap_or(shader);
+    let shader = options.then.iter().fold(shader, |earlier, later| node_of(later).with_child(earlier));
     let mut sizes = options.inputs.iter().filter_map(|input| size_of(&options.files, input).transpose());
     let size = options.size.map(Ok).or_else(|| sizes.next()).unwrap_or(Ok(DEFAULT_SIZE))?;
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))

@@ -14,7 +14,7 @@ mod volume;
 
 pub use ahead::decode_ahead;
 pub use clip::{Clip, Cue, Playback, Video, VideoReader, is_clip};
-pub use encode::{Container, Soundtrack, check_scene_option, scene_options};
+pub use encode::{Container, Soundtrack, check_scene_option, cross_fade, scene_options};
 pub use ffmpeg::widen as widen_pipe;
 pub use fragloom_base::Pixels;
 pub use output::{Destination, Finisher, OnSaved, OutputFormat, OutputOptions, Pattern, Writer};

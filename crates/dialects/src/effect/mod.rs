@@ -1,6 +1,7 @@
 //! What every dialect ends in: passes that draw into targets, what they read, and the parameters that users set.
 
 mod media;
+mod size;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use fragloom_plan::{Format, Sampling, TextureKind};
 use rustc_hash::FxHashSet;
 
 pub use media::{Media, MediaKind};
+pub use size::{SizeFormula, SizeRule};
 
 use crate::{Meaning, Program, Uniform};
 
@@ -18,14 +20,14 @@ pub struct Effect {
     pub targets: Vec<Target>,
     /// In the order that they are drawn. The last draws the picture.
     pub passes: Vec<Pass>,
-    /// A project's folder, where its media are. A project lists its own passes, and counts frames from its own start.
+    /// The folder of an effect that lists its own passes, as a project does. It counts frames from its own start.
     pub project: Option<PathBuf>,
     /// Compiles the pass that makes its sound, if it has one. That waits until a sound is wanted, so that a mistake in
     /// it never costs the picture.
     pub sound: Arc<dyn Fn() -> Result<Option<Pass>> + Send + Sync>,
 }
 
-/// A texture that one pass draws. Until that pass has run on a frame, it holds the previous frame's picture.
+/// A texture that passes draw. Until one has run on a frame, it holds the previous frame's picture.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target {
     /// One with a name can be looked at in an editor.
@@ -34,23 +36,23 @@ pub struct Target {
     pub size: SizeRule,
     /// None for the node's own.
     pub format: Option<Format>,
-    /// Whether it starts as zeros, and keeps its pixels unscaled at the bottom left when its size changes. Otherwise
-    /// it is unbound until it has been drawn, and is read at the size that it was drawn at.
-    pub is_anchored: bool,
+    pub past: Past,
     /// Whether the next frame needs it. [`Effect::new`] works out this and the next.
     pub persists: bool,
     /// Whether a sampler reads it.
     pub is_sampled: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum SizeRule {
-    /// The size of the node that runs the effect.
+/// How a target is read before it has been drawn on a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Past {
+    /// It is unbound at first, and then has the size that it was drawn at.
     #[default]
-    Node,
-    /// That size, divided by this.
-    Divided(u32),
-    Fixed([u32; 2]),
+    AsDrawn,
+    /// It starts as zeros. When its size changes, its pixels stay unscaled at the bottom left.
+    Anchored,
+    /// It starts as zeros, and is stretched to a new size.
+    Stretched,
 }
 
 #[derive(Clone)]
@@ -93,6 +95,8 @@ pub enum InputSource {
     Target(usize),
     Keyboard,
     Media(Media),
+    /// A picture, which is read as an input is.
+    File(PathBuf),
 }
 
 impl From<InputSource> for Input {
@@ -127,8 +131,8 @@ impl Pass {
 impl Effect {
     /// Finds the passes that the picture depends on, and the targets that are carried over to the next frame.
     pub fn new(mut targets: Vec<Target>, mut passes: Vec<Pass>) -> Self {
-        let mut writers = vec![None; targets.len()];
-        passes.iter().enumerate().for_each(|(index, pass)| writers[pass.target] = Some(index));
+        let mut writers = vec![Vec::new(); targets.len()];
+        passes.iter().enumerate().for_each(|(index, pass)| writers[pass.target].push(index));
         let mut open = vec![passes.len() - 1];
         while let Some(reader) = open.pop() {
             if std::mem::replace(&mut passes[reader].is_needed, true) {
@@ -136,8 +140,9 @@ impl Effect {
             }
             for (target, is_sampled) in passes[reader].targets_read() {
                 targets[target].is_sampled |= is_sampled;
-                targets[target].persists |= writers[target].is_some_and(|writer| writer >= reader);
-                open.extend(writers[target]);
+                let earlier = writers[target].iter().rfind(|writer| **writer < reader);
+                targets[target].persists |= earlier.is_none() && !writers[target].is_empty();
+                open.extend(earlier.or(writers[target].last()));
             }
         }
         Self { targets, passes, project: None, sound: Arc::new(|| Ok(None)) }
@@ -165,7 +170,7 @@ impl Effect {
             }
             pass
         };
-        let targets = sizes.iter().map(|&size| Target { size, ..Target::default() }).collect();
+        let targets = sizes.iter().map(|size| Target { size: size.clone(), ..Target::default() }).collect();
         Self { sound: Arc::clone(&self.sound), ..Self::new(targets, (0..sizes.len()).map(run).collect()) }
     }
 

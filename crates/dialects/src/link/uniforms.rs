@@ -154,6 +154,6 @@ fn fits(meaning: &Meaning, uniform: &Uniform) -> bool {
     match meaning {
         Meaning::Custom { initial } => initial.as_ref().is_none_or(|numbers| numbers.len() == uniform.count()),
         Meaning::Fact(fact) => Facts::at(&Default::default()).value(*fact).len() == uniform.count(),
-        Meaning::Input(_) | Meaning::Last | Meaning::First => is_sampler(uniform),
+        Meaning::Input(_) | Meaning::Last | Meaning::First | Meaning::Own(_) => is_sampler(uniform),
     }
 }

@@ -5,7 +5,7 @@ pub mod project;
 
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Result, Source};
+use fragloom_base::{Result, Source};
 use fragloom_glsl::Options;
 use fragloom_plan::{Filter, Sampling, Wrap};
 
@@ -69,10 +69,7 @@ fn confidence(clues: &Clues) -> u8 {
 }
 
 fn effect(request: &Request, options: Options) -> Result<Effect> {
-    if let Some(vertex) = &request.vertex {
-        return Err(Diagnostic::error("a Shadertoy shader cannot have a vertex shader")
-            .at(vertex.source.at(vertex.range.start..vertex.range.start)));
-    }
+    request.refuse_vertex("a Shadertoy shader")?;
     let (channels, files) = (request.inputs, request.files);
     let image = |code| {
         pass::compile_with(

@@ -57,7 +57,7 @@ fn a_parameter_has_the_default_range_label_and_choices_of_its_line() {
     );
     let described = effect.parameters().map(|one| {
         let annotation = &one.annotation;
-        (&*one.name, one.initial(), annotation.range, &*annotation.label, annotation.choices.join(" "))
+        (&*one.name, one.initial(), annotation.range, &*annotation.label, annotation.choice_names().join(" "))
     });
     assert_eq!(
         Vec::from_iter(described),

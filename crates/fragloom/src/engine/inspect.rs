@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Errors, Result};
 use fragloom_dialects::effect::Pass;
-use fragloom_dialects::{Meaning, Uniform};
+use fragloom_dialects::{Annotation, Meaning, Uniform};
 use fragloom_lang::Vector;
 use fragloom_nodes::Compiled;
 use fragloom_plan::Plan;
@@ -105,6 +105,15 @@ impl Display for Explanation {
     }
 }
 
+/// The label in brackets, with the range or the choices where that does not hold them.
+fn annotated(Annotation { label, range, choices, .. }: &Annotation) -> String {
+    let range =
+        range.filter(|_| choices.is_empty() && !label.contains("..")).map(|[low, high]| format!("{low}..{high}"));
+    let choices = choices.iter().filter(|_| !label.contains('|')).map(|one| format!("{} = {}", one.name, one.value));
+    let parts = Vec::from_iter([label.clone()].into_iter().filter(|it| !it.is_empty()).chain(range).chain(choices));
+    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+}
+
 fn describe(uniform: &Uniform) -> String {
     let source = match &uniform.meaning {
         Meaning::Custom { .. } if uniform.count() == 0 => "a picture, set by you".to_owned(),
@@ -113,9 +122,10 @@ fn describe(uniform: &Uniform) -> String {
         Meaning::Input(index) => format!("input {index}"),
         Meaning::Last => "the previous pass or frame".to_owned(),
         Meaning::First => "the first pass".to_owned(),
+        Meaning::Own(_) => "the effect's own".to_owned(),
         Meaning::Fact(_) => "set by the engine".to_owned(),
     };
-    let is_labelled = matches!(uniform.meaning, Meaning::Custom { .. }) && !uniform.annotation.label.is_empty();
-    let label = if is_labelled { format!(" ({})", uniform.annotation.label) } else { String::new() };
+    let label =
+        if matches!(uniform.meaning, Meaning::Custom { .. }) { annotated(&uniform.annotation) } else { String::new() };
     format!("uniform {uniform}: {source}{}{label}", if uniform.used { "" } else { ", unused" })
 }

@@ -12,6 +12,7 @@ use fragloom_nodes::{ExportSettings, Frame, SoundShader};
 use jiff::Zoned;
 
 use super::{Export, MAX_SUPERSAMPLE, Sound, Span, date_of_sequence};
+use crate::join::Join;
 use crate::output::encoding;
 use crate::{Clock, Document, Engine, Extent, Moment};
 
@@ -39,6 +40,7 @@ pub struct Schedule {
 pub(super) enum Voice {
     Shader(SoundShader),
     Clip(Arc<Clip>),
+    Join(Join),
 }
 
 impl Engine {
@@ -59,6 +61,11 @@ impl Engine {
         let (is_still, is_sound) =
             (matches!(to.format, OutputFormat::Picture(..)), matches!(to.format, OutputFormat::Sound));
         let mut frame = self.survey(document, &own_clock.at(0), settings)?;
+        let join = document.join();
+        let joined =
+            Vec::from_iter(join.iter().flat_map(|join| join.clips()).flatten().map(|(clip, _)| Arc::clone(clip)));
+        let joins_sounds = listens && joined.iter().any(|clip| clip.has_sound());
+        frame.clips.splice(0..0, joined);
 
         let of_clip = frame.clips.iter().find_map(|clip| clip.video()).filter(|_| document.fps().is_none());
         let is_gif = matches!(to.format, OutputFormat::Video(Container::Gif));
@@ -70,9 +77,11 @@ impl Engine {
 
         let videos = frame.clips.iter().filter(|clip| clip.video().is_some());
         let sounds = sound.iter().chain(frame.clips.iter().filter(|clip| clip.video().is_none()));
-        let own_length = videos.clone().chain(sounds.clone()).next().map(|clip| clip.duration());
+        let first_clip = videos.clone().chain(sounds.clone()).next();
+        let own_length = join.map(Join::length).or(first_clip.map(|clip| clip.duration()));
         let heard = sounds.chain(videos).find(|clip| clip.has_sound()).filter(|_| listens || sound.is_some());
-        let voice = frame.sound.take().map(Voice::Shader).or(heard.cloned().map(Voice::Clip));
+        let heard = join.filter(|_| joins_sounds).cloned().map(Voice::Join).or(heard.cloned().map(Voice::Clip));
+        let voice = frame.sound.take().map(Voice::Shader).or(heard);
         let length = match take.length {
             Some(length) => length,
             None if is_sound => Span::Seconds(SOUND_SECONDS),

@@ -1,4 +1,4 @@
-//! The sound of an export: a shader's `mainSound`, or an input's.
+//! The sound of an export: a shader's `mainSound`, an input's, or those of two that are joined.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fragloom_base::output::{Naming, PendingFile, Place, unwritable};
 use fragloom_base::{Files, Result};
-use fragloom_media::{Clip, SAMPLE_RATE, Soundtrack, WavWriter};
+use fragloom_media::{Clip, SAMPLE_RATE, Soundtrack, WavWriter, cross_fade};
 use fragloom_nodes::SoundShader;
 
 use super::schedule::{Schedule, Voice};
@@ -15,7 +15,7 @@ use super::{Exported, Exporter, Stage};
 /// `mainSound` counts its samples in an `int`.
 const MAX_SAMPLE: u64 = i32::MAX as u64 - SoundShader::BLOCK;
 
-/// A soundtrack, and the file that holds it for now if a shader made it.
+/// A soundtrack, and the file that holds it for now if it was made here.
 pub(super) struct Score {
     pub soundtrack: Soundtrack,
     _file: Option<PendingFile>,
@@ -42,6 +42,11 @@ impl Exporter<'_> {
         let (clip, start, file) = match voice {
             None => return Ok(Continue(None)),
             Some(Voice::Clip(clip)) => (Arc::clone(clip), rate.time_of(frames.start), None),
+            Some(Voice::Join(join)) => {
+                let file = PendingFile::create(Place::of(video)?, Naming::Part)?;
+                cross_fade(join.clips(), join.seconds, join.length(), &file)?;
+                (Arc::new(Clip::open(&Files::default(), file.scratch())?), rate.time_of(frames.start), Some(file))
+            }
             Some(Voice::Shader(shader)) => {
                 let mut file = PendingFile::create(Place::of(video)?, Naming::Part)?;
                 if self.synthesise(&mut file, shader)?.1.is_break() {

@@ -38,6 +38,10 @@ impl Tokens {
         })
     }
 
+    pub fn parse_as_expression(&self) -> Result<Expr> {
+        parse_expression(&self.list, &self.tables)
+    }
+
     fn unit(&self, rule: impl FnOnce(&mut Parser) -> Parsed<Vec<Item>>) -> Result<Unit> {
         let mut parser = Parser::new(&self.list, &self.tables);
         match rule(&mut parser) {
@@ -69,7 +73,7 @@ pub fn generated_statements(code: &str) -> Vec<Stmt> {
 
 /// As [`generated_items`], for an expression.
 pub fn generated_expression(code: &str) -> Expr {
-    generated(code, |tokens| parse_expression(&tokens.list, &tokens.tables))
+    generated(code, Tokens::parse_as_expression)
 }
 
 fn generated<T>(code: &str, parse: fn(&Tokens) -> Result<T>) -> T {

@@ -15,7 +15,7 @@ pub(crate) use feed::Feed;
 pub(crate) use frames::Packer;
 pub use scene_options::{check_scene_option, scene_options};
 pub(crate) use settings::Settings;
-pub use soundtrack::Soundtrack;
+pub use soundtrack::{Soundtrack, cross_fade};
 pub(crate) use video_file::VideoFile;
 
 fn writing(name: &std::path::Path) -> String {

@@ -4,7 +4,7 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::{DRAW_COLOUR, Effect, Meaning, Program, Uniform};
 use fragloom_lang::Vector;
 use fragloom_media::is_clip;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compile::template_reads;
 use super::uniforms::{fit, wrong_shape};
@@ -13,22 +13,33 @@ use crate::build::Context;
 
 pub fn check(cx: &mut Context<'_>, effect: &Effect) -> Result<()> {
     let (program, uniforms) = (&effect.picture().program, Vec::from_iter(effect.uniforms()));
+    samplers::check(cx, &uniforms)?;
+    check_inputs(cx, program, &uniforms)?;
+    if !cx.is_outermost || cx.defines().is_empty() {
+        return Ok(());
+    }
+    // The last shader of a chain answers for them all.
+    let chain = cx.frame.effects.clone();
+    let effects = || chain.iter().map(|compiled| &compiled.effect).chain([effect]);
+    let mut seen = FxHashSet::default();
+    let uniforms = Vec::from_iter(effects().flat_map(Effect::uniforms).filter(|uniform| seen.insert(&uniform.name)));
     let names = || uniforms.iter().map(|uniform| uniform.name.as_str());
     let by_name: FxHashMap<_, _> = names().zip(&uniforms).collect();
-    samplers::check(cx, &uniforms)?;
-    check_inputs(cx, program)?;
+    let programs = || effects().map(|effect| &effect.picture().program);
     for (name, value) in cx.defines() {
         let (name, conventions) = (name.as_str(), program.conventions);
         let is_for_template = template_reads(cx, name);
         let error = match by_name.get(name) {
             Some(uniform) if uniform.count() == 0 || fit(uniform, value).is_some() => continue,
             Some(uniform) => misfit(uniform, value),
-            _ if conventions.standing_uniforms.contains(&name) => continue,
+            _ if programs().any(|program| program.conventions.standing_uniforms.contains(&name)) => continue,
             _ if name == DRAW_COLOUR => {
                 let dialect = program.dialect;
                 return Err(Diagnostic::error(format!("only LÖVE has a draw colour, and this shader is {dialect}")));
             }
-            _ if program.constants.iter().any(|constant| constant == name) || is_for_template => continue,
+            _ if programs().flat_map(|program| &program.constants).any(|own| own == name) || is_for_template => {
+                continue;
+            }
             _ if conventions.ignores_unknown_uniforms => {
                 let known = names().chain(program.constants.iter().map(|name| &**name));
                 let message = format!("the shader has no uniform or constant `{name}`, so it is ignored");
@@ -47,14 +58,14 @@ pub fn check(cx: &mut Context<'_>, effect: &Effect) -> Result<()> {
 }
 
 /// An input past the last sampler goes nowhere. The first still gives the size, and a clip its length and its sound.
-fn check_inputs(cx: &mut Context<'_>, program: &Program) -> Result<()> {
+fn check_inputs(cx: &mut Context<'_>, program: &Program, uniforms: &[&Uniform]) -> Result<()> {
     if !cx.is_lone() {
         return Ok(());
     }
     let (title, channels) = (program.dialect.rules().title, program.conventions.channels);
     let slot = |uniform: &Uniform| if let Meaning::Input(index) = uniform.meaning { Some(index) } else { None };
     let least = channels.unwrap_or(1);
-    let room = program.uniforms.iter().filter_map(slot).map(|index| index.saturating_add(1)).fold(least, usize::max);
+    let room = uniforms.iter().copied().filter_map(slot).map(|index| index.saturating_add(1)).fold(least, usize::max);
     for input in cx.node.children().iter().skip(room) {
         let name = input.get(FILENAME.name).map(Vector::to_text).unwrap_or_default();
         if channels.is_some() {

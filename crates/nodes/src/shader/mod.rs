@@ -83,7 +83,9 @@ fn names_file(cx: &Context<'_>) -> bool {
 pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     if !has_program(cx) {
         let sampling = cx.sampling(BORDERED);
-        cx.size = pass_sizes(cx).last().map_or(cx.size, |rule| passes::size_by(*rule, cx.size));
+        if pass_sizes(cx).last() != Some(&SizeRule::Node) {
+            cx.size = cx.downsampled_size();
+        }
         return Ok(cx.filter(sampling, |cx, input| input.colour(cx.size, sampling)));
     }
     let mut children = cx.children();
@@ -103,8 +105,11 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     let repeated =
         repeats.then(|| cx.memory().remember((id, &sizes), || Ok(compiled.effect.repeated(&sizes)))).transpose()?;
     let effect = repeated.as_deref().unwrap_or(&compiled.effect);
-    let (written, picture) = (EffectRun::new(cx, effect, &children).draw(cx, &compiled)?, effect.picture());
-    let image = shown(cx, &written, picture.program.conventions, effect.targets[picture.target].persists);
+    let (written, picture) = (EffectRun::new(cx, effect, &children)?.draw(cx, &compiled)?, effect.picture());
+    let target = &effect.targets[picture.target];
+    // An effect that sizes its own passes fills its node, whatever the size of the last.
+    let size = if effect.project.is_some() { cx.size } else { written.size() };
+    let image = shown(cx, &written.resampled(size, cx.format, CLAMPED), picture.program.conventions, target.persists);
     Ok(faded(cx, image, effect))
 }
 
@@ -133,7 +138,7 @@ pub(crate) fn bind(cx: &mut Context<'_>, compiled: &Arc<Compiled>, children: &[I
         cx.frame.effects.push(compiled.clone());
     }
     let (effect, shape) = (&compiled.effect, TextureShape::flat(cx.size, cx.format));
-    Ok(EffectRun::new(cx, effect, children).bind(cx, compiled.picture(), effect.picture(), 0, shape)?.remove(0))
+    Ok(EffectRun::new(cx, effect, children)?.bind(cx, compiled.picture(), effect.picture(), 0, shape)?.remove(0))
 }
 
 fn limited(cx: &Context<'_>, written: &Image, conventions: Conventions) -> Image {

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
-use fragloom_base::{Keyboard, Result};
-use fragloom_dialects::effect::{Discarded, Input, InputSource, Media, MediaKind, Pass, SizeRule};
+use fragloom_base::{Diagnostic, Keyboard, Result};
+use fragloom_dialects::effect::{Discarded, Input, InputSource, Media, MediaKind, Pass, Past, Target};
 use fragloom_dialects::{Effect, Facts, Meaning};
-use fragloom_graph::{Expr, Image, affine};
+use fragloom_graph::{CLAMPED, Expr, Image, affine};
 use fragloom_plan::{Filter, Format, Sampling, TextureKind, TextureShape, Wrap};
-use glam::{DVec2, UVec2, UVec3};
+use glam::{DVec2, UVec3};
 
 use super::media::{self, Loaded};
 use super::{FILENAME, as_input, excuse_awaited, limited, uniforms, usual_sampling, warn_of_unset};
 use crate::build::{BoundShader, Compiled, Context, Shader, SoundShader};
+use crate::sources::media as files;
+
+/// Of a target whose size a formula gives.
+const MAX_SIDE: u32 = 65_536;
 
 /// The frame on which a project's targets were last empty.
 struct FirstFrame(u64);
@@ -27,6 +31,7 @@ struct Reading {
 pub struct EffectRun<'a> {
     effect: &'a Effect,
     children: Vec<Image>,
+    shapes: Vec<TextureShape>,
     /// The targets that this frame has drawn so far.
     drawn: Vec<Option<Image>>,
     frame: u64,
@@ -34,11 +39,12 @@ pub struct EffectRun<'a> {
 }
 
 impl<'a> EffectRun<'a> {
-    pub fn new(cx: &mut Context<'_>, effect: &'a Effect, children: &[Image]) -> Self {
+    pub fn new(cx: &mut Context<'_>, effect: &'a Effect, children: &[Image]) -> Result<Self> {
         let conventions = effect.picture().program.conventions;
         let children = children.iter().map(|child| as_input(child, conventions)).collect();
         let (drawn, frame) = (vec![None; effect.targets.len()], frame_number(cx, effect));
-        Self { effect, children, drawn, frame, stand_ins: Vec::new() }
+        let shapes = effect.targets.iter().map(|target| shape_of(cx, effect, target)).collect::<Result<_>>()?;
+        Ok(Self { effect, children, shapes, drawn, frame, stand_ins: Vec::new() })
     }
 
     /// What the last pass writes. `compiled` has the shaders of the effect's programs.
@@ -46,14 +52,15 @@ impl<'a> EffectRun<'a> {
         let (effect, mut incomplete, mut written) = (self.effect, Vec::new(), None);
         cx.frame.add_passes(effect.passes.len() - 1)?;
         for (index, pass) in effect.passes.iter().enumerate().filter(|(_, pass)| pass.is_needed) {
-            let (target, shape) = (&effect.targets[pass.target], self.shape(cx, pass.target));
+            let (target, shape) = (&effect.targets[pass.target], self.shapes[pass.target]);
             let mut faces = self.bind(cx, compiled.shader_of(pass), pass, index, shape)?;
             if pass.takes_settings {
                 excuse_awaited(&mut faces[0], cx.node.children(), self.children.len());
             }
             incomplete.extend(faces.first().filter(|bound| !bound.unset.is_empty()).cloned());
             let image = written.insert(self.describe(cx, pass, faces, shape));
-            let held = if target.is_sampled { limited(cx, image, pass.program.conventions) } else { image.clone() };
+            let is_limited = target.is_sampled && target.format.is_none();
+            let held = if is_limited { limited(cx, image, pass.program.conventions) } else { image.clone() };
             if target.persists {
                 cx.keep(&target.name, &held);
             }
@@ -122,6 +129,7 @@ impl<'a> EffectRun<'a> {
                 Some(image) => image,
                 None => return Ok(None),
             },
+            InputSource::File(path) => as_input(&files::load(cx, path)?, pass.program.conventions),
             InputSource::Keyboard => {
                 cx.frame.reads_keyboard = true;
                 let shape = TextureShape::flat(Keyboard::SIZE.into(), Format::R8);
@@ -177,27 +185,29 @@ impl<'a> EffectRun<'a> {
 
     /// A target's picture: this frame's once it is drawn, and until then the previous frame's.
     fn latest(&self, cx: &Context<'_>, index: usize) -> Option<Image> {
-        let target = &self.effect.targets[index];
-        self.drawn[index].clone().or_else(|| match cx.previous(&target.name) {
-            previous if target.is_anchored => Some(anchored(previous, self.shape(cx, index))),
-            previous => previous,
+        let (target, shape) = (&self.effect.targets[index], self.shapes[index]);
+        self.drawn[index].clone().or_else(|| match (target.past, cx.previous(&target.name)) {
+            (Past::AsDrawn, previous) => previous,
+            (Past::Stretched, Some(previous)) => Some(previous.resampled(shape.size, shape.format, CLAMPED)),
+            (_, previous) => Some(anchored(previous, shape)),
         })
-    }
-
-    fn shape(&self, cx: &Context<'_>, index: usize) -> TextureShape {
-        let target = &self.effect.targets[index];
-        let (kind, format) = (target.kind, target.format.unwrap_or(cx.format));
-        let depth = if kind == TextureKind::Cube { 6 } else { 1 };
-        TextureShape { kind, size: size_by(target.size, cx.size), depth, format }
     }
 }
 
-pub fn size_by(rule: SizeRule, node: UVec2) -> UVec2 {
-    match rule {
-        SizeRule::Node => node,
-        SizeRule::Divided(divisor) => (node / divisor).max(UVec2::ONE),
-        SizeRule::Fixed(size) => size.into(),
+fn shape_of(cx: &mut Context<'_>, effect: &Effect, target: &Target) -> Result<TextureShape> {
+    let (kind, format) = (target.kind, target.format.unwrap_or(cx.format));
+    let depth = if kind == TextureKind::Cube { 6 } else { 1 };
+    let size = target.size.size(cx.size.into(), &mut |name| {
+        let parameter = effect.uniforms().find(|uniform| uniform.name == name).expect("a formula names a parameter");
+        uniforms::first_number(cx, parameter)
+    })?;
+    if size.iter().any(|side| *side > MAX_SIDE) {
+        let (name, [width, height]) = (target.name.as_deref().unwrap_or_default(), size);
+        return Err(Diagnostic::error(format!(
+            "`{name}` would be {width}x{height}, past the limit of {MAX_SIDE} a side"
+        )));
     }
+    Ok(TextureShape { kind, size: size.into(), depth, format })
 }
 
 /// A project fills its buffers on frame 0, so its frames start with them, even in a node that joins a scene late.

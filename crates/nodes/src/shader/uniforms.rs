@@ -54,7 +54,7 @@ pub fn bind(
         };
         let usual = textures.iter().find(|(meaning, ..)| **meaning == uniform.meaning);
         let usual = usual.map(|(_, image, sampling)| (image.clone(), *sampling));
-        let is_own_past = matches!(uniform.meaning, Meaning::Last | Meaning::First);
+        let is_own_past = matches!(uniform.meaning, Meaning::Last | Meaning::First | Meaning::Own(_));
         let is_set = given.is_some() || usual.as_ref().is_some_and(|(image, _)| image.shape().kind == kind);
         if uniform.is_read && !is_own_past && !is_set && !is_null_for_now(cx.node, uniform) {
             unset.push(position);
@@ -68,6 +68,13 @@ pub fn bind(
     }
     let call = ShaderCall { code: Arc::clone(&shader.code), values, samplers: bound };
     Ok(BoundShader { shader: Arc::clone(shader), call, unset })
+}
+
+/// Of a parameter, as [`bind`] would give it.
+pub fn first_number(cx: &mut Context<'_>, parameter: &Uniform) -> Result<f64> {
+    let (attributes, facts) = (Given::of(cx), Facts::at(cx.settings.moment));
+    let given = attributes.setting(cx, parameter);
+    Ok(numbers(cx, parameter, given, given == attributes.define(&parameter.name), &facts)?[0])
 }
 
 /// Whether the scene sets a uniform to something that has no value on this frame, as state has none at first.
@@ -188,7 +195,7 @@ pub fn fit(uniform: &Uniform, value: &Vector) -> Option<Vec<f64>> {
 }
 
 fn choice(uniform: &Uniform, value: &Vector) -> Option<f64> {
-    uniform.annotation.choice(value.as_str()?).map(|index| index as f64)
+    uniform.annotation.choice(value.as_str()?).map(|choice| choice.value)
 }
 
 pub fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
@@ -196,7 +203,7 @@ pub fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
         return format!(
             "`{}` takes a number or one of {}, and was given {value}",
             uniform.name,
-            uniform.annotation.choices.join(", ")
+            uniform.annotation.choice_names().join(", ")
         );
     }
     let given = plain_numbers(value).map_or_else(|| value.to_string(), |numbers| numbers.len().to_string());

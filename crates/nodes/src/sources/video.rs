@@ -25,7 +25,7 @@ const BACK_AND_FORTH: Attribute = Attribute::flag("back_and_forth", "With `loop`
 const TRIM: Attribute =
     Attribute::numbers("trim", &[0.0, 0.0], "Seconds to leave out at the start and at the end").usually(0.0, 10.0);
 const INTERPOLATE: Attribute = Attribute::flag("interpolate", "Mix the two frames that a position lies between");
-const ASPECT: Attribute = Attribute::new(
+pub(super) const ASPECT: Attribute = Attribute::new(
     "aspect",
     Kind::Choice(&["stretch", "fit", "fill"]),
     "How it takes up `size`: distorted, whole with clear bars, or cropped",
@@ -74,15 +74,10 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
 }
 
 /// The frame's colour at each of the node's pixels, and whether it covers them all.
-fn placed(cx: &Context<'_>, frame: &Image) -> (Expr, bool) {
+pub(super) fn placed(cx: &Context<'_>, frame: &Image) -> (Expr, bool) {
     let sampling = cx.sampling(CLAMPED);
     let has_border = sampling.wrap.contains(&Wrap::Border);
-    let zoom = cx.size.as_dvec2() / frame.size().as_dvec2();
-    let scale = match cx.choice(&ASPECT) {
-        "fit" => zoom / zoom.min_element(),
-        "fill" => zoom / zoom.max_element(),
-        _ => DVec2::ONE,
-    };
+    let scale = part_shown(cx, frame.size());
     if scale == DVec2::ONE {
         return (frame.colour(cx.size, sampling), !has_border);
     }
@@ -90,6 +85,16 @@ fn placed(cx: &Context<'_>, frame: &Image) -> (Expr, bool) {
         return (frame.sample(centred(scale), sampling), !has_border);
     }
     (between_bars(frame, cx.size.as_dvec2() / scale, cx.size, sampling), false)
+}
+
+/// How many times the node spans a picture of this size, along each axis.
+pub(super) fn part_shown(cx: &Context<'_>, picture: UVec2) -> DVec2 {
+    let zoom = cx.size.as_dvec2() / picture.as_dvec2();
+    match cx.choice(&ASPECT) {
+        "fit" => zoom / zoom.min_element(),
+        "fill" => zoom / zoom.max_element(),
+        _ => DVec2::ONE,
+    }
 }
 
 /// One place in a video. A frame is decoded only if something draws it.

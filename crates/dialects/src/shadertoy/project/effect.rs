@@ -7,7 +7,7 @@ use fragloom_glsl::Options;
 use fragloom_plan::{Format, TextureKind};
 
 use super::{BUFFERS, Channel, Feed, Project, Tab, TabKind};
-use crate::effect::{Discarded, Effect, Input, InputSource, MediaKind, Pass, SizeRule, Target};
+use crate::effect::{Discarded, Effect, Input, InputSource, MediaKind, Pass, Past, SizeRule, Target};
 use crate::shadertoy::pass::{PassKind, PassRequest, compile_with};
 use crate::{Fact, Inspector, Meaning};
 
@@ -31,7 +31,7 @@ impl Project {
                 TabKind::Image => (TextureKind::Flat, SizeRule::Node, None),
                 _ => (TextureKind::Flat, SizeRule::Node, Some(Format::Rgba32F)),
             };
-            Target { name: Some(tab.to_string()), kind, size, format, is_anchored: true, ..Target::default() }
+            Target { name: Some(tab.to_string()), kind, size, format, past: Past::Anchored, ..Target::default() }
         };
         let (mut passes, mut errors) = (Vec::new(), Errors::default());
         for tab in self.passes() {

@@ -23,6 +23,12 @@ pub struct DocumentArguments {
     /// Bind a lone shader's next input
     #[arg(short, long = "input", value_name = "FILE", allow_hyphen_values = true)]
     pub inputs: Vec<PathBuf>,
+    /// Play two inputs in turn, with a lone shader as a transition of this many seconds between them
+    #[arg(long, value_name = "T", value_parser = seconds, conflicts_with = "mesh")]
+    join: Option<f64>,
+    /// Pass a lone shader's picture through another. It can be given again
+    #[arg(long, value_name = "FILE")]
+    then: Vec<PathBuf>,
     /// Change how a lone shader samples an input or a named sampler, as in 0=nearest,clamp,noflip
     #[arg(long = "sampler", value_name = "N=WAYS", value_parser = sampler)]
     samplers: Vec<String>,
@@ -89,6 +95,8 @@ impl DocumentArguments {
             defines: self.defines.clone(),
             size: self.size,
             inputs: self.inputs.clone(),
+            join: self.join,
+            then: self.then.clone(),
             samplers: self.samplers.clone(),
             draw_colour: self.color,
             held_pointer: self.mouse,

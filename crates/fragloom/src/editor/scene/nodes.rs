@@ -75,7 +75,7 @@ impl<'a> Nodes<'a> {
         let declared = self.kind().and_then(|kind| kind.attributes().find(|own| own.name == attribute));
         let choices = match declared {
             Some(declared) => declared.kind.options().iter().map(|&option| option.to_owned()).collect(),
-            None => self.parameter(attribute).map(|uniform| uniform.annotation.choices).unwrap_or_default(),
+            None => self.parameter(attribute).map(|uniform| uniform.annotation.choice_names()).unwrap_or_default(),
         };
         choices.into_iter().map(|name| Completion::new(name, CompletionKind::Choice)).collect()
     }

@@ -14,8 +14,8 @@ const NOT_RUN: [&str; 5] = ["cargo", "git", "scripts/test", "bench/", "xvfb-run"
 /// Options that need hardware.
 const DEVICES: [&str; 2] = ["camera", "microphone"];
 /// What these options are changed to, so that a run is short and needs no particular port.
-const SHORTENED: [(&str, &str); 4] =
-    [("--duration", "0.1"), ("--frames", "0..2"), ("--runtime", "0.1"), ("--osc", "0")];
+const SHORTENED: [(&str, &str); 5] =
+    [("--duration", "0.1"), ("--frames", "0..2"), ("--runtime", "0.1"), ("--osc", "0"), ("--join", "0.1")];
 
 const EDITORS: &str = "docs/editors.md";
 

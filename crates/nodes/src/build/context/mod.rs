@@ -31,8 +31,8 @@ pub struct Context<'a> {
     pub format: Format,
     /// The same on every frame for the node at this place in the tree.
     pub identity: u64,
-    /// What `-D` sets, if the node is a lone shader file, or shows one on a mesh.
-    lone_defines: Option<&'a [(String, Vector)]>,
+    /// Whether its parent is a window.
+    pub is_outermost: bool,
     pub settings: &'a Settings<'a>,
     pub frame: &'a mut Frame,
     builder: &'a mut Builder,
@@ -109,12 +109,12 @@ impl<'a> Context<'a> {
 
     /// Whether the node stands for a shader file that the user named, with no scene.
     pub fn is_lone(&self) -> bool {
-        self.lone_defines.is_some()
+        self.settings.lone_defines.is_some()
     }
 
     /// What `-D` gives a lone shader. Unlike an attribute, each must set a uniform.
     pub fn defines(&self) -> &'a [(String, Vector)] {
-        self.lone_defines.unwrap_or_default()
+        self.settings.lone_defines.unwrap_or_default()
     }
 
     pub fn define(&self, name: &str) -> Option<&'a Vector> {
@@ -208,7 +208,7 @@ fn build_all(
     Parent { place, identity, extent, shows_blocks, is_window, tree_format }: Parent,
 ) -> Vec<Image> {
     let mut alike = FxHashMap::<u64, u32>::default();
-    let (mut images, lone_defines) = (Vec::new(), settings.lone_defines.filter(|_| is_window));
+    let mut images = Vec::new();
     for node in nodes {
         if frame.is_overfull() {
             return Vec::new();
@@ -227,7 +227,7 @@ fn build_all(
                 scale,
                 format,
                 identity,
-                lone_defines,
+                is_outermost: is_window,
                 settings,
                 frame,
                 builder,

@@ -115,7 +115,7 @@ fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Con
     let Uniform { name, ty: UniformType::Numbers { scalar, columns, rows }, annotation, .. } = parameter else {
         return None;
     };
-    let Annotation { label, range, choices } = annotation;
+    let Annotation { label, range, choices, is_colour } = annotation;
     if parameter.count() > MAX_NUMBERS {
         return None;
     }
@@ -123,8 +123,9 @@ fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Con
     let given = node.get(&attribute).or(node.get(name));
     let numbers = spread(given, parameter.initial().unwrap_or_default(), parameter.count());
     let named = given.and_then(Vector::as_str).and_then(|text| annotation.choice(text));
-    let chosen = choices.get(named.unwrap_or(numbers.first().map_or(0, |first| *first as usize)));
-    let is_colour = *columns == 1 && *rows >= 3 && range.is_none() && sounds_like_colour(&format!("{name} {label}"));
+    let chosen = named.or_else(|| choices.iter().find(|choice| numbers.first() == Some(&choice.value.floor())));
+    let could_be_colour = *columns == 1 && *rows >= 3 && range.is_none();
+    let is_colour = *is_colour || could_be_colour && sounds_like_colour(&format!("{name} {label}"));
     let widget = match scalar {
         _ if chosen.is_some() => Widget::Menu,
         Scalar::Bool => Widget::Toggle,
@@ -141,8 +142,8 @@ fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Con
         widget,
         components: (*rows).into(),
         range: range.unwrap_or_else(|| around([0.0, least], &numbers, 2.0)),
-        value: chosen.cloned().map_or(Setting::Numbers(numbers), Setting::Choice),
-        options: choices.clone(),
+        value: chosen.map_or(Setting::Numbers(numbers), |choice| Setting::Choice(choice.name.clone())),
+        options: annotation.choice_names(),
         is_written: true,
     })
 }

@@ -21,7 +21,17 @@ const MAX_FILE_BYTES: u64 = 2 << 30;
 pub struct Files {
     root: Option<PathBuf>,
     overlay: Arc<FxHashMap<PathBuf, Vec<u8>>>,
+    libraries: Arc<Libraries>,
     memory: Arc<Mutex<Memory>>,
+}
+
+/// What every shader has, besides its own folder.
+#[derive(Clone, Debug, Default)]
+pub struct Libraries {
+    /// Where `#include` looks, in order.
+    pub folders: Vec<PathBuf>,
+    /// Each as it would follow `#define`.
+    pub macros: Vec<String>,
 }
 
 type Find = fn(&Files, &Path) -> Result<PathBuf>;
@@ -47,6 +57,37 @@ impl Files {
     pub fn with_file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
         Arc::make_mut(&mut self.overlay).insert(tidy(&path.into()), contents.into());
         self
+    }
+
+    /// Adds to those that it has.
+    pub fn with_libraries(mut self, Libraries { folders, macros }: Libraries) -> Self {
+        let own = Arc::make_mut(&mut self.libraries);
+        own.folders.extend(folders);
+        own.macros.extend(macros);
+        self
+    }
+
+    pub fn libraries(&self) -> &Libraries {
+        &self.libraries
+    }
+
+    /// What an `#include` in a file of `folder` names. It is looked for there, and in each library, where the name may
+    /// start with that of the library's own folder. A library can be read from outside the root.
+    pub fn included(&self, folder: &Path, name: &Path, libraries_first: bool) -> Result<Arc<Source>> {
+        let (beside, folders) = (folder.join(name), &self.libraries.folders);
+        let within = |library: &PathBuf| Some(library.join(name.strip_prefix(library.file_name()?).ok()?));
+        let mut paths = Vec::from_iter(folders.iter().flat_map(|own| [Some(own.join(name)), within(own)]).flatten());
+        paths.insert(if libraries_first { paths.len() } else { 0 }, beside.clone());
+        let rooted: Vec<_> = folders.iter().filter_map(|library| self.clone().confined_to(library).ok()).collect();
+        let read =
+            |path: &PathBuf| Some([self].into_iter().chain(&rooted).find(|files| files.exists(path))?.source(path));
+        paths.iter().find_map(read).unwrap_or_else(|| {
+            let searched = Vec::from_iter(folders.iter().map(|folder| folder.display().to_string())).join(", ");
+            self.source(&beside).map_err(|error| match folders.is_empty() {
+                true => error.hint("if it is part of a library, give that folder with `-I`"),
+                false => error.hint(format!("it is not in {searched} either")),
+            })
+        })
     }
 
     /// The same root and given contents, with no memory of what has been read.
@@ -213,6 +254,21 @@ mod tests {
     fn text_loses_its_byte_order_mark_and_carriage_returns() {
         let files = Files::default().with_file("a.glsl", b"\xef\xbb\xbfone\r\n// \xe9\r\n".to_vec());
         assert_eq!(files.source(Path::new("a.glsl")).unwrap().text, "one\n// \u{fffd}\n");
+    }
+
+    #[test]
+    fn only_an_include_reaches_a_library_outside_the_root_and_it_cannot_leave_that() {
+        let top = tempfile::tempdir().unwrap();
+        let [root, library] = ["root", "library"].map(|name| top.path().join(name));
+        [&root, &library].into_iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        ["library/a", "library/b", "secret"]
+            .into_iter()
+            .for_each(|name| std::fs::write(top.path().join(name), name).unwrap());
+        let libraries = Libraries { folders: vec![library.clone()], macros: Vec::new() };
+        let files = Files::default().confined_to(&root).unwrap().with_libraries(libraries);
+        assert_eq!(files.included(&root, Path::new("a"), false).unwrap().text, "library/a");
+        assert!(files.source(&library.join("b")).is_err());
+        assert!([&root, &library].iter().all(|folder| files.included(folder, Path::new("../secret"), true).is_err()));
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub mod stack;
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
 pub use errors::Errors;
 pub use expansion::{Expansion, Piece};
-pub use files::{Files, tidy};
+pub use files::{Files, Libraries, tidy};
 pub use key::key_of;
 pub use moment::{Keyboard, Moment};
 pub use path_text::{path_as_text, path_from_text};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fragloom_base::{Diagnostic, Files, Result, Severity};
+use fragloom_base::{Diagnostic, Files, Libraries, Result, Severity};
 use fragloom_dialects::Dialect;
 use fragloom_dialects::shadertoy::project::Project;
 use fragloom_dialects::trial::Classes;
@@ -19,6 +19,8 @@ const DEFAULT_FPS: f64 = 60.0;
 #[derive(Clone, Default)]
 pub struct Options {
     pub files: Files,
+    /// They are added to those of `files`.
+    pub libraries: Libraries,
     /// A scene's names, or a lone shader's uniforms.
     pub defines: Vec<(String, Vector)>,
     /// The size of the picture. All that a scene measures in pixels is scaled with it.
@@ -60,6 +62,11 @@ pub struct Options {
 }
 
 impl Options {
+    pub(crate) fn with_libraries_added(&self) -> Self {
+        let files = self.files.clone().with_libraries(self.libraries.clone());
+        Self { files, libraries: Libraries::default(), ..self.clone() }
+    }
+
     pub(crate) fn loaded_classes(&self) -> Result<Classes> {
         let mut classes = self.classes.clone();
         self.class_files.iter().try_for_each(|path| classes.read_lisp(&self.files.source(path)?.whole()))?;
@@ -109,7 +116,7 @@ impl Document {
 
     fn load(path: &Path, options: &Options) -> Result<Self> {
         check_is_text(path, &options.files)?;
-        let options = &Options { classes: options.loaded_classes()?, ..options.clone() };
+        let options = &Options { classes: options.loaded_classes()?, ..options.with_libraries_added() };
         if !Self::is_scene(path) {
             let (join, window, defines) = (Join::of(options)?, lone::window(path, options)?, lone::defines(options));
             return Ok(Self { tree: Tree::Lone { window, defines, join }, ..Self::from_nodes(Vec::new(), options) });
@@ -156,7 +163,7 @@ impl Document {
         Self {
             tree: Tree::Fixed(nodes),
             path: None,
-            options: options.clone(),
+            options: options.with_libraries_added(),
             folder: PathBuf::new(),
             size,
             keeps_trees: false,

@@ -45,7 +45,9 @@ pub use export::{
     date_of_sequence,
 };
 pub use fragloom_base::output::{Overwrite, PendingFile, keep_unfinished, recover_unfinished};
-pub use fragloom_base::{Diagnostic, Files, Keyboard, Location, Moment, Result, Seen, Severity, Source, deeper, tidy};
+pub use fragloom_base::{
+    Diagnostic, Files, Keyboard, Libraries, Location, Moment, Result, Seen, Severity, Source, deeper, tidy,
+};
 pub use fragloom_dialects::shadertoy::project::Project;
 pub use fragloom_dialects::{Dialect, SamplerSetting};
 pub use fragloom_gl::{Device, HostTexture, devices, glow};

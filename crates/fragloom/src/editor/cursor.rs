@@ -62,8 +62,10 @@ impl<'a> Cursor<'a> {
         let after = self.source.text[self.range.start..].lines().next()?;
         ['"', '\''].into_iter().find_map(|quote| {
             let name = [self.line_before().rsplit_once(quote)?.1, after.split_once(quote)?.0].concat();
-            let path = tidy(&self.source.folder().join(name));
-            (self.editor.files.afresh().exists(&path) && !path.is_dir()).then_some(path)
+            let path = tidy(&self.source.folder().join(&name));
+            let files = self.editor.files.afresh();
+            let in_library = || files.included(self.source.folder(), name.as_ref(), false).ok()?.path.clone();
+            (files.exists(&path) && !path.is_dir()).then_some(path).or_else(in_library)
         })
     }
 }

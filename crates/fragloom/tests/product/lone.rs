@@ -187,3 +187,19 @@ fn a_choice_is_set_by_its_name() {
     folder.write("a.fl", "!window size=2;2\n    !shader filename='a.glsl' hue=:blue\n");
     assert_eq!(folder.render("a.fl")[(0, 0)].0, BLUE);
 }
+
+#[test]
+fn an_include_is_found_in_a_library_and_a_macro_is_defined() {
+    let shader = "#include \"tones/red.glsl\"\n#include <green.glsl>\nvoid mainImage(out vec4 o, vec2 p) { o = vec4(R, G, B, 1); }";
+    let folder = Folder::with(&[
+        ("a.glsl", shader),
+        ("green.glsl", "const float G = 1.;"),
+        ("shelf/tones/red.glsl", "#include \"parts/r.glsl\""),
+        ("shelf/tones/parts/r.glsl", "const float R = 1.;"),
+        ("shelf/tones/green.glsl", "const float G = 0.;"),
+    ]);
+    assert_eq!(corner(&folder, "-I shelf --macro B"), WHITE);
+    assert_eq!(corner(&folder, "-I shelf/tones --macro B=1-1"), RED);
+    assert!(folder.command("check a.glsl --macro B").env("FRAGLOOM_PATH", "shelf").status().unwrap().success());
+    assert!(folder.error("check a.glsl").contains("give that folder with `-I`"));
+}

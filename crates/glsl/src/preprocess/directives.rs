@@ -134,13 +134,17 @@ impl Preprocessor<'_> {
     fn include(&mut self, rest: &[Token]) -> Result<()> {
         let expected = || Diagnostic::error("expected a file name in quotes after `#include`");
         let argument = self.tables.location(extent(rest)).ok_or_else(expected)?;
-        let parts = match (rest, self.options.resolver) {
-            ([quoted], _) if quoted.kind == Kind::Quoted => {
-                let path = argument.source.folder().join(self.tables.text(*quoted).trim_matches('"'));
-                vec![self.options.files.source(&path)?.whole()]
+        let bracketed = argument.text().strip_prefix('<').and_then(|name| name.strip_suffix('>'));
+        let name = match rest {
+            [quoted] if quoted.kind == Kind::Quoted => Some(self.tables.text(*quoted).trim_matches('"')),
+            _ => bracketed,
+        };
+        let parts = match (name, self.options.resolver) {
+            (Some(name), _) => {
+                vec![self.options.files.included(argument.source.folder(), name.as_ref(), bracketed.is_some())?.whole()]
             }
-            (_, Some(resolver)) => resolver(&argument)?,
-            (_, None) => return Err(expected()),
+            (None, Some(resolver)) => resolver(&argument)?,
+            (None, None) => return Err(expected()),
         };
 
         let depth = self.file().depth + 1;

@@ -29,7 +29,7 @@ pub struct Options<'a> {
     pub version: Version,
     /// Macros, each as it would follow `#define`.
     pub defines: &'a [&'a str],
-    /// Handles each `#include` that is not of the form `"file"`.
+    /// Handles each `#include` that is of neither of the forms `"file"` and `<file>`.
     pub resolver: Option<Resolver<'a>>,
     /// The `#section` to read. What stands before a file's first section is always read.
     pub section: &'a str,
@@ -63,7 +63,8 @@ pub fn preprocess(parts: &[Location], options: &Options) -> Result<Tokens> {
         steps: 0,
     };
     preprocessor.set_version(options.version)?;
-    for definition in options.defines {
+    for definition in options.defines.iter().copied().chain(options.files.libraries().macros.iter().map(String::as_str))
+    {
         preprocessor.predefine(definition)?;
     }
     preprocessor.open(parts, 0)?;

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::arguments::LibraryArguments;
 use crate::run::this_program;
 
 /// The texts of the open files, saved or not.
@@ -29,13 +30,14 @@ pub enum Question {
 pub struct Adviser {
     /// The folder that paths start from, and that nothing outside of is read.
     root: Option<PathBuf>,
+    libraries: LibraryArguments,
     time_limit: Duration,
     child: Option<Worker>,
 }
 
 impl Adviser {
-    pub fn new(root: Option<PathBuf>, time_limit: Duration) -> Self {
-        Self { root, time_limit, child: None }
+    pub fn new(root: Option<PathBuf>, libraries: LibraryArguments, time_limit: Duration) -> Self {
+        Self { root, libraries, time_limit, child: None }
     }
 
     pub fn ask<Answer: DeserializeOwned>(
@@ -54,6 +56,7 @@ impl Adviser {
     fn start_child(&self) -> Result<Worker, Lost> {
         let mut command = Command::new(this_program().map_err(|error| Lost::Broken(error.message))?);
         command.args(["lsp", "--adviser"]);
+        self.libraries.hand_to(&mut command);
         if let Some(root) = &self.root {
             command.current_dir(root);
         }
@@ -62,9 +65,9 @@ impl Adviser {
 }
 
 /// The life of the child.
-pub fn run() -> Result<()> {
-    let set_up =
-        |is_confined| if is_confined { Files::default().confined_to(Path::new(".")) } else { Ok(Files::default()) };
+pub fn run(libraries: &LibraryArguments) -> Result<()> {
+    let files = Files::default().with_libraries(libraries.libraries());
+    let set_up = |is_confined| if is_confined { files.confined_to(Path::new(".")) } else { Ok(files) };
     serve_jobs(set_up, |disk, (texts, path, question): (Texts, PathBuf, Question)| {
         let open = texts.keys().cloned().collect();
         let editor =

@@ -1,16 +1,19 @@
 //! The options that several commands share.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use clap::Args;
 use fragloom::trial::Classes;
-use fragloom::{Dialect, Engine, EngineOptions, Options, Result, SamplerSetting, Vector};
+use fragloom::{Dialect, Engine, EngineOptions, Libraries, Options, Result, SamplerSetting, Vector};
 
 use crate::report;
 
 /// The longest side of a picture.
 const MAX_SIDE: u32 = 65536;
+/// Lists folders as `PATH` does. They come after those of `-I`.
+const LIBRARY_VARIABLE: &str = "FRAGLOOM_PATH";
 
 #[derive(Args)]
 pub struct DocumentArguments {
@@ -65,6 +68,18 @@ pub struct DocumentArguments {
     /// Keep transparency
     #[arg(long)]
     pub alpha: bool,
+    #[command(flatten)]
+    libraries: LibraryArguments,
+}
+
+#[derive(Args, Clone)]
+pub struct LibraryArguments {
+    /// Look for #include files in this folder too, and then in those of FRAGLOOM_PATH
+    #[arg(short = 'I', long = "include", value_name = "DIR", value_parser = folder)]
+    folders: Vec<PathBuf>,
+    /// Define a macro of the preprocessor in every shader, as in --macro STEPS=64
+    #[arg(long = "macro", value_name = "NAME[=VALUE]", value_parser = macro_definition)]
+    macros: Vec<String>,
 }
 
 /// For the commands that heed `!record` nodes.
@@ -109,8 +124,27 @@ impl DocumentArguments {
             mesh: self.mesh.clone(),
             media: self.media.clone(),
             alpha: self.alpha,
+            libraries: self.libraries.libraries(),
             ..Options::default()
         }
+    }
+}
+
+impl LibraryArguments {
+    pub fn libraries(&self) -> Libraries {
+        let listed = std::env::var_os(LIBRARY_VARIABLE).unwrap_or_default();
+        let listed = std::env::split_paths(&listed).filter(|folder| folder.is_dir());
+        let macros = self.macros.iter().map(|given| given.split_once('=').unwrap_or((given, "1")));
+        let macros = macros.map(|(name, value)| format!("{name} {value}")).collect();
+        Libraries { folders: self.folders.iter().cloned().chain(listed).collect(), macros }
+    }
+
+    /// Gives them to a child process, which may work in another folder.
+    pub fn hand_to(&self, child: &mut Command) {
+        for folder in self.libraries().folders.iter().flat_map(std::path::absolute) {
+            child.arg("--include").arg(folder);
+        }
+        child.args(self.macros.iter().flat_map(|given| ["--macro", given])).env_remove(LIBRARY_VARIABLE);
     }
 }
 
@@ -139,6 +173,13 @@ pub fn dialect(name: &str) -> Result<Dialect, String> {
 fn define(text: &str) -> Result<(String, Vector), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), Vector::from_define(value)))
+}
+
+fn macro_definition(text: &str) -> Result<String, &'static str> {
+    let name = text.split(['=', '(']).next().unwrap_or_default();
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_name.then(|| text.to_owned()).ok_or("expected NAME or NAME=VALUE")
 }
 
 fn sampler(text: &str) -> Result<String, String> {

@@ -33,6 +33,8 @@ pub struct Lsp {
     /// Give up on a file that takes longer than this to check, in seconds
     #[arg(long, value_name = "T", default_value = "10", value_parser = arguments::time_limit)]
     time_limit: Duration,
+    #[command(flatten)]
+    libraries: arguments::LibraryArguments,
     /// Some editors add this. There is no other way to talk to the server
     #[arg(long, hide = true)]
     stdio: bool,
@@ -58,7 +60,7 @@ fn broken(cause: impl std::fmt::Display) -> Diagnostic {
 impl Lsp {
     pub fn execute(self) -> Result<()> {
         if self.adviser {
-            return adviser::run();
+            return adviser::run(&self.libraries);
         }
         let (connection, threads) = Connection::stdio();
         let capabilities = json!({
@@ -68,7 +70,8 @@ impl Lsp {
             "definitionProvider": true,
         });
         connection.initialize(capabilities).map_err(broken)?;
-        let (adviser, (documents, unchecked)) = (Adviser::new(None, self.time_limit), Default::default());
+        let (adviser, (documents, unchecked)) =
+            (Adviser::new(None, self.libraries, self.time_limit), Default::default());
         Server { connection, adviser, documents, unchecked, interruption: None }.run()?;
         threads.join().map_err(broken)
     }

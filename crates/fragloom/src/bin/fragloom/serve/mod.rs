@@ -60,6 +60,8 @@ pub struct Serve {
     /// The renderer: `native`, or a number or a part of a name from `fragloom devices`
     #[arg(long, value_name = "DEVICE")]
     device: Option<String>,
+    #[command(flatten)]
+    libraries: arguments::LibraryArguments,
     /// Be the child process
     #[arg(long, hide = true)]
     painter: bool,
@@ -74,12 +76,13 @@ struct Server {
     first: Option<String>,
     time_limit: Duration,
     device: Option<String>,
+    libraries: arguments::LibraryArguments,
 }
 
 impl Serve {
     pub fn execute(self) -> Result<()> {
         if self.painter {
-            return painter::run();
+            return painter::run(self.libraries.libraries());
         }
         if let Some(cause) = option_env!("FRAGLOOM_PAGE_MISSING") {
             let error = Diagnostic::error(format!("this fragloom was built without the playground's page: {cause}"));
@@ -96,8 +99,9 @@ impl Serve {
         if !self.no_open && open::that_detached(&address).is_err() {
             report::note("no browser could be started, so open that address in one");
         }
-        let adviser = Mutex::new(Adviser::new(Some(folder.root().to_owned()), self.time_limit));
-        let server = Server { guard, folder, drafts, adviser, first, time_limit: self.time_limit, device: self.device };
+        let adviser = Mutex::new(Adviser::new(Some(folder.root().to_owned()), self.libraries.clone(), self.time_limit));
+        let Self { time_limit, device, libraries, .. } = self;
+        let server = Server { guard, folder, drafts, adviser, first, time_limit, device, libraries };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         // The server lasts as long as the process.
         let served = runtime.and_then(|runtime| runtime.block_on(serve(listener, Box::leak(Box::new(server)))));

@@ -128,6 +128,7 @@ impl Agent {
     fn start_painter(&self) -> Result<Worker, Lost> {
         let mut command = Command::new(this_program().map_err(|error| Lost::Broken(error.message))?);
         command.current_dir(self.server.folder.root()).args(["serve", "--painter"]);
+        self.server.libraries.hand_to(&mut command);
         Worker::start(command, &self.server.device)
     }
 }

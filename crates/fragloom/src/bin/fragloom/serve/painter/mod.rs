@@ -33,7 +33,8 @@ pub enum Note {
     },
 }
 
-pub fn run() -> Result<()> {
+pub fn run(libraries: fragloom::Libraries) -> Result<()> {
+    sketch::LIBRARIES.get_or_init(|| libraries);
     let set_up = |device| Engine::new(&EngineOptions { device, ..EngineOptions::default() }).map(Easel::new);
     serve_jobs(set_up, |easel, (job, scratch): (Job, OsString)| match job {
         Job::Frame(turn) => {

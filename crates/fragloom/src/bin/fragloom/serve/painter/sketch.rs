@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use fragloom::{Document, Files, Node, Options, Result, Vector, deeper};
 use serde::{Deserialize, Serialize};
@@ -51,9 +52,13 @@ impl Keys {
     }
 }
 
+/// Those that the server was started with.
+pub static LIBRARIES: OnceLock<fragloom::Libraries> = OnceLock::new();
+
 impl Sketch {
     pub fn files(&self) -> Result<Files> {
-        let files = Files::default().confined_to(Path::new("."))?;
+        let files =
+            Files::default().confined_to(Path::new("."))?.with_libraries(LIBRARIES.get().cloned().unwrap_or_default());
         Ok(self.files.iter().fold(files, |files, (name, text)| files.with_file(name, text.as_str())))
     }
 

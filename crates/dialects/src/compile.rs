@@ -9,7 +9,7 @@ use fragloom_glsl::{Linked, Options, Stage, preprocess};
 use fragloom_plan::TextureKind;
 
 use crate::trial::{Classes, Composition, Merger, Updates};
-use crate::{Conventions, Dialect, Effect, Meaning, Uniform, detect, love};
+use crate::{Conventions, Dialect, Effect, Meaning, Uniform, detect, foreign, love};
 
 /// Is given the tree of each stage once it has been checked, whether or not it has errors.
 pub type Inspector<'a> = &'a dyn Fn(&mut Unit);
@@ -107,8 +107,8 @@ impl Effect {
             let name = &request.fragment.source.name;
             return Err(Diagnostic::error(format!("cannot pick the shader `{wanted}`, as {name} is not a .lua file")));
         }
-        let dialect = request.dialect()?;
-        request.with_options(|options| (dialect.rules().compile)(request, options))
+        let compile = |dialect: Dialect| request.with_options(|options| (dialect.rules().compile)(request, options));
+        request.dialect().and_then(compile).map_err(|error| foreign::refusal(&request.fragment).unwrap_or(error))
     }
 
     /// None unless `path` names a project of some dialect. Of several in one file, `choice` picks by name or number.

@@ -7,6 +7,8 @@ use fragloom_plan::{Filter, Sampling, Wrap};
 pub struct Conventions {
     /// How the shader expects its inputs, and gives its output.
     pub colour: Colour,
+    /// Whether its inputs are in linear light even so.
+    pub decodes_inputs: bool,
     /// Where texture coordinate (0, 0) lies in an input.
     pub origin: Origin,
     pub sampling: Sampling,
@@ -29,6 +31,7 @@ impl Conventions {
     /// Those of a plain OpenGL program.
     pub(crate) const PLAIN: Self = Self {
         colour: Colour::Encoded,
+        decodes_inputs: false,
         origin: Origin::BottomLeft,
         sampling: Sampling::new(Filter::Linear, Wrap::Clamp),
         output: Output::AlphaDropped,

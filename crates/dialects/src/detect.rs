@@ -6,7 +6,7 @@ use std::path::Path;
 use fragloom_base::{Files, Location, Result, nearest};
 use fragloom_glsl::{Options, Outline, Tokens, preprocess};
 
-use crate::Dialect;
+use crate::{Dialect, vscode};
 
 /// What each dialect judges a text by.
 pub(crate) struct Clues<'a> {
@@ -44,6 +44,7 @@ pub(crate) fn detect(text: &Location, options: Options) -> Result<Dialect> {
         has_lisp_include.set(has_lisp_include.get() || !argument.text().starts_with(['<', '"']));
         options.resolver.map_or(Ok(Vec::new()), |resolve| resolve(argument))
     };
+    let options = Options { own_directives: vscode::DIRECTIVES, ..options };
     // LÖVE's entry points may each be behind the macro of their stage.
     for stage in ["PIXEL 1", "VERTEX 1"] {
         let options = Options { defines: &[stage, "HW_PERFORMANCE 1"], resolver: Some(&resolver), ..options };
@@ -63,14 +64,17 @@ pub(crate) fn detect(text: &Location, options: Options) -> Result<Dialect> {
 }
 
 /// Each entry point, with the types among its parameters that tell it from a helper with a like name.
-const ENTRY_POINTS: [(&str, &[&str]); 7] = [
+const ENTRY_POINTS: [(&str, &[&str]); 10] = [
     ("main", &[]),
     ("mainImage", &[]),
     ("mainSound", &[]),
     ("mainCubemap", &[]),
     ("post_process", &["sampler2D"]),
     ("effect", &["Image"]),
+    ("effects", &["Image"]),
     ("position", &["mat4", "vec4"]),
+    ("pixelmain", &[]),
+    ("vertexmain", &[]),
 ];
 
 impl Dialect {
@@ -78,7 +82,8 @@ impl Dialect {
     pub fn is_library(files: &Files, path: &Path) -> bool {
         let files = files.afresh();
         let Ok(text) = files.source(path).map(|source| source.whole()) else { return false };
-        let options = Options { defines: &["PIXEL 1", "VERTEX 1", "HW_PERFORMANCE 1"], ..Options::new(&files) };
+        let defines = &["PIXEL 1", "VERTEX 1", "HW_PERFORMANCE 1"];
+        let options = Options { defines, own_directives: vscode::DIRECTIVES, ..Options::new(&files) };
         let is_glsl = ["glsl", "frag", "fs", "fsh"].iter().any(|extension| has_extension(&text, extension));
         let Some(Ok(tokens)) = is_glsl.then(|| preprocess(&[text], &options)) else { return false };
         let outline = tokens.outline();

@@ -37,6 +37,9 @@ dialects! {
     Trial => trial,
     Isf => isf,
     Transition => transition,
+    GlslViewer => glslviewer,
+    VsCode => vscode,
+    Bonzomatic => bonzomatic,
 }
 
 /// All that the rest of fragloom knows of a dialect.

@@ -1,5 +1,6 @@
 //! Turns shaders that were written for other programs into [`Effect`]s for fragloom.
 
+mod bonzomatic;
 mod combine;
 mod compile;
 mod conventions;
@@ -8,6 +9,8 @@ mod dialect;
 pub mod effect;
 mod facts;
 mod flitter;
+mod foreign;
+mod glslviewer;
 mod isf;
 mod link;
 mod love;
@@ -17,6 +20,7 @@ pub mod shadertoy;
 mod transition;
 pub mod trial;
 mod uniform;
+mod vscode;
 mod webgl;
 
 pub use compile::{Inspector, Program, Request};

@@ -43,7 +43,7 @@ pub struct Options {
     pub shader: Option<String>,
     /// Trial's classes, pools and assets, for every shader of the document.
     pub classes: Classes,
-    /// `.lisp` files whose definitions are added to `classes` when a file is opened.
+    /// `.lisp` files, `.asd` systems and folders, whose definitions are added to `classes` when a file is opened.
     pub class_files: Vec<PathBuf>,
     /// One of a `.lisp` file's classes, or the class that a lone GLSL file extends.
     pub class: Option<String>,
@@ -69,7 +69,7 @@ impl Options {
 
     pub(crate) fn loaded_classes(&self) -> Result<Classes> {
         let mut classes = self.classes.clone();
-        self.class_files.iter().try_for_each(|path| classes.read_lisp(&self.files.source(path)?.whole()))?;
+        self.class_files.iter().try_for_each(|path| classes.read_path(path, &self.files))?;
         Ok(classes)
     }
 }

@@ -62,5 +62,5 @@ pub fn effective_shaders(path: &Path, options: &Options) -> Result<Vec<Effective
     let of_class = |class: &String| {
         compose(&Request { composition: Composition { class: Some(class), ..composition }, ..request.clone() })
     };
-    most_specific_classes(&text)?.iter().map(of_class).collect()
+    most_specific_classes(&text, &classes, &options.files)?.iter().map(of_class).collect()
 }

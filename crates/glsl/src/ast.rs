@@ -98,6 +98,8 @@ pub struct Header {
     pub extensions: Vec<Extension>,
     /// The words of each `#pragma`, with a space between each two.
     pub pragmas: Vec<String>,
+    /// Each of [`Options::own_directives`](crate::Options), from after its `#`.
+    pub own_lines: Vec<Location>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -61,6 +61,7 @@ struct Inner {
     painted: Option<Image>,
     written: Option<Image>,
     playhead: Option<f64>,
+    spectrum: Option<Image>,
 }
 
 impl Image {
@@ -72,8 +73,21 @@ impl Image {
         usage: Usage,
     ) -> Self {
         let (label, key) = (label.into(), key_of((shape, content)));
-        let (opaque, under, encoded, painted, written, playhead) = Default::default();
-        Self(Rc::new(Inner { label, shape, key, recipe, usage, opaque, under, encoded, painted, written, playhead }))
+        let (opaque, under, encoded, painted, written, playhead, spectrum) = Default::default();
+        Self(Rc::new(Inner {
+            label,
+            shape,
+            key,
+            recipe,
+            usage,
+            opaque,
+            under,
+            encoded,
+            painted,
+            written,
+            playhead,
+            spectrum,
+        }))
     }
 
     /// The image whose colour at each pixel is `colour`. `label` names it in plans and messages.
@@ -189,6 +203,16 @@ impl Image {
 
     pub fn playhead(&self) -> Option<f64> {
         self.0.playhead
+    }
+
+    /// Says that it shows a sound, whose amplitudes are in `spectrum`.
+    pub fn with_spectrum(mut self, spectrum: Image) -> Self {
+        Rc::make_mut(&mut self.0).spectrum = Some(spectrum);
+        self
+    }
+
+    pub fn spectrum(&self) -> Option<&Image> {
+        self.0.spectrum.as_ref()
     }
 
     /// Records the same picture as an sRGB canvas holds it: encoded, with alpha then multiplied in.

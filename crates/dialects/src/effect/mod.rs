@@ -92,11 +92,17 @@ pub struct Input {
 pub enum InputSource {
     /// The node's nth child.
     Child(usize),
+    /// The nth of its children that is not a sound.
+    Picture(usize),
+    /// The amplitudes of the first child that is a sound, in one row.
+    Spectrum,
     Target(usize),
     Keyboard,
     Media(Media),
     /// A picture, which is read as an input is.
     File(PathBuf),
+    /// The pictures of a cubemap, from +X to -Z.
+    Faces(Box<[PathBuf; 6]>),
 }
 
 impl From<InputSource> for Input {
@@ -172,6 +178,14 @@ impl Effect {
         };
         let targets = sizes.iter().map(|size| Target { size: size.clone(), ..Target::default() }).collect();
         Self { sound: Arc::clone(&self.sound), ..Self::new(targets, (0..sizes.len()).map(run).collect()) }
+    }
+
+    /// Leaves the picture in its node's format, unless a sampler reads it.
+    pub(crate) fn with_plain_picture(mut self) -> Self {
+        let picture = self.picture().target;
+        let picture = &mut self.targets[picture];
+        picture.format = picture.format.filter(|_| picture.is_sampled);
+        self
     }
 
     /// The pass that draws the picture.

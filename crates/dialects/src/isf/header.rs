@@ -159,7 +159,8 @@ fn pass(json: Json, buffers: &[(Name, Json)], parameters: &[&str]) -> Result<Pas
     let target = json.get("TARGET").filter(|target| target.text() != Ok("")).map(Json::name).transpose()?;
     let buffer = buffers.iter().find(|(name, _)| target.as_ref().is_some_and(|target| target.text == name.text));
     let get = |key| json.get(key).or_else(|| buffer?.1.get(key));
-    let flag = |key| Result::Ok(get(key).map(Json::numbers).transpose()?.is_some_and(|it| it.first() > Some(&0.0)));
+    let flag =
+        |key| Result::<_>::Ok(get(key).map(Json::numbers).transpose()?.is_some_and(|it| it.first() > Some(&0.0)));
     let side = |key| {
         let formula = |side: Json| SizeFormula::parse(side.text().unwrap_or(side.written()), parameters);
         get(key).map(|side| formula(side).map_err(|error| error.at(side.place()))).transpose()

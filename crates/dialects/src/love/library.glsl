@@ -1,5 +1,6 @@
 uniform vec4 love_ScreenSize;
 uniform sampler2D MainTex;
+vec4 VideoTexel(vec2 place) { return texture(MainTex, place); }
 vec4 fl_canvas_coord = vec4(gl_FragCoord.x, love_ScreenSize.y - gl_FragCoord.y, gl_FragCoord.zw);
 vec2 love_PixelCoord = fl_canvas_coord.xy;
 

@@ -1,6 +1,7 @@
-//! LÖVE 11's dialect.
+//! LÖVE's dialect: that of version 11, with the names of older ones and the entry points of 12.
 
 mod lua;
+mod stages;
 
 use std::sync::LazyLock;
 
@@ -8,23 +9,24 @@ use fragloom_base::{Location, Result};
 use fragloom_glsl::ast::{Expr, Item, Unit, Version};
 use fragloom_glsl::visit::{EachExpr, Visitor};
 use fragloom_glsl::{
-    NameKind, Options, Scope, Stage, Tokens, generated_expression, generated_items, preprocess, rename_globals,
-    visit_names,
+    NameKind, Options, Scope, Stage, Tokens, generated_items, preprocess, rename_globals, visit_names,
 };
 
 use crate::detect::{Clues, strongest};
 use crate::effect::Discarded;
 use crate::link::{Draft, link, require_function};
-use crate::rewrite::{declared_names, define_maths, modernise, provide};
+use crate::rewrite::{Flattened, declared_names, define_maths, flatten, modernise, provide};
 use crate::{Conventions, Dialect, Effect, Fact, Meaning, Origin, Output, Request, Rules};
+use lua::Picked;
 pub(crate) use lua::is_lua;
 pub use lua::shaders_in_lua;
+use stages::{with_pixel_main, with_vertex_main};
 
 /// The `vec4` uniform that holds the draw colour.
 pub const DRAW_COLOUR: &str = "ConstantColor";
 const DRAWN_IMAGE: &str = "MainTex";
 
-const DEFINES: [&str; 26] = [
+const DEFINES: [&str; 30] = [
     "number float",
     "extern uniform",
     "Image sampler2D",
@@ -42,7 +44,11 @@ const DEFINES: [&str; 26] = [
     "love_Position gl_Position",
     "love_VertexID gl_VertexID",
     "love_InstanceID gl_InstanceID",
+    "love_PointSize gl_PointSize",
     "love_MaxCanvases gl_MaxDrawBuffers",
+    "love_MaxRenderTargets gl_MaxDrawBuffers",
+    "love_RenderTargets love_Canvases",
+    "CurrentDPIScale 1.",
     "gammaToLinear gammaToLinearFast",
     "linearToGamma linearToGammaFast",
     // A game is not gamma-correct unless it asks to be.
@@ -62,21 +68,10 @@ static SHAPES: LazyLock<Vec<Item>> = LazyLock::new(|| {
     own.iter().chain(LIBRARY.iter().chain(&*QUAD).filter(|&item| !is_own(item))).cloned().collect()
 });
 
-const VERTEX_MAIN: &str = "void main() {
-    VaryingTexCoord = VertexTexCoord;
-    VaryingColor = VertexColor * ConstantColor;
-    gl_Position = fl_position(ClipSpaceFromLocal, VertexPosition);
-}";
-const VARYINGS_OUT: &str = "out vec4 VaryingTexCoord; out vec4 VaryingColor;";
-const VARYINGS_IN: &str = "in vec4 VaryingTexCoord; in vec4 VaryingColor;";
-const VARYINGS_OF_QUAD: &str = "in vec2 fl_uv;
-    vec4 VaryingTexCoord = vec4(fl_uv.x, 1. - fl_uv.y, 0., 1.);
-    vec4 VaryingColor = ConstantColor;";
-
 pub(crate) const RULES: Rules = Rules {
     name: "love",
     title: "LÖVE",
-    files: &[(".glsl", &[]), (".lua", &["effect", "Image", "vec4"])],
+    files: &[(".glsl", &[]), (".lua", &["effect", "Image", "vec4"]), (".lua", &["void pixelmain"])],
     host_language: Some("lua"),
     confidence,
     compile: effect,
@@ -98,16 +93,26 @@ pub(crate) const RULES: Rules = Rules {
         ("love_PixelCoord", "vec2: this pixel, from the top left"),
         ("MainTex", "The image that is being drawn"),
     ],
-    spellings: &[("Image", "sampler2D"), ("CubeImage", "samplerCube"), ("VolumeImage", "sampler3D")],
+    spellings: &[
+        ("Image", "sampler2D"),
+        ("ArrayImage", "sampler2DArray"),
+        ("CubeImage", "samplerCube"),
+        ("VolumeImage", "sampler3D"),
+    ],
     input_name: |index| if index == 0 { "image".to_owned() } else { format!("extern {index}") },
 };
 
 fn confidence(clues: &Clues) -> u8 {
     let Clues { outline, has_main, .. } = clues;
-    let takes_image = |(name, parameters): &(&str, Vec<&str>)| *name == "effect" && parameters.contains(&"Image");
+    let takes_image =
+        |(name, parameters): &(&str, Vec<&str>)| name.starts_with("effect") && parameters.contains(&"Image");
     strongest([
         (88, !has_main && outline.functions.iter().any(takes_image)),
-        (80, !has_main && (outline.defines("effect") || outline.defines("position"))),
+        (
+            80,
+            !has_main
+                && ["effect", "position", "pixelmain", "vertexmain"].into_iter().any(|name| outline.defines(name)),
+        ),
         (10, !has_main && clues.mentions(&["Texel", "extern"])),
     ])
 }
@@ -116,8 +121,8 @@ fn confidence(clues: &Clues) -> u8 {
 type Texts = Vec<Vec<Location>>;
 
 fn effect(request: &Request, options: Options) -> Result<Effect> {
-    let (mut texts, warning) =
-        if is_lua(&request.fragment) { lua::pick(request)? } else { (vec![vec![request.fragment.clone()]], None) };
+    let whole = || Picked { texts: vec![vec![request.fragment.clone()]], ..Picked::default() };
+    let Picked { mut texts, sent, warning } = if is_lua(&request.fragment) { lua::pick(request)? } else { whole() };
     texts.extend(request.vertex.iter().map(|vertex| vec![vertex.clone()]));
     let vertex = find_stage(&texts, Stage::Vertex, options)?;
     let mut pixel = find_stage(&texts, Stage::Fragment, options)?;
@@ -135,12 +140,13 @@ fn effect(request: &Request, options: Options) -> Result<Effect> {
         }
     };
     let vertex = if request.on_shapes { Some(on_shapes(vertex)) } else { vertex };
-    let varyings = if vertex.is_some() { VARYINGS_IN } else { VARYINGS_OF_QUAD };
+    let pixel = with_pixel_main(pixel, vertex.is_some());
     let vertex = vertex.map(|unit| (Stage::Vertex, with_vertex_main(unit)));
-    let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, with_pixel_main(pixel, varyings))]).collect();
-    for (_, unit) in &mut stages {
+    let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, pixel)]).collect();
+    for (stage, unit) in &mut stages {
         let libraries = if request.on_shapes { &[&SHAPES][..] } else { &[&QUAD, &LIBRARY] };
         libraries.iter().for_each(|library| provide(&mut unit.items, library));
+        flatten(unit, *stage, Dialect::Love, Flattened::Arrays);
     }
     let mut program = link(Draft {
         dialect: Dialect::Love,
@@ -151,6 +157,9 @@ fn effect(request: &Request, options: Options) -> Result<Effect> {
         inspect: request.inspect,
     })?;
     program.warnings.extend(warning);
+    for uniform in &mut program.uniforms {
+        sent.iter().for_each(|sent| sent.give_to(uniform));
+    }
     for drawn in program.uniforms.iter_mut().filter(|uniform| uniform.name == DRAWN_IMAGE) {
         drawn.is_read &= reads_image;
     }
@@ -160,12 +169,14 @@ fn effect(request: &Request, options: Options) -> Result<Effect> {
 /// Every `effect` is given the image, and many do not look at it.
 fn reads_drawn_image(pixel: &mut Unit) -> bool {
     let parameter = |item: &Item| {
-        let effect = item.function().filter(|function| function.name.is("effect"))?;
+        let effect = item.function().filter(|function| function.name.name.starts_with("effect"))?;
         Some(effect.parameters.get(1)?.name.as_ref()?.name.clone())
     };
     let (parameters, mut reads) = (Vec::from_iter(pixel.items.iter().map(parameter)), false);
     visit_names(&mut pixel.items, |ident, occurrence| {
-        let is_image = ident.is(DRAWN_IMAGE) || parameters[occurrence.item].as_ref() == Some(&ident.name);
+        let is_image = ident.is(DRAWN_IMAGE)
+            || ident.is("VideoTexel")
+            || parameters[occurrence.item].as_ref() == Some(&ident.name);
         reads |= is_image && !occurrence.declares;
     });
     reads
@@ -173,10 +184,16 @@ fn reads_drawn_image(pixel: &mut Unit) -> bool {
 
 fn stage_tokens(text: &[Location], stage: Stage, options: Options) -> Result<Tokens> {
     let defines = [&DEFINES[..], &[if stage == Stage::Vertex { "VERTEX 1" } else { "PIXEL 1" }]].concat();
-    let options = |number| Options { version: Version { number, es: false }, defines: &defines, ..options };
-    let tokens = preprocess(text, &options(120))?;
-    let is_glsl3 = tokens.header.pragmas.iter().any(|pragma| pragma == "language glsl3");
-    if is_glsl3 { preprocess(text, &options(330)) } else { Ok(tokens) }
+    let read = |number, defines: &[&str]| {
+        preprocess(text, &Options { version: Version { number, es: false }, defines, ..options })
+    };
+    // Wherever the driver has GLSL 3.30, LÖVE compiles its first language as that too.
+    let tokens = read(330, &[&defines[..], &["LOVE_GLSL1_ON_GLSL3 1"]].concat())?;
+    match tokens.header.pragmas.iter().find_map(|pragma| pragma.strip_prefix("language ")) {
+        Some("glsl3") => read(330, &defines),
+        Some("glsl4") => read(430, &defines),
+        _ => Ok(tokens),
+    }
 }
 
 /// The last text that defines the stage's entry point, in plain GLSL.
@@ -184,18 +201,22 @@ fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Un
     for text in texts.iter().rev() {
         let tokens = stage_tokens(text, stage, options)?;
         let is_entry = |(name, parameters): &(&str, Vec<&str>)| match stage {
-            Stage::Vertex => *name == "position" && parameters.contains(&"mat4"),
-            _ => *name == "effect",
+            Stage::Vertex => *name == "vertexmain" || *name == "position" && parameters.contains(&"mat4"),
+            _ => ["effect", "pixelmain"].contains(name) || *name == "effects" && parameters.contains(&"sampler2D"),
         };
         if tokens.outline().functions.iter().any(is_entry) {
             let mut unit = tokens.parse_past_mistakes()?;
             modernise(&mut unit, stage)?;
             visit_names(&mut unit.items, |ident, occurrence| {
-                if (occurrence.scope, occurrence.kind) == (Scope::Free, NameKind::Function) && ident.is("Texel") {
-                    ident.name = "texture".into();
-                }
+                ident.name = match (occurrence.scope, occurrence.kind, &*ident.name) {
+                    (Scope::Free, NameKind::Function, "Texel") => "texture".into(),
+                    (Scope::Free, _, "_tex0_") => DRAWN_IMAGE.into(),
+                    (Scope::Free, _, "gl_Color") if stage == Stage::Fragment => "VaryingColor".into(),
+                    _ => return,
+                };
             });
             EachExpr(as_on_a_canvas).items(&mut unit.items);
+            stages::take_inputs(&mut unit, stage);
             // The engine's vertex attribute has this name.
             rename_globals(&mut unit.items, |name| {
                 (name == "position" && stage == Stage::Vertex).then(|| "fl_position".into())
@@ -206,10 +227,13 @@ fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Un
     Ok(None)
 }
 
-/// On LÖVE's canvases y runs down for the driver too, while here row 0 is the bottom.
+/// On LÖVE's canvases y runs down for the driver too, while here row 0 is the bottom. Old shaders use `gl_TexCoord`.
 fn as_on_a_canvas(expr: &mut Expr) {
     match expr {
         Expr::Name(name) if name.is("gl_FragCoord") => name.name = "fl_canvas_coord".into(),
+        Expr::Index(array, _) if array.mention().is_some_and(|name| &**name == "gl_TexCoord") => {
+            *expr = Expr::name("VaryingTexCoord");
+        }
         Expr::Call(call) if call.name.is("dFdy") => {
             *expr = Expr::Prefix("-", Box::new(std::mem::replace(expr, Expr::List(Vec::new()))))
         }
@@ -222,36 +246,6 @@ fn on_shapes(vertex: Option<Unit>) -> Unit {
     let position = "vec4 fl_position(mat4 transform, vec4 vertex) { return transform * vertex; }";
     let mut unit = vertex.unwrap_or_else(|| Unit { items: generated_items(position), ..Unit::default() });
     unit.items.splice(0..0, generated_items("in vec4 VertexPosition; in vec4 VertexTexCoord; in vec4 VertexColor;"));
-    unit
-}
-
-fn with_vertex_main(mut unit: Unit) -> Unit {
-    unit.items.extend(generated_items(VERTEX_MAIN));
-    provide(&mut unit.items, &generated_items(VARYINGS_OUT));
-    unit
-}
-
-fn with_pixel_main(mut unit: Unit, varyings: &str) -> Unit {
-    let mut functions = unit.items.iter().filter_map(Item::function);
-    let writes_outputs_itself = functions.any(|function| function.name.is("effect") && function.parameters.is_empty());
-    let call = if writes_outputs_itself {
-        "effect()"
-    } else {
-        "love_PixelColor = effect(VaryingColor, MainTex, VaryingTexCoord.st, love_PixelCoord)"
-    };
-    unit.items.extend(generated_items(&format!("void main() {{ {call}; }}")));
-    let mut has_canvases = false;
-    visit_names(&mut unit.items, |ident, _| has_canvases |= ident.is("love_Canvases"));
-    if has_canvases {
-        EachExpr(|expr: &mut Expr| {
-            if matches!(expr, Expr::Name(ident) if ident.is("love_PixelColor")) {
-                *expr = generated_expression("love_Canvases[0]");
-            }
-        })
-        .items(&mut unit.items);
-    }
-    let outputs = "out vec4 love_PixelColor; out vec4 love_Canvases[gl_MaxDrawBuffers];";
-    provide(&mut unit.items, &generated_items(&format!("{varyings} {outputs}")));
     unit
 }
 

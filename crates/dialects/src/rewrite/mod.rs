@@ -5,6 +5,7 @@
 mod attributes;
 mod calls;
 mod division;
+mod flatten;
 mod maths;
 mod modernise;
 mod overloads;
@@ -13,6 +14,7 @@ mod provide;
 mod zero;
 
 pub(crate) use attributes::{locate_attributes, supply_attributes};
+pub(crate) use flatten::{Flattened, flatten};
 pub(crate) use maths::define_maths;
 pub(crate) use modernise::modernise;
 pub(crate) use packing::{PACKING_EXTENSION, define_packing, is_packing};

@@ -9,8 +9,8 @@ use fragloom_base::{Result, Source};
 use fragloom_glsl::Options;
 use fragloom_plan::{Filter, Sampling, Wrap};
 
-pub(crate) use pass::meanings;
 pub use pass::{PassKind, PassRequest, SAMPLE_RATE, compile};
+pub(crate) use pass::{as_on_the_site, meanings, provide_uniforms, with_main};
 
 use crate::detect::{Clues, strongest};
 use crate::effect::{Discarded, Pass};

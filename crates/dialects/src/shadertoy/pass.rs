@@ -8,6 +8,7 @@ use fragloom_glsl::visit::{EachExpr, Visitor};
 use fragloom_glsl::{Options, Scope, Stage, Tokens, generated_items, preprocess, visit_names};
 use fragloom_plan::TextureKind;
 
+use super::project::CHANNELS;
 use crate::link::{Draft, link, require_function};
 use crate::rewrite::{modernise, numbered, provide};
 use crate::{Dialect, Fact, Inspector, Meaning, Output, Program};
@@ -61,23 +62,14 @@ fn tokens_of(code: &Location, files: &Files) -> Result<Tokens> {
     preprocess(std::slice::from_ref(code), &as_on_the_site(Options::new(files)))
 }
 
-fn as_on_the_site(options: Options) -> Options {
+pub(crate) fn as_on_the_site(options: Options) -> Options {
     Options { version: Version { number: 300, es: true }, defines: &["HW_PERFORMANCE 1"], ..options }
 }
 
 pub(super) fn compile_with(request: &PassRequest, options: Options, inspect: Option<Inspector>) -> Result<Program> {
     let tokens = tokens_of_pass(request, options)?;
-    let mut unit = tokens.parse_past_mistakes()?;
-    // A wrapper for another player has no use here.
-    unit.items.retain(|item| !item.function().is_some_and(|function| function.name.is("main")));
-    modernise(&mut unit, Stage::Fragment)?;
-    let has_newer = ["st_assert", "iCh0", "iCh1", "iCh2", "iCh3"].iter().any(|word| tokens.has_word(word));
-    let asserts = has_newer && rewrite_newer_built_ins(&mut unit.items);
-    let main = main_function(&unit, request, asserts)?;
-    unit.items.extend(generated_items(&format!("void main() {{ {main} }}")));
-    let kind = |channel: usize| request.channels.get(channel).unwrap_or(&TextureKind::Flat).sampler_type();
-    let channels: String = (0..4).map(|channel| format!("uniform {} iChannel{channel};", kind(channel))).collect();
-    provide(&mut unit.items, &[&LIBRARY[..], &generated_items(&channels)].concat());
+    let mut unit = with_main(tokens.parse_past_mistakes()?, &tokens, request.kind, &request.code)?;
+    provide_uniforms(&mut unit, request.channels, CHANNELS);
     let stages = vec![(Stage::Fragment, unit)];
     let mut program =
         link(Draft { dialect: Dialect::Shadertoy, text: &request.code, stages, meanings, spare_inputs: 0, inspect })?;
@@ -86,6 +78,25 @@ pub(super) fn compile_with(request: &PassRequest, options: Options, inspect: Opt
         program.conventions.output = Output::Unclamped;
     }
     Ok(program)
+}
+
+/// Modernises the author's code, and calls its entry point.
+pub(crate) fn with_main(mut unit: Unit, tokens: &Tokens, kind: PassKind, code: &Location) -> Result<Unit> {
+    // A wrapper for another player has no use here.
+    unit.items.retain(|item| !item.function().is_some_and(|function| function.name.is("main")));
+    modernise(&mut unit, Stage::Fragment)?;
+    let has_newer = ["st_assert", "iCh0", "iCh1", "iCh2", "iCh3"].iter().any(|word| tokens.has_word(word));
+    let asserts = has_newer && rewrite_newer_built_ins(&mut unit.items);
+    let main = main_function(&unit, kind, code, asserts)?;
+    unit.items.extend(generated_items(&format!("void main() {{ {main} }}")));
+    Ok(unit)
+}
+
+/// Of the `count` channels, those that have no kind are flat.
+pub(crate) fn provide_uniforms(unit: &mut Unit, kinds: &[TextureKind], count: usize) {
+    let kind = |channel: usize| kinds.get(channel).unwrap_or(&TextureKind::Flat).sampler_type();
+    let channels: String = (0..count).map(|channel| format!("uniform {} iChannel{channel};", kind(channel))).collect();
+    provide(&mut unit.items, &[&LIBRARY[..], &generated_items(&channels)].concat());
 }
 
 fn tokens_of_pass(request: &PassRequest, options: Options) -> Result<Tokens> {
@@ -108,9 +119,9 @@ fn tokens_of_pass(request: &PassRequest, options: Options) -> Result<Tokens> {
 }
 
 /// The body of `main`.
-fn main_function(unit: &Unit, request: &PassRequest, asserts: bool) -> Result<String> {
-    let require = |name, signature| require_function(&unit.items, name, signature, &request.code);
-    match request.kind {
+fn main_function(unit: &Unit, kind: PassKind, code: &Location, asserts: bool) -> Result<String> {
+    let require = |name, signature| require_function(&unit.items, name, signature, code);
+    match kind {
         PassKind::Image | PassKind::Buffer => {
             require("mainImage", "void mainImage(out vec4 fragColor, in vec2 fragCoord)")?;
             let failure = if asserts { "if (fl_failure.a > 0.) fl_result = fl_failure;" } else { "" };

@@ -1,4 +1,6 @@
-;;; The classes that every Trial shader can inherit from.
+;;; The classes that every Trial shader can inherit from. Their names, uniforms and varyings are Trial's.
+
+(in-package #:org.shirakumo.fraf.trial)
 
 (define-shader-entity shader-entity () ())
 
@@ -21,6 +23,48 @@ void main() {
     v_view_position = at.xyz;
     gl_Position = projection_matrix * at;
 }")
+
+(define-shader-entity fullscreen-entity (renderable) ())
+
+(define-class-shader (fullscreen-entity :vertex-shader)
+  "layout(location = TRIAL_V_LOCATION) in vec3 position;
+void main() { maybe_call_next_method(); gl_Position = vec4(position, 1.0); }")
+
+(define-shader-entity colored-entity ()
+  ((color :initarg :color :initform (vec 0 0 1 1) :uniform "objectcolor")))
+
+(define-class-shader (colored-entity :fragment-shader)
+  "out vec4 color;
+uniform vec4 objectcolor;
+void main() { maybe_call_next_method(); color = objectcolor * color; }")
+
+(define-shader-entity vertex-colored-entity () ())
+
+(define-class-shader (vertex-colored-entity :vertex-shader)
+  "out vec4 vertexcolor;
+layout(location = TRIAL_V_COLOR) in vec4 in_vertexcolor;
+void main() { maybe_call_next_method(); vertexcolor = in_vertexcolor; }")
+
+(define-class-shader (vertex-colored-entity :fragment-shader)
+  "out vec4 color;
+in vec4 vertexcolor;
+void main() { maybe_call_next_method(); color = vertexcolor * color; }")
+
+(define-shader-entity textured-entity (renderable) ())
+
+(define-class-shader (textured-entity :vertex-shader)
+  "out vec2 uv;
+layout(location = TRIAL_V_UV) in vec2 in_uv;
+void main() { maybe_call_next_method(); uv = in_uv; }")
+
+(define-class-shader (textured-entity :fragment-shader)
+  "out vec4 color;
+uniform sampler2D texture_image;
+in vec2 uv;
+void main() { maybe_call_next_method(); color = texture(texture_image, uv) * color; }")
+
+(define-shader-entity sprite-entity (vertex-entity textured-entity) ())
+(define-shader-entity animated-sprite (listener sprite-entity) ())
 
 (define-shader-entity shader-pass () ()
   (:inhibit-shaders (shader-entity :fragment-shader)))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fragloom_base::{Location, Result, Source};
 use fragloom_glsl::Stage;
 
+use super::blocks::Block;
 use super::lisp::canonical;
 use super::{Uniforms, Updates, Value};
 
@@ -31,6 +32,16 @@ pub struct Class {
 pub(super) struct Name {
     pub text: String,
     pub at: Option<Location>,
+    pub package: Package,
+}
+
+/// Where a name was written. A game may have a class of its own with the name of one of Trial's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Package {
+    #[default]
+    Unknown,
+    Trial,
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +68,7 @@ pub(super) enum Origin {
         pool: Name,
         name: Name,
     },
+    Block(Block),
     /// A form that would have to be evaluated.
     Lisp(Location),
 }
@@ -98,7 +110,7 @@ pub(super) enum Datum {
 
 impl From<&str> for Name {
     fn from(name: &str) -> Self {
-        Self { text: canonical(name), at: None }
+        Self { text: canonical(name), at: None, package: Package::Unknown }
     }
 }
 

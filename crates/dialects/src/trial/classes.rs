@@ -8,7 +8,8 @@ use std::sync::{Arc, LazyLock};
 use fragloom_base::{Diagnostic, Location, Result, Source};
 use rustc_hash::FxHashMap;
 
-use super::class::{Class, Code, Name, Origin};
+use super::blocks::Struct;
+use super::class::{Class, Code, Name, Origin, Package};
 use super::lisp::canonical;
 
 pub(super) const ENVIRONMENT: &str = include_str!("environment.glsl");
@@ -24,7 +25,12 @@ static BUILT_IN: LazyLock<Classes> = LazyLock::new(|| {
 /// A set of shader classes, with the pools and assets that they use. The built-in classes are always there.
 #[derive(Clone, Debug, Default)]
 pub struct Classes {
-    pub(super) own: FxHashMap<String, Class>,
+    own: FxHashMap<String, Class>,
+    /// Those of Trial's package. They take the place of the built-in ones.
+    trials: FxHashMap<String, Class>,
+    pub(super) structs: FxHashMap<String, Struct>,
+    /// How each variable that holds a number or a string is printed.
+    pub(super) variables: FxHashMap<String, String>,
     pools: FxHashMap<String, PathBuf>,
     /// The folders that `define-pool` implies, for pools that are given none.
     pub(super) default_pools: FxHashMap<String, PathBuf>,
@@ -43,8 +49,32 @@ impl Hash for Classes {
 impl Classes {
     /// Adds a class, in place of any of the same name. Its superclasses may be defined later.
     pub fn define(&mut self, class: Class) -> &mut Self {
-        self.own.insert(class.name.text.clone(), class);
+        let Name { text, package, .. } = &class.name;
+        let is_trials =
+            *package == Package::Trial || *package == Package::Unknown && BUILT_IN.trials.contains_key(text);
+        (if is_trials { &mut self.trials } else { &mut self.own }).insert(text.clone(), class);
         self.changed()
+    }
+
+    /// Adds what it lacks of `others`. Only with `is_whole` are their changes to Trial's classes taken.
+    pub(super) fn fill_from(&mut self, others: &Self, is_whole: bool) {
+        fn fill<K: Clone + Eq + Hash, V: Clone>(own: &mut FxHashMap<K, V>, others: &FxHashMap<K, V>) {
+            others.iter().for_each(|(key, value)| _ = own.entry(key.clone()).or_insert_with(|| value.clone()));
+        }
+        fill(&mut self.own, &others.own);
+        fill(&mut self.structs, &others.structs);
+        fill(&mut self.variables, &others.variables);
+        fill(&mut self.default_pools, &others.default_pools);
+        fill(&mut self.assets, &others.assets);
+        if is_whole {
+            fill(&mut self.trials, &others.trials);
+        }
+    }
+
+    /// The class that a definition with this name would replace.
+    pub(super) fn replaced_by(&self, name: &Name) -> Option<&Class> {
+        let trials = self.trials.get(&name.text).filter(|_| name.package != Package::Other);
+        self.own.get(&name.text).filter(|_| name.package != Package::Trial).or(trials)
     }
 
     /// Names a folder.
@@ -66,24 +96,27 @@ impl Classes {
     }
 
     /// The shader classes that were read from `file`, in its order.
-    pub(super) fn defined_in(&self, file: &Location) -> Vec<&str> {
+    pub(super) fn defined_in(&self, file: &Location) -> Vec<&Class> {
         let is_shader_class = |class: &&Class| {
             class.superclasses.iter().any(|name| ["shader-entity", "shader-pass"].contains(&&*name.text))
         };
         let place = |class: &Class| class.name.at.clone().filter(|at| Arc::ptr_eq(&at.source, &file.source));
-        let mut found: Vec<(usize, &str)> = self
-            .own
-            .values()
-            .filter(is_shader_class)
-            .filter_map(|class| Some((place(class)?.range.start, &*class.name.text)))
-            .collect();
-        found.sort_unstable();
-        found.into_iter().map(|(_, name)| name).collect()
+        let all = self.own.values().chain(self.trials.values()).filter(is_shader_class);
+        let mut found = Vec::from_iter(all.filter_map(|class| Some((place(class)?.range.start, class))));
+        found.sort_unstable_by_key(|(start, _)| *start);
+        found.into_iter().map(|(_, class)| class).collect()
+    }
+
+    pub(super) fn find(&self, name: &Name) -> Option<&Class> {
+        let (own, trials) = (self.own.get(&name.text), self.trials.get(&name.text));
+        let trials = trials.or_else(|| BUILT_IN.trials.get(&name.text));
+        if name.package == Package::Trial { trials.or(own) } else { own.or(trials) }
     }
 
     pub(super) fn class(&self, name: &Name) -> Result<&Class> {
-        self.own.get(&name.text).or_else(|| BUILT_IN.own.get(&name.text)).ok_or_else(|| {
-            let known = self.own.keys().chain(BUILT_IN.own.keys()).map(String::as_str).filter(|name| !name.is_empty());
+        self.find(name).ok_or_else(|| {
+            let known = [&self.own, &self.trials, &BUILT_IN.trials].into_iter().flat_map(FxHashMap::keys);
+            let known = known.map(String::as_str).filter(|name| !name.is_empty());
             Diagnostic::error(format!("there is no class `{}`", name.text))
                 .at(name.at.clone())
                 .suggest(&name.text, known)
@@ -101,14 +134,17 @@ impl Classes {
 
     pub(super) fn asset_code(&self, pool: &Name, name: &Name) -> Result<&Code> {
         let key = (pool.text.clone(), name.text.clone());
-        // Trial's own definition of a built-in asset needs Lisp.
+        // The engine sets the fields of a built-in block, so Trial's own definition does not replace it.
         let own = self.assets.get(&key);
-        own.filter(|code| !matches!(code.0, Origin::Lisp(_))).or(BUILT_IN.assets.get(&key)).or(own).ok_or_else(|| {
-            let known = self.assets.keys().filter(|(own, _)| *own == pool.text).map(|(_, name)| name.as_str());
-            Diagnostic::error(format!("the pool `{}` has no asset `{}`", pool.text, name.text))
-                .at(name.at.clone())
-                .suggest(&name.text, known)
-                .hint("a `define-asset` form that names a shader file defines one")
-        })
+        own.filter(|code| !matches!(code.0, Origin::Lisp(_) | Origin::Block(_)))
+            .or(BUILT_IN.assets.get(&key))
+            .or(own)
+            .ok_or_else(|| {
+                let known = self.assets.keys().filter(|(own, _)| *own == pool.text).map(|(_, name)| name.as_str());
+                Diagnostic::error(format!("the pool `{}` has no asset `{}`", pool.text, name.text))
+                    .at(name.at.clone())
+                    .suggest(&name.text, known)
+                    .hint("a `define-asset` form that names a shader file or a block defines one")
+            })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fragloom_base::{Diagnostic, Files, Location, Result, Source};
+use fragloom_base::{Diagnostic, Files, Location, Result, Severity, Source};
 use fragloom_glsl::ast::{Function, Item, Unit, Version};
 use fragloom_glsl::{Printed, Stage, generated_items, print_stage};
 
@@ -21,6 +21,22 @@ pub struct Effective {
     pub(super) stages: Vec<(Stage, Unit)>,
     pub(super) slots: Vec<Slot>,
     pub(super) updates: Updates,
+    /// An error for each superclass that cannot be found.
+    pub(super) missing: Vec<Diagnostic>,
+}
+
+const MORE_CLASSES: &str = "`--classes` reads the source of Trial, or of another library";
+
+/// Points from a class's error to the superclasses that may have had what it lacks.
+pub(super) fn blame_missing(error: Diagnostic, missing: &[Diagnostic]) -> Diagnostic {
+    let blame = |mut error: Diagnostic, absent: &Diagnostic| {
+        error.hints.extend(absent.hints.iter().cloned());
+        match absent.location() {
+            Some(place) => error.label(place.clone(), &absent.message),
+            None => error.hint(&absent.message),
+        }
+    };
+    if missing.is_empty() { error } else { missing.iter().fold(error, blame).hint(MORE_CLASSES) }
 }
 
 impl Classes {
@@ -50,6 +66,15 @@ pub(super) fn has_main(unit: &Unit) -> bool {
 }
 
 impl Effective {
+    /// One for each superclass that cannot be found, and is left out.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let warning = |absent: &Diagnostic| {
+            let message = format!("{}, so any shaders that it has are left out", absent.message);
+            Diagnostic { severity: Severity::Warning, message, ..absent.clone() }.hint(MORE_CLASSES)
+        };
+        self.missing.iter().map(warning)
+    }
+
     /// Each stage as GLSL, with the author's own names and a comment on where each piece came from.
     pub fn shaders(&self) -> Vec<(Stage, Printed)> {
         let print = |(stage, unit): &(Stage, Unit)| {
@@ -114,8 +139,8 @@ impl Effective {
     }
 
     pub(super) fn refusal(&self, fault: &str) -> Diagnostic {
-        Diagnostic::error(format!("{} {fault}", self.class))
-            .at(self.text.source.at(self.text.range.start..self.text.range.start))
+        let start = self.text.source.at(self.text.range.start..self.text.range.start);
+        blame_missing(Diagnostic::error(format!("{} {fault}", self.class)).at(start), &self.missing)
     }
 
     fn drawing_stages(&self) -> Result<Vec<(Stage, Unit)>> {
@@ -149,8 +174,9 @@ impl Effective {
             .collect();
         let meanings = if ports.is_empty() { conventional_input } else { |_: &str| Vec::new() };
         let spare_inputs = if ports.is_empty() { inputs } else { 0 };
-        let mut program =
-            link(Draft { dialect: Dialect::Trial, text: &self.text, stages, meanings, spare_inputs, inspect: None })?;
+        let draft = Draft { dialect: Dialect::Trial, text: &self.text, stages, meanings, spare_inputs, inspect: None };
+        let mut program = link(draft).map_err(|error| blame_missing(error, &self.missing))?;
+        program.warnings.extend(self.warnings());
         if !ports.is_empty() {
             uniforms::bind_ports(&mut program.uniforms, &ports, inputs);
         }

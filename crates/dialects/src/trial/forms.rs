@@ -6,10 +6,14 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Location, Result, Source};
 use fragloom_glsl::Stage;
 
-use super::class::{Class, ClassShader, Code, Name, Origin, Role, Slot, c_name};
+use super::blocks::{Block, Struct};
+use super::class::{Class, ClassShader, Code, Name, Origin, Package, Role, Slot, c_name};
 use super::lisp::{self, Datum, Form};
 use super::{Classes, STAGES, literal};
 
+const TRIALS_PACKAGES: [&str; 2] = ["org.shirakumo.fraf.trial", "trial"];
+/// The longest text that `format` may make, in bytes.
+const MAX_FORMATTED: usize = 1 << 20;
 const SHADER_EXTENSIONS: [&str; 11] = ["glsl", "frag", "vert", "geom", "comp", "tesc", "tese", "fs", "vs", "gs", "cs"];
 
 impl Classes {
@@ -18,7 +22,12 @@ impl Classes {
         let forms = lisp::read(text)?;
         let mut strings = Vec::new();
         collect_strings(&forms, &mut strings);
-        Definitions { classes: self.changed(), glsl: lisp::without_escapes(&text.source, &strings) }.read(&forms)
+        Definitions {
+            classes: self.changed(),
+            glsl: lisp::without_escapes(&text.source, &strings),
+            package: Package::Unknown,
+        }
+        .read(&forms)
     }
 }
 
@@ -40,33 +49,85 @@ struct Definitions<'a> {
     classes: &'a mut Classes,
     /// The file, with its strings unescaped.
     glsl: Arc<Source>,
+    package: Package,
 }
 
 impl Definitions<'_> {
+    /// Gives the first mistake, once it has read all that it can.
     fn read(&mut self, forms: &[Form]) -> Result<()> {
-        forms.iter().try_for_each(|form| match form.call() {
+        forms.iter().map(|form| self.form(form)).fold(Ok(()), Result::and)
+    }
+
+    fn form(&mut self, form: &Form) -> Result<()> {
+        match form.call() {
+            Some(("in-package", [package])) => {
+                let name = lisp::canonical(package.symbol().or(package.text()).unwrap_or_default());
+                self.package = if TRIALS_PACKAGES.contains(&&*name) { Package::Trial } else { Package::Other };
+                Ok(())
+            }
+            Some(("defconstant" | "defparameter" | "defvar" | "define-constant", [variable, value, ..])) => {
+                self.classes.variables.extend(variable.symbol().map(str::to_owned).zip(self.printed(value)));
+                Ok(())
+            }
+            Some(("define-gl-struct", [head, slots @ ..])) => {
+                Struct::read(head, slots).map(|(name, definition)| _ = self.classes.structs.insert(name, definition))
+            }
             Some(("progn", body) | ("eval-when", [_, body @ ..])) => self.read(body),
             Some(("define-shader-entity", rest)) => self.class(form, rest, Some("shader-entity")),
             Some(("define-shader-pass", rest)) => self.class(form, rest, Some("shader-pass")),
             // A plain class has no fragments, but has its place among superclasses.
             Some(("defclass", rest)) => self.class(form, rest, None).or(Ok(())),
             Some(("define-class-shader", rest)) => self.class_shader(form, rest),
-            Some(("define-asset", [name, _, input, ..])) => self.asset(name, input),
+            Some(("define-asset", [name, kind, input, options @ ..])) => self.asset(name, kind, input, options),
             Some(("define-pool", [pool, options @ ..])) => {
                 let base = option(options, ":base").and_then(Form::text).unwrap_or_default();
                 self.classes.default_pools.insert(name(pool)?.text, self.glsl.folder().join("data").join(base));
                 Ok(())
             }
             _ => Ok(()),
-        })
+        }
+    }
+
+    fn class_name(&self, form: &Form) -> Result<Name> {
+        let is_trials = |(prefix, _): (&str, _)| TRIALS_PACKAGES.iter().any(|own| own.eq_ignore_ascii_case(prefix));
+        let package = if form.at.text().split_once(':').is_some_and(is_trials) { Package::Trial } else { self.package };
+        Ok(Name { package, ..name(form)? })
+    }
+
+    /// A number, a string, or a variable that holds one, as `~a` prints it.
+    fn printed(&self, form: &Form) -> Option<String> {
+        match &form.datum {
+            Datum::Integer(number) => Some(number.to_string()),
+            Datum::Float(number) => Some(format!("{number:?}")),
+            Datum::Text(text) => Some(text.clone()),
+            _ => self.classes.variables.get(form.symbol()?).cloned(),
+        }
+    }
+
+    /// The result of `format`, where it has only plain directives.
+    fn formatted(&self, control: &Form, arguments: &[Form]) -> Option<Code> {
+        let (mut text, mut rest, mut arguments) = (String::new(), control.text()?, arguments.iter());
+        while let Some((before, after)) = rest.split_once('~').filter(|_| text.len() < MAX_FORMATTED) {
+            let value = match after.chars().next()?.to_ascii_lowercase() {
+                'a' | 'd' | 'f' => self.printed(arguments.next()?)?,
+                '%' => "\n".to_owned(),
+                _ => return None,
+            };
+            (text, rest) = (text + before + &value, &after[1..]);
+        }
+        let name = format!("the `format` at {}:{}", control.at.source.name, control.at.line_and_column().0);
+        (text.len() < MAX_FORMATTED).then(|| Source::new(name, text + rest).whole().into())
     }
 
     fn class(&mut self, form: &Form, rest: &[Form], root: Option<&str>) -> Result<()> {
         let [class, superclasses, slots, options @ ..] = rest else {
             return Err(form.expected("a name, a list of superclasses and a list of slots"));
         };
-        let superclasses = list(superclasses, "a list of superclasses")?.iter().map(name).collect::<Result<_>>()?;
-        let mut class = Class::new(name(class)?, superclasses, root);
+        let superclasses = list(superclasses, "a list of superclasses")?
+            .iter()
+            .map(|form| self.class_name(form))
+            .collect::<Result<_>>()?;
+        let mut class = Class::new(self.class_name(class)?, superclasses, root);
         class.slots = list(slots, "a list of slots")?.iter().map(slot).collect::<Result<_>>()?;
         for option in options {
             match option.call() {
@@ -84,7 +145,7 @@ impl Definitions<'_> {
             }
         }
         // Defining a class again keeps the shaders that `define-class-shader` gave it, as in Trial.
-        class.shaders = self.classes.own.get(&class.name.text).map(|old| old.shaders.clone()).unwrap_or_default();
+        class.shaders = self.classes.replaced_by(&class.name).map(|old| old.shaders.clone()).unwrap_or_default();
         self.classes.define(class);
         Ok(())
     }
@@ -98,11 +159,10 @@ impl Definitions<'_> {
             _ => return Err(shape()),
         };
         let parts = body.iter().map(|part| self.code(part)).collect();
-        let (class, shader) = (name(class)?, ClassShader { stage: stage(keyword)?, priority, parts });
-        if !self.classes.own.contains_key(&class.text) {
-            self.classes.define(self.classes.class(&class)?.clone());
-        }
-        self.classes.own.entry(class.text).and_modify(|class| class.set_shader(shader));
+        let shader = ClassShader { stage: stage(keyword)?, priority, parts };
+        let mut class = self.classes.class(&self.class_name(class)?)?.clone();
+        class.set_shader(shader);
+        self.classes.define(class);
         Ok(())
     }
 
@@ -112,6 +172,9 @@ impl Definitions<'_> {
             (Some(_), _) if is_pathname => file(None, form),
             (Some(_), _) => Some(self.glsl.at(inside_of_string(form)).into()),
             (_, Some(("pool-path", [pool, path]))) => name(pool).ok().and_then(|pool| file(Some(pool), path)),
+            (_, Some(("format", [stream, control, arguments @ ..]))) if stream.list().is_some() => {
+                self.formatted(control, arguments)
+            }
             (_, Some(("gl-source", [asset]))) => match asset.call() {
                 Some(("asset" | "//", [pool, asset])) => pooled(pool, asset).ok(),
                 _ => None,
@@ -121,7 +184,7 @@ impl Definitions<'_> {
         known.unwrap_or_else(|| Code(Origin::Lisp(form.at.clone())))
     }
 
-    fn asset(&mut self, head: &Form, input: &Form) -> Result<()> {
+    fn asset(&mut self, head: &Form, kind: &Form, input: &Form, options: &[Form]) -> Result<()> {
         let Some([pool, asset]) = head.list() else { return Err(head.expected("`(POOL NAME)`")) };
         let (pool, asset) = (name(pool)?, name(asset)?);
         let code = file(Some(pool.clone()), input).unwrap_or_else(|| self.code(input));
@@ -130,7 +193,7 @@ impl Definitions<'_> {
         };
         let code = match &code.0 {
             Origin::File { path, .. } if is_shader(path) => code,
-            _ => Code(Origin::Lisp(input.at.clone())),
+            _ => Code(Block::read(kind, input, options).map_or_else(|| Origin::Lisp(input.at.clone()), Origin::Block)),
         };
         self.classes.asset(&pool.text, &asset.text, code);
         Ok(())
@@ -143,10 +206,10 @@ fn list<'a>(form: &'a Form, what: &str) -> Result<&'a [Form]> {
 
 pub fn name(form: &Form) -> Result<Name> {
     let text = form.symbol().map(lisp::canonical).ok_or_else(|| form.expected("a name"))?;
-    Ok(Name { text, at: Some(form.at.clone()) })
+    Ok(Name { text, at: Some(form.at.clone()), package: Package::Unknown })
 }
 
-fn option<'a>(options: &'a [Form], key: &str) -> Option<&'a Form> {
+pub fn option<'a>(options: &'a [Form], key: &str) -> Option<&'a Form> {
     options.chunks_exact(2).find(|pair| pair[0].symbol() == Some(key)).map(|pair| &pair[1])
 }
 

@@ -205,7 +205,7 @@ impl Reader {
 }
 
 /// No feature is present, so that `#+nil` and `#+(or)` leave a form out and `#-sbcl` keeps one.
-fn has_feature(test: &Form) -> bool {
+pub fn has_feature(test: &Form) -> bool {
     match test.call().map(|(head, tests)| (head.trim_start_matches(':'), tests)) {
         Some(("not", tests)) => !tests.iter().any(has_feature),
         Some(("or", tests)) => tests.iter().any(has_feature),

@@ -51,6 +51,19 @@ impl<'a> Merger<'a> {
     }
 
     pub fn merge(self) -> Result<Effective> {
+        let superclasses = self.lineages.iter().flatten().flat_map(|class| &class.superclasses);
+        let missing = Vec::from_iter(superclasses.filter_map(|name| self.classes.class(name).err()));
+        let stages = self.stages().map_err(|error| effective::blame_missing(error, &missing))?;
+        let classes = self.lineages.iter().flat_map(|lineage| lineage.iter().rev());
+        let updates = Updates(classes.flat_map(|class| class.updates.0.iter().cloned()).collect());
+        let Class { name, shader_file, .. } = self.lineages[0][0];
+        let file = shader_file.as_ref().and_then(|code| self.text(code).ok());
+        let text = name.at.clone().or(file).unwrap_or_else(|| effective::nowhere(&name.text));
+        let class = if name.text.is_empty() { text.source.name.clone() } else { format!("`{}`", name.text) };
+        Ok(Effective { class, is_lone: false, text, stages, slots: self.slots, updates, missing })
+    }
+
+    fn stages(&self) -> Result<Vec<(Stage, Unit)>> {
         let mut stages = Vec::new();
         for (stage, _) in STAGES {
             let fragments = self.lineages.iter().map(|lineage| self.fragments(lineage, stage));
@@ -59,13 +72,7 @@ impl<'a> Merger<'a> {
                 stages.push((stage, self.stage(stage, fragments)?));
             }
         }
-        let classes = self.lineages.iter().flat_map(|lineage| lineage.iter().rev());
-        let updates = Updates(classes.flat_map(|class| class.updates.0.iter().cloned()).collect());
-        let Class { name, shader_file, .. } = self.lineages[0][0];
-        let file = shader_file.as_ref().and_then(|code| self.text(code).ok());
-        let text = name.at.clone().or(file).unwrap_or_else(|| effective::nowhere(&name.text));
-        let class = if name.text.is_empty() { text.source.name.clone() } else { format!("`{}`", name.text) };
-        Ok(Effective { class, is_lone: false, text, stages, slots: self.slots, updates })
+        Ok(stages)
     }
 
     fn stage(&self, stage: Stage, fragments: Vec<Fragment>) -> Result<Unit> {
@@ -145,6 +152,7 @@ impl<'a> Merger<'a> {
                 let code = self.classes.asset_code(pool, name)?;
                 self.text(code).map_err(|error| error.label(name.at.clone(), "it is needed here"))
             }
+            Origin::Block(block) => block.glsl(self.classes),
             Origin::Lisp(form) => {
                 Err(Diagnostic::error("this GLSL needs Lisp to work it out, and nothing is evaluated")
                     .at(form.clone())
@@ -189,7 +197,8 @@ fn is_inhibited(lineage: &[&Class], class: &str, stage: Stage) -> bool {
 
 /// A misspelt name would otherwise leave the fragment in, without a word.
 fn check_inhibitions(lineage: &[&Class]) -> Result<()> {
-    let names = lineage.iter().map(|class| class.name.text.as_str());
+    let names =
+        lineage.iter().flat_map(|class| class.superclasses.iter().chain([&class.name])).map(|name| name.text.as_str());
     let is_stranger = |name: &&Name| names.clone().all(|own| own != name.text);
     match lineage.iter().flat_map(|class| &class.inhibited).map(|(name, _)| name).find(is_stranger) {
         Some(name) => {

@@ -13,6 +13,7 @@
 //! # Ok::<(), fragloom_base::Diagnostic>(())
 //! ```
 
+mod blocks;
 mod class;
 mod classes;
 mod effective;
@@ -24,6 +25,7 @@ mod literal;
 mod merge;
 mod precedence;
 mod request;
+mod system;
 mod uniforms;
 mod value;
 

@@ -9,7 +9,7 @@ use super::class::{Class, Name};
 const MAX_SUPERCLASSES: usize = 1000;
 
 impl Classes {
-    /// The class and its superclasses, most specific first.
+    /// The class and those of its superclasses that can be found, most specific first.
     pub(super) fn precedence(&self, name: &Name) -> Result<Vec<&Class>> {
         let (classes, direct) = self.ancestry(name)?;
         // Each class precedes its first superclass, and each superclass the next.
@@ -35,7 +35,7 @@ impl Classes {
             }
         }
         if order.len() < classes.len() {
-            return Err(contradiction(&classes, &direct, &waiting_for));
+            return Err(contradiction(self, &classes, &direct, &waiting_for));
         }
         Ok(order.into_iter().map(|index| classes[index]).collect())
     }
@@ -43,14 +43,14 @@ impl Classes {
     /// The class and every class above it, and for each, the positions of its direct superclasses.
     fn ancestry(&self, name: &Name) -> Result<(Vec<&Class>, Vec<Vec<usize>>)> {
         let mut classes = vec![self.class(name)?];
-        let mut positions = FxHashMap::from_iter([(classes[0].name.text.as_str(), 0)]);
+        let mut positions = FxHashMap::from_iter([(std::ptr::from_ref(classes[0]), 0)]);
         let mut direct = Vec::new();
         while let Some(&class) = classes.get(direct.len()) {
             let mut superclasses = Vec::new();
-            for name in &class.superclasses {
-                let position = *positions.entry(&name.text).or_insert(classes.len());
+            for superclass in class.superclasses.iter().filter_map(|name| self.find(name)) {
+                let position = *positions.entry(std::ptr::from_ref(superclass)).or_insert(classes.len());
                 if position == classes.len() {
-                    classes.push(self.class(name)?);
+                    classes.push(superclass);
                 }
                 superclasses.push(position);
             }
@@ -65,10 +65,11 @@ impl Classes {
 }
 
 /// Walks back through the classes that could not be placed until one comes round again.
-fn contradiction(classes: &[&Class], direct: &[Vec<usize>], waiting_for: &[usize]) -> Diagnostic {
+fn contradiction(all: &Classes, classes: &[&Class], direct: &[Vec<usize>], waiting_for: &[usize]) -> Diagnostic {
     let mut blockers = FxHashMap::default();
     for (class, superclasses) in direct.iter().enumerate() {
-        let pairs = std::iter::once(&class).chain(superclasses).zip(superclasses).zip(&classes[class].superclasses);
+        let written = classes[class].superclasses.iter().filter(|name| all.find(name).is_some());
+        let pairs = std::iter::once(&class).chain(superclasses).zip(superclasses).zip(written);
         for ((earlier, later), written) in pairs.filter(|((earlier, _), _)| waiting_for[**earlier] > 0) {
             blockers.entry(*later).or_insert((*earlier, written));
         }

@@ -1,6 +1,6 @@
 //! Finds the class that a file stands for.
 
-use fragloom_base::{Diagnostic, Location, Result};
+use fragloom_base::{Diagnostic, Files, Location, Result};
 use fragloom_glsl::Stage;
 use rustc_hash::FxHashSet;
 
@@ -34,7 +34,7 @@ pub fn compose(request: &Request) -> Result<Effective> {
     let Composition { classes, class, pass, settings } = request.composition;
     let mut classes = classes.cloned().unwrap_or_default();
     let name = if is_lisp(&request.fragment) {
-        classes.read_lisp(&request.fragment)?;
+        classes.read_with_system(&request.fragment, request.files)?;
         class.map_or_else(|| only_class(&classes, &request.fragment), |class| Ok(class.to_owned()))?
     } else {
         let superclass = class.map_or_else(|| implied_superclass(&classes, request), |class| Ok(Some(class)))?;
@@ -57,16 +57,19 @@ fn implied_superclass(classes: &Classes, request: &Request) -> Result<Option<&'s
 }
 
 /// The classes of a `.lisp` file that none of its others extends. There is at least one.
-pub fn most_specific_classes(file: &Location) -> Result<Vec<String>> {
-    let mut classes = Classes::default();
-    classes.read_lisp(file)?;
+pub fn most_specific_classes(file: &Location, given: &Classes, files: &Files) -> Result<Vec<String>> {
+    let mut classes = given.clone();
+    classes.read_with_system(file, files)?;
+    leaves(&classes, file)
+}
+
+fn leaves(classes: &Classes, file: &Location) -> Result<Vec<String>> {
     let own = classes.defined_in(file);
-    let extended: FxHashSet<&str> =
-        own.iter().flat_map(|name| &classes.own[*name].superclasses).map(|name| &*name.text).collect();
-    let mut leaves: Vec<String> =
-        own.iter().filter(|name| !extended.contains(*name)).map(|name| (*name).to_owned()).collect();
+    let extended: FxHashSet<&str> = own.iter().flat_map(|class| &class.superclasses).map(|name| &*name.text).collect();
+    let mut names = own.iter().map(|class| class.name.text.clone());
+    let mut leaves = Vec::from_iter(names.clone().filter(|name| !extended.contains(&**name)));
     // In a cycle every class is extended, and any of them shows the fault.
-    leaves.extend(own.first().filter(|_| leaves.is_empty()).map(|name| (*name).to_owned()));
+    leaves.extend(names.next().filter(|_| leaves.is_empty()));
     if leaves.is_empty() {
         let error = Diagnostic::error(format!("{} defines no shader class", file.source.name));
         return Err(error.hint("`define-shader-entity` and `define-shader-pass` define one"));
@@ -75,11 +78,11 @@ pub fn most_specific_classes(file: &Location) -> Result<Vec<String>> {
 }
 
 fn only_class(classes: &Classes, file: &Location) -> Result<String> {
-    <[String; 1]>::try_from(most_specific_classes(file)?).map(|[only]| only).map_err(|_| {
+    <[String; 1]>::try_from(leaves(classes, file)?).map(|[only]| only).map_err(|_| {
         Diagnostic::error(format!(
             "{} defines several classes: {}",
             file.source.name,
-            classes.defined_in(file).join(", ")
+            Vec::from_iter(classes.defined_in(file).iter().map(|class| &*class.name.text)).join(", ")
         ))
         .hint("pick one with `--class NAME`, or in a scene with `class=`")
     })

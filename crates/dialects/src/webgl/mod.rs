@@ -10,11 +10,12 @@ use crate::detect::{Clues, strongest};
 use crate::effect::Discarded;
 use crate::link::{Draft, link};
 use crate::rewrite::{as_in_browsers, declared_names, modernise, numbered, provide, supply_attributes};
-use crate::{Conventions, Dialect, Effect, Fact, Meaning, Request, Rules, shadertoy};
+use crate::{Conventions, Dialect, Effect, Fact, Meaning, Program, Request, Rules, shadertoy};
 
 /// The uniform that holds the playground's colours: bottom left, bottom right, top left and top right.
 const CORNERS: &str = "corners";
 
+pub(crate) const VERSION: Version = Version { number: 100, es: true };
 const MAX_TEXTURES: usize = 16;
 const DEFINES: [&str; 3] = ["GL_OES_standard_derivatives 1", "GL_EXT_shader_texture_lod 1", "GL_EXT_frag_depth 1"];
 
@@ -72,7 +73,19 @@ fn confidence(clues: &Clues) -> u8 {
 }
 
 fn effect(request: &Request, options: Options) -> Result<Effect> {
-    let options = Options { version: Version { number: 100, es: true }, defines: &DEFINES, ..options };
+    let program = compile(request, options, Dialect::WebGl, meanings)?;
+    // A Shadertoy shader that is wrapped for another player keeps its sound.
+    Ok(shadertoy::with_sound(Effect::single(program, request.inputs.len(), Discarded::Transparent), request))
+}
+
+pub(crate) fn compile(
+    request: &Request,
+    options: Options,
+    dialect: Dialect,
+    meanings: fn(&str) -> Vec<Meaning>,
+) -> Result<Program> {
+    let defines = [options.defines, &DEFINES].concat();
+    let options = Options { version: VERSION, defines: &defines, ..options };
     let fragment = parse(&preprocess(std::slice::from_ref(&request.fragment), &options)?)?;
     let vertex = request.parse_vertex(&options)?.map(|unit| (Stage::Vertex, unit));
     let mut stages: Vec<_> = vertex.into_iter().chain([(Stage::Fragment, fragment)]).collect();
@@ -85,16 +98,8 @@ fn effect(request: &Request, options: Options) -> Result<Effect> {
             supply_varyings(&mut unit.items);
         }
     }
-    let program = link(Draft {
-        dialect: Dialect::WebGl,
-        text: &request.fragment,
-        stages,
-        meanings,
-        spare_inputs: request.inputs.len(),
-        inspect: request.inspect,
-    })?;
-    // A Shadertoy shader that is wrapped for another player keeps its sound.
-    Ok(shadertoy::with_sound(Effect::single(program, request.inputs.len(), Discarded::Transparent), request))
+    let (text, spare_inputs, inspect) = (&request.fragment, request.inputs.len(), request.inspect);
+    link(Draft { dialect, text, stages, meanings, spare_inputs, inspect })
 }
 
 /// A text with no functions is a snippet: the inside of `main`.
@@ -115,7 +120,7 @@ fn supply_varyings(items: &mut Vec<Item>) {
     provide(items, &VARYINGS);
 }
 
-fn meanings(name: &str) -> Vec<Meaning> {
+pub(crate) fn meanings(name: &str) -> Vec<Meaning> {
     let facts: &[Fact] = match name {
         "u_resolution" | "resolution" | "uResolution" => &[Fact::Size, Fact::Resolution],
         "u_time" | "time" | "uTime" => &[Fact::Time],
@@ -129,6 +134,11 @@ fn meanings(name: &str) -> Vec<Meaning> {
         "height" => &[Fact::InputHeight(0)],
         "texture" => return vec![Meaning::Input(0)],
         "backbuffer" => return vec![Meaning::Last],
+        "u_pixelDensity" | "u_play" => return vec![Meaning::Custom { initial: Some(vec![1.0]) }],
+        "u_resolutionChange" => return vec![Meaning::Custom { initial: Some(vec![0.0]) }],
+        "u_view2d" => {
+            return vec![Meaning::Custom { initial: Some(vec![1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]) }];
+        }
         CORNERS => return vec![Meaning::Custom { initial: Some(vec![1.0; 16]) }],
         _ => {
             let input = numbered(name, "texture", "").or(numbered(name, "u_tex", "")).map(Meaning::Input);

@@ -25,7 +25,7 @@ fn repeated_passes_read_the_one_before_and_only_the_last_persists() {
     let sizes = [SizeRule::Node, SizeRule::Divided(2), SizeRule::Node];
     let effect = flitter("texture(last, coord)").repeated(&sizes);
     assert_eq!(outline(&effect), [(true, false), (true, false), (true, true)]);
-    assert_eq!(Vec::from_iter(effect.targets.iter().map(|target| target.size)), sizes);
+    assert_eq!(Vec::from_iter(effect.targets.iter().map(|target| target.size.clone())), sizes);
     let lasts = effect.passes.iter().flat_map(|pass| &pass.inputs).filter(|(meaning, _)| *meaning == Meaning::Last);
     assert_eq!(Vec::from_iter(lasts.map(|(_, input)| input.source.clone())), [2, 0, 1].map(InputSource::Target));
 

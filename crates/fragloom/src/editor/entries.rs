@@ -58,7 +58,11 @@ impl Editor {
         let options = Options { files: self.files.afresh(), ..Options::default() };
         let Ok(text) = options.files.source(entry).map(|source| source.whole()) else { return Default::default() };
         let shaders = (1..=shaders_in_lua(&text)).map(|it| Options { shader: Some(it.to_string()), ..options.clone() });
-        let classes = is_lisp(&text).then(|| most_specific_classes(&text).ok()).into_iter().flatten().flatten();
+        let classes = is_lisp(&text)
+            .then(|| most_specific_classes(&text, &options.classes, &options.files).ok())
+            .into_iter()
+            .flatten()
+            .flatten();
         let classes = classes.map(|class| Options { class: Some(class), ..options.clone() });
         let picked: Vec<_> = shaders.chain(classes).take(MAX_OPENINGS).collect();
         (options.files.clone(), if picked.is_empty() { vec![options] } else { picked })

@@ -48,7 +48,13 @@ impl Engine {
         let mut check = || -> Result<_> {
             let classes = trial::effective_shaders(path, options)?;
             if classes.iter().any(|class| !class.is_lone_pass()) {
-                return Ok(classes.iter().flat_map(|class| self.check_class(class)).collect());
+                // Classes share their superclasses, and so their warnings and their mistakes.
+                let mut seen = FxHashSet::default();
+                let warnings = classes.iter().flat_map(trial::Effective::warnings);
+                warnings.filter(|warning| seen.insert(warning.clone())).for_each(|warning| self.warn(&warning));
+                return Ok(Errors::from_iter(classes.iter().flat_map(|class| self.check_class(class)))
+                    .into_iter()
+                    .collect());
             }
             let mut document = Document::open(path, options)?;
             let moment = document.clock(None).at(0);

@@ -22,7 +22,7 @@ impl Devices {
     /// Hands on what is new. A device that fails leaves its last picture, and is told of once.
     pub fn feed(&mut self, feeds: &mut Feeds) -> Vec<Diagnostic> {
         let seen = self.camera.as_ref().map(|camera| camera.take_picture().map(|picture| feeds.see(picture)));
-        let heard = self.microphone.as_mut().map(|microphone| microphone.texture().map(|texture| feeds.hear(texture)));
+        let heard = self.microphone.as_mut().map(|microphone| microphone.textures().map(|both| feeds.hear(both)));
         [seen, heard].into_iter().flatten().filter_map(Result::err).collect()
     }
 }

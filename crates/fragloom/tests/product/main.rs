@@ -18,6 +18,7 @@ mod farm;
 mod fast_filters;
 mod filters;
 mod footage;
+mod games;
 mod hoisting;
 mod isf;
 mod live;
@@ -32,6 +33,7 @@ mod native;
 #[cfg(target_arch = "x86_64")]
 mod native_fuzz;
 mod optimisations;
+mod players;
 mod projects;
 mod recording;
 mod requests;

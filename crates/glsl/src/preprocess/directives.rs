@@ -63,6 +63,9 @@ impl Preprocessor<'_> {
             },
             "error" => return Err(self.tables.error(word, format!("#error {}", self.words(rest)))),
             "line" => self.line(rest)?,
+            own if self.options.own_directives.iter().any(|start| own.starts_with(start)) => {
+                self.header.own_lines.extend(self.tables.location(extent(line)));
+            }
             _ => {
                 return Err(self
                     .tables

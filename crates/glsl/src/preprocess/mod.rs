@@ -31,6 +31,8 @@ pub struct Options<'a> {
     pub defines: &'a [&'a str],
     /// Handles each `#include` that is of neither of the forms `"file"` and `<file>`.
     pub resolver: Option<Resolver<'a>>,
+    /// How the names start of the directives that the dialect reads for itself.
+    pub own_directives: &'a [&'a str],
     /// The `#section` to read. What stands before a file's first section is always read.
     pub section: &'a str,
     /// The lines that the shader's own program puts before it, which `__LINE__` counts.
@@ -44,6 +46,7 @@ impl<'a> Options<'a> {
             version: Version { number: 330, es: false },
             defines: &[],
             resolver: None,
+            own_directives: &[],
             section: "FRAGMENT_SHADER",
             header_lines: 0,
         }

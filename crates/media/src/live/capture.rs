@@ -153,7 +153,7 @@ struct Heard {
 }
 
 impl Microphone {
-    /// Returns at once. What goes wrong is told by [`Self::texture`].
+    /// Returns at once. What goes wrong is told by [`Self::textures`].
     pub fn open(device: &str) -> Self {
         let (device, rate) = (device.to_owned(), SAMPLE_RATE.to_string());
         let call = move || {
@@ -171,15 +171,17 @@ impl Microphone {
         Self { capture, analyser: Analyser::default() }
     }
 
-    /// The [`Analyser::texture`] of what has just been heard. An error is given once, and the device is tried again.
-    pub fn texture(&mut self) -> Result<Vec<u8>> {
+    /// The [`Analyser::texture`] and the [`Analyser::spectrum`] of what has just been heard. An error is given once, and
+    /// the device is tried again.
+    pub fn textures(&mut self) -> Result<[Vec<u8>; 2]> {
         self.capture.look(|Heard { samples, count }| {
             let oldest = *count - samples.len() as i64;
-            self.analyser.texture(*count, |first, wanted| {
+            let read = |first: i64, wanted: &mut [f32]| {
                 for (place, sample) in (first - oldest..).zip(wanted) {
                     *sample = usize::try_from(place).ok().and_then(|place| samples.get(place)).map_or(0.0, |it| *it);
                 }
-            })
+            };
+            [self.analyser.texture(*count, read), Analyser::spectrum(*count, read)]
         })
     }
 }

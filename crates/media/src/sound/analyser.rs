@@ -1,4 +1,4 @@
-//! Shadertoy's sound texture, which comes from the Web Audio analyser.
+//! Shadertoy's sound texture, which comes from the Web Audio analyser, and Bonzomatic's.
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -31,6 +31,7 @@ impl Default for Analyser {
 
 impl Analyser {
     pub const WIDTH: u32 = 512;
+    pub const BANDS: u32 = WINDOW as u32 / 2;
 
     /// Two rows of bytes, spectrum then wave, for the sound up to sample `now`.
     ///
@@ -59,12 +60,23 @@ impl Analyser {
         let wave = samples[WINDOW - BINS..].iter().map(|sample| 128.0 * (1.0 + sample));
         smoothed.iter().map(level).chain(wave).map(|value| value as u8).collect()
     }
+
+    /// A row of floats with no window and no smoothing, in which a tone at full scale is 2. It takes the same arguments.
+    pub fn spectrum(now: i64, read: impl FnOnce(i64, &mut [f32])) -> Vec<u8> {
+        let mut samples = [0.0; WINDOW];
+        read(now - WINDOW as i64, &mut samples);
+        sizes(&mut samples).flat_map(|size| (4.0 * size).to_ne_bytes()).collect()
+    }
 }
 
 fn spectrum(mut samples: [f32; WINDOW], window: &[f32]) -> Vec<f32> {
     samples.iter_mut().zip(window).for_each(|(sample, weight)| *sample *= weight);
-    let bins = microfft::real::rfft_2048(&mut samples);
+    sizes(&mut samples).take(BINS).collect()
+}
+
+fn sizes(samples: &mut [f32; WINDOW]) -> impl Iterator<Item = f32> {
+    let bins = microfft::real::rfft_2048(samples);
     // The transform keeps the highest frequency in this otherwise empty place.
     bins[0].im = 0.0;
-    bins[..BINS].iter().map(|bin| bin.norm_sqr().sqrt() / WINDOW as f32).collect()
+    bins.iter().map(|bin| bin.norm_sqr().sqrt() / WINDOW as f32)
 }

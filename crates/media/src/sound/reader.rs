@@ -10,6 +10,8 @@ use crate::Clip;
 use crate::clip::reading;
 use crate::ffmpeg::Call;
 
+type Analysis = fn(&mut Analyser, i64, &mut dyn FnMut(i64, &mut [f32])) -> Vec<u8>;
+
 /// Sound that starts at time 0 and loops. It is decoded once into a temporary file, so its length costs no memory.
 pub struct SoundReader {
     samples: File,
@@ -42,9 +44,18 @@ impl SoundReader {
 
     /// See [`Analyser::texture`].
     pub fn texture(&mut self, time: f64) -> Result<Vec<u8>> {
+        self.analyse(time, |analyser, now, read| analyser.texture(now, read))
+    }
+
+    /// See [`Analyser::spectrum`].
+    pub fn spectrum(&mut self, time: f64) -> Result<Vec<u8>> {
+        self.analyse(time, |_, now, read| Analyser::spectrum(now, read))
+    }
+
+    fn analyse(&mut self, time: f64, analysis: Analysis) -> Result<Vec<u8>> {
         let now = (time.clamp(0.0, 1e12) * f64::from(SAMPLE_RATE)).round() as i64;
         let mut outcome = Ok(());
-        let texture = self.analyser.texture(now, |first, samples| {
+        let texture = analysis(&mut self.analyser, now, &mut |first, samples| {
             if outcome.is_ok() {
                 outcome = read_looped(&self.samples, self.length, first, samples);
             }

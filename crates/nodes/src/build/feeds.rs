@@ -6,7 +6,7 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_graph::Image;
 use fragloom_media::{Analyser, Picture, Pixels};
 
-use super::{SOUND, from_picture};
+use super::{SOUND, SPECTRUM, from_picture};
 
 #[derive(Default)]
 pub struct Feeds {
@@ -26,7 +26,8 @@ impl Feeds {
             feeds.see(Some(Picture { width: 16, height: 9, pixels: Pixels::U8([0, 0, 0, u8::MAX].repeat(16 * 9)) }));
         }
         if microphone {
-            feeds.hear(Analyser::default().texture(0, |_, samples| samples.fill(0.0)));
+            let silence = |_, samples: &mut [f32]| samples.fill(0.0);
+            feeds.hear([Analyser::default().texture(0, silence), Analyser::spectrum(0, silence)]);
         }
         feeds
     }
@@ -36,10 +37,11 @@ impl Feeds {
         self.camera = image.or(self.camera.take());
     }
 
-    /// Takes an [`Analyser::texture`].
-    pub fn hear(&mut self, texture: Vec<u8>) {
+    /// Takes an [`Analyser::texture`] and an [`Analyser::spectrum`].
+    pub fn hear(&mut self, [texture, spectrum]: [Vec<u8>; 2]) {
+        let spectrum = Image::bytes("spectrum", SPECTRUM, spectrum).varying_if(true);
         let data = Image::bytes(Self::MICROPHONE, SOUND, texture).opaque_if(true).varying_if(true);
-        self.microphone = Some(data.clone().with_encoded(data));
+        self.microphone = Some(data.clone().with_encoded(data).with_spectrum(spectrum));
     }
 
     /// `None` if the name is a file's.

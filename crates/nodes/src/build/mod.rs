@@ -18,5 +18,7 @@ pub use feeds::Feeds;
 pub use inside::{Part, Tree, Variable};
 pub use kind::{Extra, NodeKind, Place, find, part};
 pub use memory::Memory;
-pub use picture::{Contents, SOUND, between_bars, bottom_up_bytes, centred, depth_of, from_picture, image_of};
+pub use picture::{
+    Contents, SOUND, SPECTRUM, between_bars, bottom_up_bytes, centred, depth_of, from_picture, image_of,
+};
 pub use shader::{BoundShader, Compiled, Shader, SoundShader};

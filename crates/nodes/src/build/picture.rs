@@ -13,6 +13,8 @@ static GLSL: Library = library!("picture.glsl");
 
 /// That of an [`Analyser::texture`].
 pub const SOUND: TextureShape = TextureShape::flat(UVec2::new(Analyser::WIDTH, 2), Format::R8);
+/// That of an [`Analyser::spectrum`].
+pub const SPECTRUM: TextureShape = TextureShape::flat(UVec2::new(Analyser::BANDS, 1), Format::R32F);
 
 pub fn image_of(picture: Picture) -> Image {
     from_picture(Rc::new(picture), [false; 2])

@@ -1,7 +1,8 @@
 //! Checks what `-D`, `-i` and `--sampler` set against what the shader has.
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_dialects::{DRAW_COLOUR, Effect, Meaning, Program, Uniform};
+use fragloom_dialects::effect::{InputSource, Pass};
+use fragloom_dialects::{DRAW_COLOUR, Effect, Meaning, Uniform};
 use fragloom_lang::Vector;
 use fragloom_media::is_clip;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +15,7 @@ use crate::build::Context;
 pub fn check(cx: &mut Context<'_>, effect: &Effect) -> Result<()> {
     let (program, uniforms) = (&effect.picture().program, Vec::from_iter(effect.uniforms()));
     samplers::check(cx, &uniforms)?;
-    check_inputs(cx, program, &uniforms)?;
+    check_inputs(cx, effect.picture(), &uniforms)?;
     if !cx.is_outermost || cx.defines().is_empty() {
         return Ok(());
     }
@@ -58,7 +59,7 @@ pub fn check(cx: &mut Context<'_>, effect: &Effect) -> Result<()> {
 }
 
 /// An input past the last sampler goes nowhere. The first still gives the size, and a clip its length and its sound.
-fn check_inputs(cx: &mut Context<'_>, program: &Program, uniforms: &[&Uniform]) -> Result<()> {
+fn check_inputs(cx: &mut Context<'_>, Pass { program, inputs, .. }: &Pass, uniforms: &[&Uniform]) -> Result<()> {
     if !cx.is_lone() {
         return Ok(());
     }
@@ -66,7 +67,8 @@ fn check_inputs(cx: &mut Context<'_>, program: &Program, uniforms: &[&Uniform]) 
     let slot = |uniform: &Uniform| if let Meaning::Input(index) = uniform.meaning { Some(index) } else { None };
     let least = channels.unwrap_or(1);
     let room = uniforms.iter().copied().filter_map(slot).map(|index| index.saturating_add(1)).fold(least, usize::max);
-    for input in cx.node.children().iter().skip(room) {
+    let sounds = inputs.iter().filter(|(_, input)| input.source == InputSource::Spectrum).count();
+    for input in cx.node.children().iter().skip(room + sounds) {
         let name = input.get(FILENAME.name).map(Vector::to_text).unwrap_or_default();
         if channels.is_some() {
             let error = Diagnostic::error(format!("a {title} shader has {room} channels, so none is left for {name}"));

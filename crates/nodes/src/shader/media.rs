@@ -85,6 +85,14 @@ pub fn load(cx: &mut Context<'_>, project: &Path, media: &Media, vflip: bool) ->
     }
 }
 
+/// A cubemap of six files.
+pub fn load_cube(cx: &mut Context<'_>, paths: &[PathBuf]) -> Result<Image> {
+    let files = cx.settings.files;
+    let stamps = Vec::from_iter(paths.iter().map(|path| (path, files.stamp(path))));
+    let image = cx.memory().remember_lasting(stamps, || Ok(cube(read_faces(files, paths)?, false)))?;
+    Ok(Image::clone(&image))
+}
+
 fn play(cx: &mut Context<'_>, file: &Path, kind: MediaKind, vflip: bool) -> Result<Loaded> {
     let clip = playing::open(cx, file)?;
     let image = if kind.is_sound() { playing::sound(cx, &clip) } else { playing::video(cx, &clip) }?;

@@ -167,7 +167,11 @@ fn pass_sizes(cx: &Context<'_>) -> Vec<SizeRule> {
 
 /// A picture as a dialect's shaders expect it.
 pub(crate) fn as_input(image: &Image, conventions: Conventions) -> Image {
-    let input = if conventions.colour == Colour::Encoded { image.encoded() } else { image.clone() };
+    let input = if conventions.colour == Colour::Encoded && !conventions.decodes_inputs {
+        image.encoded()
+    } else {
+        image.clone()
+    };
     if conventions.origin == Origin::TopLeft { input.flipped() } else { input }.playing_at(image.playhead())
 }
 

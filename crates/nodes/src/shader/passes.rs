@@ -31,6 +31,8 @@ struct Reading {
 pub struct EffectRun<'a> {
     effect: &'a Effect,
     children: Vec<Image>,
+    /// For each child that is a sound, its amplitudes.
+    spectra: Vec<Option<Image>>,
     shapes: Vec<TextureShape>,
     /// The targets that this frame has drawn so far.
     drawn: Vec<Option<Image>>,
@@ -41,10 +43,11 @@ pub struct EffectRun<'a> {
 impl<'a> EffectRun<'a> {
     pub fn new(cx: &mut Context<'_>, effect: &'a Effect, children: &[Image]) -> Result<Self> {
         let conventions = effect.picture().program.conventions;
+        let spectra = children.iter().map(|child| child.spectrum().cloned()).collect();
         let children = children.iter().map(|child| as_input(child, conventions)).collect();
         let (drawn, frame) = (vec![None; effect.targets.len()], frame_number(cx, effect));
         let shapes = effect.targets.iter().map(|target| shape_of(cx, effect, target)).collect::<Result<_>>()?;
-        Ok(Self { effect, children, shapes, drawn, frame, stand_ins: Vec::new() })
+        Ok(Self { effect, children, spectra, shapes, drawn, frame, stand_ins: Vec::new() })
     }
 
     /// What the last pass writes. `compiled` has the shaders of the effect's programs.
@@ -124,16 +127,19 @@ impl<'a> EffectRun<'a> {
     fn read(&mut self, cx: &mut Context<'_>, pass: &Pass, meaning: &Meaning, input: &Input) -> Result<Option<Reading>> {
         let (mut time, mut has_size) = (0.0, true);
         let image = match &input.source {
-            InputSource::Child(index) => self.children[*index].clone(),
-            InputSource::Target(target) => match self.latest(cx, *target) {
-                Some(image) => image,
-                None => return Ok(None),
-            },
-            InputSource::File(path) => as_input(&files::load(cx, path)?, pass.program.conventions),
+            InputSource::Child(index) => Some(self.children[*index].clone()),
+            InputSource::Picture(index) => {
+                let mut pictures = self.children.iter().zip(&self.spectra).filter(|(_, spectrum)| spectrum.is_none());
+                pictures.nth(*index).map(|(picture, _)| picture.clone())
+            }
+            InputSource::Spectrum => self.spectra.iter().flatten().next().cloned(),
+            InputSource::Target(target) => self.latest(cx, *target),
+            InputSource::File(path) => Some(as_input(&files::load(cx, path)?, pass.program.conventions)),
+            InputSource::Faces(paths) => Some(media::load_cube(cx, &paths[..])?),
             InputSource::Keyboard => {
                 cx.frame.reads_keyboard = true;
                 let shape = TextureShape::flat(Keyboard::SIZE.into(), Format::R8);
-                Image::bytes("keyboard", shape, cx.settings.moment.keyboard.texels().to_vec())
+                Some(Image::bytes("keyboard", shape, cx.settings.moment.keyboard.texels().to_vec()))
             }
             InputSource::Media(media) => {
                 let folder = self.effect.project.as_deref().unwrap_or(cx.settings.folder);
@@ -144,14 +150,15 @@ impl<'a> EffectRun<'a> {
                 }
                 // Shadertoy gives no size for a cubemap from files.
                 (time, has_size) = (position, media.kind != MediaKind::Cubemap);
-                image
+                Some(image)
             }
         };
+        let Some(image) = image else { return Ok(None) };
         let depth = if image.shape().kind == TextureKind::Volume { image.shape().depth } else { 1 };
         let size = if has_size { image.size().extend(depth) } else { UVec3::ZERO };
         let sampling = input.sampling.unwrap_or_else(|| usual_sampling(&image, pass.program.conventions));
         Ok(Some(match input.source {
-            InputSource::Child(_) => {
+            InputSource::Child(_) | InputSource::Picture(_) => {
                 let time = image.playhead().unwrap_or(0.0);
                 let image = if input.is_upside_down { image.flipped() } else { image };
                 Reading { image, sampling: cx.sampling(sampling), size, time }

@@ -12,7 +12,7 @@ use fragloom_media::{Clip, Playback, SoundReader, is_clip};
 use super::image;
 use super::video::Playhead;
 use crate::build::common::{HIDDEN, ID};
-use crate::build::{Attribute, Context, Kind, NodeKind, SOUND};
+use crate::build::{Attribute, Context, Kind, NodeKind, SOUND, SPECTRUM};
 
 pub const FILENAME: Attribute =
     Attribute::new("filename", Kind::Text, "A picture, a video or a sound; or `camera` or `microphone`, if bound");
@@ -70,7 +70,12 @@ pub(crate) fn sound(cx: &mut Context<'_>, clip: &Arc<Clip>) -> Result<Image> {
         Rc::unwrap_or_clone(cx.memory().remember_lasting(key, || Ok((Rc::new(RefCell::new(open()?)), serial())))?);
     let time = cx.settings.moment.time;
     let position = reader.borrow().position(time);
-    let load = Rc::new(move || reader.borrow_mut().texture(time).map(Arc::new));
-    let data = Image::data("sound", SOUND, (serial, time.to_bits()), load).opaque_if(true).varying_if(true);
-    Ok(data.clone().with_encoded(data).playing_at(Some(position)))
+    let analysed = |label, shape, analyse: fn(&mut SoundReader, f64) -> Result<Vec<u8>>| {
+        let reader = Rc::clone(&reader);
+        let load = Rc::new(move || analyse(&mut reader.borrow_mut(), time).map(Arc::new));
+        Image::data(label, shape, (serial, time.to_bits()), load).opaque_if(true).varying_if(true)
+    };
+    let (data, spectrum) =
+        (analysed("sound", SOUND, SoundReader::texture), analysed("spectrum", SPECTRUM, SoundReader::spectrum));
+    Ok(data.clone().with_encoded(data).with_spectrum(spectrum).playing_at(Some(position)))
 }

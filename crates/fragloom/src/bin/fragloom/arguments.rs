@@ -59,8 +59,8 @@ pub struct DocumentArguments {
     /// Name a folder as a Trial pool
     #[arg(long = "pool", value_name = "NAME=DIR", value_parser = pool)]
     pools: Vec<(String, PathBuf)>,
-    /// Read more Trial classes and assets from a .lisp file
-    #[arg(long = "classes", value_name = "FILE")]
+    /// Read more Trial classes and assets from a .lisp file, a .asd system or a folder
+    #[arg(long = "classes", value_name = "PATH")]
     class_files: Vec<PathBuf>,
     /// A folder with your copies of Shadertoy's textures, cubemaps and volumes
     #[arg(long, value_name = "DIR", value_parser = folder)]

@@ -95,7 +95,10 @@ impl Check {
         // An include or a template need not compile alone: it has been checked where it is used.
         // Files that read each other are a mistake, which must not hide itself.
         let is_part = |file: &Checked| checked.iter().any(|other| other.reads(file) && !file.reads(other));
-        let checked: Vec<_> = checked.iter().filter(|file| !(file.was_found && is_part(file))).collect();
+        // A Lisp file's classes are not checked by being read.
+        let is_lisp = |file: &Checked| file.path.extension().is_some_and(|own| own.eq_ignore_ascii_case("lisp"));
+        let checked: Vec<_> =
+            checked.iter().filter(|file| !file.was_found || is_lisp(file) || !is_part(file)).collect();
         libraries
             .retain(|library| !checked.iter().any(|file| file.real_path == *library || file.read.contains(library)));
 

@@ -1,10 +1,15 @@
 //! Finds the shaders in a Lua file, without running it.
 
+mod sends;
+mod tokens;
+
 use fragloom_base::{Diagnostic, Location, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Texts;
 use crate::Request;
+pub(super) use sends::Sent;
+use tokens::{Token, tokens};
 
 /// The most strings that are joined into one. A string joined to itself doubles with each line.
 const MAX_PIECES: usize = 256;
@@ -15,13 +20,26 @@ pub(crate) fn is_lua(text: &Location) -> bool {
 
 /// How many shaders there are to pick from: none, unless the text is a `.lua` file.
 pub fn shaders_in_lua(text: &Location) -> usize {
-    if is_lua(text) { find_shaders(text).map_or(0, |shaders| shaders.len()) } else { 0 }
+    if is_lua(text) { tokens(text).map_or(0, |tokens| find_shaders(&tokens).len()) } else { 0 }
 }
 
-/// The shader that the request picks, and a warning where it had several to pick from and did not say.
-pub(super) fn pick(request: &Request) -> Result<(Texts, Option<Diagnostic>)> {
-    let file = &request.fragment.source.name;
-    let mut shaders = find_shaders(&request.fragment)?;
+#[derive(Default)]
+pub(super) struct Picked {
+    pub texts: Texts,
+    pub sent: Vec<Sent>,
+    /// There were several shaders, and the request did not say which.
+    pub warning: Option<Diagnostic>,
+}
+
+pub(super) fn pick(request: &Request) -> Result<Picked> {
+    let (file, tokens) = (&request.fragment.source.name, tokens(&request.fragment)?);
+    let mut shaders = find_shaders(&tokens);
+    let is_alone = shaders.len() == 1;
+    let picked = |Shader { name, texts }, warning| Picked {
+        texts,
+        sent: sends::constants(&tokens, |receiver| is_alone || name == Some(receiver)),
+        warning,
+    };
     let describe = |(index, shader): (usize, &Shader)| match shader.name {
         Some(name) => format!("{} (`{name}`)", index + 1),
         None => (index + 1).to_string(),
@@ -36,10 +54,10 @@ pub(super) fn pick(request: &Request) -> Result<(Texts, Option<Diagnostic>)> {
         let warning = (shaders.len() > 1).then(|| {
             Diagnostic::warning(format!("{file} has {} shaders; this is the first", shaders.len())).hint(choices)
         });
-        return Ok((shaders.swap_remove(0).texts, warning));
+        return Ok(picked(shaders.swap_remove(0), warning));
     };
     let is_wanted = |(index, shader): &(usize, Shader)| shader.name == Some(wanted) || wanted.parse() == Ok(index + 1);
-    let found = shaders.into_iter().enumerate().find(is_wanted).map(|(_, shader)| (shader.texts, None));
+    let found = shaders.into_iter().enumerate().find(is_wanted).map(|(_, shader)| picked(shader, None));
     found.ok_or_else(|| Diagnostic::error(format!("{file} has no shader `{wanted}`")).hint(choices))
 }
 
@@ -49,18 +67,9 @@ struct Shader<'a> {
     texts: Texts,
 }
 
-#[derive(Clone, PartialEq)]
-enum Token<'a> {
-    Word(&'a str),
-    Mark(&'a str),
-    /// The inside of a string that has no escapes.
-    Text(Location),
-}
-
 /// The arguments of each `newShader` that are plain strings, then the other strings that hold a whole shader.
-fn find_shaders(file: &Location) -> Result<Vec<Shader<'_>>> {
-    let tokens = tokens(file)?;
-    let mut reader = Reader { tokens: &tokens, next: 0, variables: FxHashMap::default() };
+fn find_shaders<'a>(tokens: &[Token<'a>]) -> Vec<Shader<'a>> {
+    let mut reader = Reader { tokens, next: 0, variables: FxHashMap::default() };
     let (mut shaders, mut loose) = (Vec::new(), Vec::new());
     while let Some(token) = tokens.get(reader.next) {
         let start = reader.next;
@@ -91,15 +100,18 @@ fn find_shaders(file: &Location) -> Result<Vec<Shader<'_>>> {
     });
     shaders.append(&mut loose);
     shaders.sort_by_key(|shader| shader.texts.iter().flatten().map(|piece| piece.range.start).max());
-    Ok(shaders)
+    shaders
 }
 
 fn has_entry_point(piece: &Location) -> bool {
     let text = piece.text();
-    ["effect", "position"].iter().flat_map(|name| text.match_indices(name)).any(|(at, name)| {
-        let result = text[..at].trim_end();
-        (result.ends_with("vec4") || result.ends_with("void")) && text[at + name.len()..].trim_start().starts_with('(')
-    })
+    ["effect", "effects", "position", "pixelmain", "vertexmain"].iter().flat_map(|name| text.match_indices(name)).any(
+        |(at, name)| {
+            let result = text[..at].trim_end();
+            (result.ends_with("vec4") || result.ends_with("void"))
+                && text[at + name.len()..].trim_start().starts_with('(')
+        },
+    )
 }
 
 /// The name in `name = love.graphics.` or `name =`, where the tokens end so.
@@ -146,7 +158,7 @@ impl Reader<'_, '_> {
             match self.tokens.get(self.next)? {
                 Token::Text(text) => pieces.push(text.clone()),
                 Token::Word(name) => pieces.extend_from_slice(self.variables.get(name)?),
-                Token::Mark(_) => return None,
+                Token::Mark(_) | Token::Number(_) => return None,
             }
             self.next += 1;
             if pieces.len() > MAX_PIECES || !self.take("..") {
@@ -154,49 +166,4 @@ impl Reader<'_, '_> {
             }
         }
     }
-}
-
-fn tokens(file: &Location) -> Result<Vec<Token<'_>>> {
-    let (text, mut tokens, mut offset) = (file.text(), Vec::new(), 0);
-    while let Some(first) = text[offset..].chars().next() {
-        let rest = &text[offset..];
-        let place =
-            |from: usize, to: usize| file.source.at(file.range.start + offset + from..file.range.start + offset + to);
-        let dashes = if rest.starts_with("--") { 2 } else { 0 };
-        offset += if let Some(level) = long_bracket_level(&rest[dashes..]) {
-            let (start, closer) = (dashes + level + 2, format!("]{}]", "=".repeat(level)));
-            let unclosed = || Diagnostic::error(format!("this bracket has no `{closer}`")).at(place(dashes, start));
-            let end = start + rest[start..].find(&closer).ok_or_else(unclosed)?;
-            tokens.extend((dashes == 0).then(|| Token::Text(place(start, end))));
-            end + closer.len()
-        } else if dashes > 0 {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if matches!(first, '"' | '\'') {
-            let mut escaped = false;
-            let closes = |character| {
-                let is_end = !escaped && (character == first || character == '\n');
-                escaped = !escaped && character == '\\';
-                is_end
-            };
-            let end = rest[1..].find(closes).map_or(rest.len(), |inner| inner + 1);
-            tokens.push(if rest[..end].contains('\\') { Token::Mark("\"") } else { Token::Text(place(1, end)) });
-            rest.len().min(end + 1)
-        } else if let word @ 1.. = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
-        {
-            tokens.push(Token::Word(&rest[..word]));
-            word
-        } else {
-            let length = if rest.starts_with("..") || rest.starts_with("==") { 2 } else { first.len_utf8() };
-            tokens.extend((!first.is_whitespace()).then(|| Token::Mark(&rest[..length])));
-            length
-        };
-    }
-    Ok(tokens)
-}
-
-/// The number of `=` in the `[==[` that the text starts with.
-fn long_bracket_level(text: &str) -> Option<usize> {
-    let inside = text.strip_prefix('[')?;
-    let after = inside.trim_start_matches('=');
-    after.starts_with('[').then_some(inside.len() - after.len())
 }

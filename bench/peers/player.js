@@ -1,4 +1,4 @@
-// A plain WebGL 2 Shadertoy player. `time(job)` gives milliseconds a frame.
+// A plain WebGL 2 Shadertoy player. `run(job)` gives milliseconds a frame.
 
 const [ROUNDS, ENOUGH_MS] = [5, 600];
 const canvas = document.createElement("canvas");
@@ -101,7 +101,7 @@ function draw(passes, frame, fps) {
   gl.flush();
 }
 
-globalThis.time = (job) => {
+globalThis.run = (job) => {
   [canvas.width, canvas.height] = job.size;
   gl.viewport(0, 0, ...job.size);
   gl.getExtension("EXT_color_buffer_float");

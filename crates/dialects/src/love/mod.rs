@@ -9,7 +9,7 @@ use fragloom_base::{Location, Result};
 use fragloom_glsl::ast::{Expr, Item, Unit, Version};
 use fragloom_glsl::visit::{EachExpr, Visitor};
 use fragloom_glsl::{
-    NameKind, Options, Scope, Stage, Tokens, generated_items, preprocess, rename_globals, visit_names,
+    NameKind, Options, Scope, Stage, Tokens, escaped, generated_items, preprocess, rename_globals, visit_names,
 };
 
 use crate::detect::{Clues, strongest};
@@ -210,7 +210,7 @@ fn find_stage(texts: &Texts, stage: Stage, options: Options) -> Result<Option<Un
             visit_names(&mut unit.items, |ident, occurrence| {
                 ident.name = match (occurrence.scope, occurrence.kind, &*ident.name) {
                     (Scope::Free, NameKind::Function, "Texel") => "texture".into(),
-                    (Scope::Free, _, "_tex0_") => DRAWN_IMAGE.into(),
+                    (Scope::Free, _, name) if name == escaped("_tex0_") => DRAWN_IMAGE.into(),
                     (Scope::Free, _, "gl_Color") if stage == Stage::Fragment => "VaryingColor".into(),
                     _ => return,
                 };

@@ -40,7 +40,9 @@ pub(crate) const RULES: Rules = Rules {
 
 fn confidence(clues: &Clues) -> u8 {
     let has_entry = |(name, parameters): &(&str, Vec<&str>)| *name == "transition" && parameters.contains(&"vec2");
-    let signs = [(60, clues.outline.functions.iter().any(has_entry)), (35, clues.mentions(&["getFromColor"]))];
+    let (has_entry, reads) = (clues.outline.functions.iter().any(has_entry), clues.mentions(&["getFromColor"]));
+    // One that was ported from Shadertoy may still have a function named `mainImage`.
+    let signs = [(92, has_entry && reads && !clues.outline.defines("getFromColor")), (60, has_entry), (35, reads)];
     if clues.has_main { 0 } else { strongest(signs) }
 }
 

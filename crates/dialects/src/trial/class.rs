@@ -35,13 +35,15 @@ pub(super) struct Name {
     pub package: Package,
 }
 
-/// Where a name was written. A game may have a class of its own with the name of one of Trial's.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Whose a name is. A game may have a class of its own with the name of one of Trial's, or of another library's.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Package {
     #[default]
     Unknown,
     Trial,
-    Other,
+    Named(String),
+    /// It was written in this package, with the prefix of another.
+    Outside(String),
 }
 
 #[derive(Clone, Debug)]

@@ -56,8 +56,8 @@ impl Classes {
         self.changed()
     }
 
-    /// Adds what it lacks of `others`. Only with `is_whole` are their changes to Trial's classes taken.
-    pub(super) fn fill_from(&mut self, others: &Self, is_whole: bool) {
+    /// Adds what it lacks of `others`.
+    pub(super) fn fill_from(&mut self, others: &Self) {
         fn fill<K: Clone + Eq + Hash, V: Clone>(own: &mut FxHashMap<K, V>, others: &FxHashMap<K, V>) {
             others.iter().for_each(|(key, value)| _ = own.entry(key.clone()).or_insert_with(|| value.clone()));
         }
@@ -66,14 +66,18 @@ impl Classes {
         fill(&mut self.variables, &others.variables);
         fill(&mut self.default_pools, &others.default_pools);
         fill(&mut self.assets, &others.assets);
-        if is_whole {
-            fill(&mut self.trials, &others.trials);
-        }
+        fill(&mut self.trials, &others.trials);
+    }
+
+    /// Forgets any changes to Trial's classes, and the classes that `other` defines too.
+    pub(super) fn yield_to(&mut self, other: &Self) {
+        self.trials.clear();
+        self.own.retain(|name, _| !other.own.contains_key(name));
     }
 
     /// The class that a definition with this name would replace.
     pub(super) fn replaced_by(&self, name: &Name) -> Option<&Class> {
-        let trials = self.trials.get(&name.text).filter(|_| name.package != Package::Other);
+        let trials = self.trials.get(&name.text).filter(|_| matches!(name.package, Package::Trial | Package::Unknown));
         self.own.get(&name.text).filter(|_| name.package != Package::Trial).or(trials)
     }
 
@@ -108,8 +112,9 @@ impl Classes {
     }
 
     pub(super) fn find(&self, name: &Name) -> Option<&Class> {
-        let (own, trials) = (self.own.get(&name.text), self.trials.get(&name.text));
-        let trials = trials.or_else(|| BUILT_IN.trials.get(&name.text));
+        let is_namesake = |class: &&Class| matches!((&name.package, &class.name.package), (Package::Outside(one), Package::Named(other)) if one == other);
+        let own = self.own.get(&name.text).filter(|class| !is_namesake(class));
+        let trials = self.trials.get(&name.text).or_else(|| BUILT_IN.trials.get(&name.text));
         if name.package == Package::Trial { trials.or(own) } else { own.or(trials) }
     }
 

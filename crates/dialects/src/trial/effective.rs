@@ -9,7 +9,7 @@ use fragloom_glsl::{Printed, Stage, generated_items, print_stage};
 use super::class::{Datum, Role, Slot, c_name};
 use super::{Classes, Instance, Merger, Updates, stage_keyword, uniforms};
 use crate::link::{Draft, link};
-use crate::rewrite::{locate_attributes, modernise, numbered, provide, supply_attributes};
+use crate::rewrite::{Flattened, flatten, locate_attributes, modernise, numbered, provide, supply_attributes};
 use crate::{Dialect, Meaning, Program};
 
 /// Every stage of a class, merged. It need not be a whole program.
@@ -29,11 +29,11 @@ const MORE_CLASSES: &str = "`--classes` reads the source of Trial, or of another
 
 /// Points from a class's error to the superclasses that may have had what it lacks.
 pub(super) fn blame_missing(error: Diagnostic, missing: &[Diagnostic]) -> Diagnostic {
-    let blame = |mut error: Diagnostic, absent: &Diagnostic| {
-        error.hints.extend(absent.hints.iter().cloned());
+    let blame = |error: Diagnostic, absent: &Diagnostic| {
+        let words = Vec::from_iter([&absent.message].into_iter().chain(&absent.hints).map(String::as_str)).join("; ");
         match absent.location() {
-            Some(place) => error.label(place.clone(), &absent.message),
-            None => error.hint(&absent.message),
+            Some(place) => error.label(place.clone(), words),
+            None => error.hint(words),
         }
     };
     if missing.is_empty() { error } else { missing.iter().fold(error, blame).hint(MORE_CLASSES) }
@@ -161,7 +161,9 @@ impl Effective {
             }
             // The constants have been expanded, and must not reach a shader that this one is merged with.
             unit.items.retain(|item| !matches!(item, Item::Directive(_)));
-            modernise(&mut unit, stage).map(|()| (stage, unit))
+            modernise(&mut unit, stage)?;
+            flatten(&mut unit, stage, Dialect::Trial, Flattened::Bytes);
+            Ok((stage, unit))
         };
         self.stages.iter().filter(|(stage, _)| is_wanted(*stage)).cloned().map(modernised).collect()
     }

@@ -62,7 +62,7 @@ impl Definitions<'_> {
         match form.call() {
             Some(("in-package", [package])) => {
                 let name = lisp::canonical(package.symbol().or(package.text()).unwrap_or_default());
-                self.package = if TRIALS_PACKAGES.contains(&&*name) { Package::Trial } else { Package::Other };
+                self.package = if TRIALS_PACKAGES.contains(&&*name) { Package::Trial } else { Package::Named(name) };
                 Ok(())
             }
             Some(("defconstant" | "defparameter" | "defvar" | "define-constant", [variable, value, ..])) => {
@@ -89,8 +89,13 @@ impl Definitions<'_> {
     }
 
     fn class_name(&self, form: &Form) -> Result<Name> {
-        let is_trials = |(prefix, _): (&str, _)| TRIALS_PACKAGES.iter().any(|own| own.eq_ignore_ascii_case(prefix));
-        let package = if form.at.text().split_once(':').is_some_and(is_trials) { Package::Trial } else { self.package };
+        let prefix = form.at.text().split_once(':').map(|(prefix, _)| prefix.to_lowercase());
+        let package = match (prefix, &self.package) {
+            (Some(prefix), _) if TRIALS_PACKAGES.contains(&&*prefix) => Package::Trial,
+            // A package's nickname is usually the end of its name.
+            (Some(prefix), Package::Named(own)) if !own.ends_with(&prefix) => Package::Outside(own.clone()),
+            _ => self.package.clone(),
+        };
         Ok(Name { package, ..name(form)? })
     }
 
@@ -174,6 +179,10 @@ impl Definitions<'_> {
             (_, Some(("pool-path", [pool, path]))) => name(pool).ok().and_then(|pool| file(Some(pool), path)),
             (_, Some(("format", [stream, control, arguments @ ..]))) if stream.list().is_some() => {
                 self.formatted(control, arguments)
+            }
+            // It gives Trial's `TRIAL_V_` macros, which every shader has here.
+            (_, Some(("vertex-attribute-code", []))) => {
+                Some(self.glsl.at(form.at.range.start..form.at.range.start).into())
             }
             (_, Some(("gl-source", [asset]))) => match asset.call() {
                 Some(("asset" | "//", [pool, asset])) => pooled(pool, asset).ok(),

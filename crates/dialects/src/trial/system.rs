@@ -12,12 +12,6 @@ use super::lisp::{self, Form};
 /// A file's own folder and those above it, in which its system is looked for.
 const FOLDERS_SEARCHED: usize = 4;
 
-/// What a file's companions define.
-struct Companions {
-    classes: Classes,
-    is_system: bool,
-}
-
 impl Classes {
     /// Reads a `.lisp` file, the files of a `.asd`, or a folder: its own `.asd` files, or else all the Lisp beneath it.
     pub fn read_path(&mut self, path: &Path, files: &Files) -> Result<()> {
@@ -40,8 +34,8 @@ impl Classes {
     /// Reads a file after the others of its system, or if it has none, of its folder.
     pub(super) fn read_with_system(&mut self, file: &Location, files: &Files) -> Result<()> {
         if let Some(path) = &file.source.path {
-            let companions = files.take_decoded(path, || Ok(Arc::new(Companions::of(path, files))))?;
-            self.fill_from(&companions.classes, companions.is_system);
+            let companions = files.take_decoded(path, || Ok(Arc::new(companions(file, path, files))))?;
+            self.fill_from(&companions);
             files.leave_decoded(path, companions);
         }
         self.read_lisp(file)
@@ -55,20 +49,23 @@ impl Classes {
     }
 }
 
-impl Companions {
-    fn of(path: &Path, files: &Files) -> Self {
-        let folder = path.parent().unwrap_or(path);
-        let folders = std::iter::successors(Some(tidy(folder)), |inner| Some(tidy(&inner.join(".."))));
-        let systems =
-            folders.take(FOLDERS_SEARCHED).flat_map(|folder| files.glob(&folder, "*.asd").unwrap_or_default());
-        let real = files.locate(path).ok();
-        let has_it =
-            |paths: &Vec<PathBuf>| paths.iter().any(|member| real.is_some() && member.canonicalize().ok() == real);
-        let system = systems.filter_map(|system| members(&system, files).ok()).find(has_it);
-        let (mut classes, is_system) = (Classes::default(), system.is_some());
-        classes.read_all(&system.unwrap_or_else(|| files.glob(folder, "*.lisp").unwrap_or_default()), files);
-        Self { classes, is_system }
+/// What the files of a file's system define, or if it has none, what its siblings add to it.
+fn companions(file: &Location, path: &Path, files: &Files) -> Classes {
+    let folder = tidy(path.parent().unwrap_or(path));
+    let folders = std::iter::successors(Some(folder.clone()), |inner| Some(tidy(&inner.join(".."))));
+    let systems = folders.take(FOLDERS_SEARCHED).flat_map(|folder| files.glob(&folder, "*.asd").unwrap_or_default());
+    let real = files.locate(path).ok();
+    let has_it = |paths: &Vec<PathBuf>| paths.iter().any(|member| real.is_some() && member.canonicalize().ok() == real);
+    let (mut classes, mut alone) = <(Classes, Classes)>::default();
+    if let Some(system) = systems.filter_map(|system| members(&system, files).ok()).find(has_it) {
+        classes.read_all(&system, files);
+    } else {
+        // Nothing says that they are loaded together: a sibling may be another version of the same class.
+        classes.read_all(&files.glob(&folder, "*.lisp").unwrap_or_default(), files);
+        alone.read_lisp(file).ok();
+        classes.yield_to(&alone);
     }
+    classes
 }
 
 /// The files of each system that a `.asd` file defines, in its order.

@@ -59,3 +59,23 @@ fn a_games_class_may_share_its_name_with_one_that_trials_classes_extend() {
     assert!(borrowed.contains("texture_image") && !borrowed.contains("objectcolor"), "{borrowed}");
     assert!(folder.run("explain game/a.lisp --class borrowed --classes trial").contains("from_source"));
 }
+
+#[test]
+fn a_class_may_extend_its_namesake_in_another_library() {
+    let game = r#"(in-package #:org.example.game)
+        (define-shader-pass panel (ui:panel post-effect-pass) ())
+        (define-class-shader (panel :fragment-shader) "out vec4 color; void main() { color = vec4(0, 0, 1, 1); }")
+        (define-shader-pass menu (game::panel) ())"#;
+    let (printed, said) = Folder::with(&[("a.lisp", game)]).exits(0, &format!("render a.lisp {PROBE}"));
+    assert_eq!(printed, "0 0 1 1\n");
+    assert!(said.starts_with("warning: there is no class `panel`"), "{said}");
+}
+
+#[test]
+fn a_map_of_tiles_reads_a_pictures_bytes_unfiltered() {
+    let shader = "uniform usampler2D tiles; in vec2 uv; out vec4 color;
+        void main() { color = vec4(texelFetch(tiles, ivec2(0), 0).g == 7u, texture(tiles, vec2(.6, .5)).r == 201u, 0, 1); }";
+    let folder = Folder::with(&[("a.glsl", shader)]);
+    image::RgbImage::from_raw(2, 1, vec![3, 7, 0, 201, 0, 0]).unwrap().save(folder.path("map.png")).unwrap();
+    assert_eq!(folder.run(&format!("render a.glsl --dialect trial -i map.png {PROBE}")), "1 1 0 1\n");
+}

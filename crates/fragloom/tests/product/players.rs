@@ -21,7 +21,7 @@ fn each_starter_is_taken_for_its_own_dialect_and_passes_the_check() {
         let (folder, file) = (Folder::with(&[]), format!("{dialect}.{}", dialect.rules().starter.0));
         folder.run(&format!("new {dialect}"));
         assert_eq!(folder.exits(0, &format!("check {file}")).1, "", "{dialect}");
-        assert!(folder.run(&format!("explain {file}")).lines().next().unwrap().contains(dialect.name()), "{dialect}");
+        assert!(folder.run(&format!("explain {file}")).contains(&format!("dialect: {dialect}\n")), "{dialect}");
     }
 }
 

@@ -48,10 +48,22 @@ function mendPasses(gl, renderer) {
   };
 }
 
-// The player divides a place in pixels by the size of the pass, where it should by that of the image.
+// The player cuts a place short at its first comma, and divides one in pixels by the size of the pass, not the image.
 function withMendedPixels(fragment) {
-  const macro = "#define IMG_AT(image, size, place) texture2D(image, (place) / size)";
-  return fragment.replace("*/", `*/\n${macro}\n`).replace(/\bIMG_PIXEL\s*\(\s*(\w+)\s*,/g, "IMG_AT($1, _$1_imgSize,");
+  return fragment
+    .replace("*/", "*/\n#define IMG_AT(image, size, place) texture2D(image, (place) / size)\n")
+    .replace(/\bIMG_NORM_PIXEL\b/g, "texture2D")
+    .replace(/\bIMG_PIXEL\s*\(\s*(\w+)\s*,/g, "IMG_AT($1, _$1_imgSize,");
+}
+
+// The player makes textures only for inputs, so imported pictures are listed as those.
+function withImportsAsInputs(fragment) {
+  const [start, end] = [fragment.indexOf("/*") + 2, fragment.indexOf("*/")];
+  if (!fragment.slice(start, end).includes("IMPORTED")) return fragment;
+  const { IMPORTED, INPUTS = [], ...rest } = JSON.parse(fragment.slice(start, end));
+  const names = Array.isArray(IMPORTED) ? IMPORTED.map(({ NAME }) => NAME) : Object.keys(IMPORTED);
+  const header = { ...rest, INPUTS: [...INPUTS, ...names.map((NAME) => ({ NAME, TYPE: "image" }))] };
+  return `/*${JSON.stringify(header)}${fragment.slice(end)}`;
 }
 
 function drawIsf(gl, effect, job) {
@@ -64,7 +76,7 @@ function drawIsf(gl, effect, job) {
     static now = () => now;
   };
   const renderer = new Renderer(gl);
-  const fragment = job.isMended ? withMendedPixels(effect.fragment) : effect.fragment;
+  const fragment = job.isMended ? withMendedPixels(withImportsAsInputs(effect.fragment)) : effect.fragment;
   renderer.loadSource(fragment, effect.vertex);
   if (!renderer.valid) throw renderer.error;
   if (job.isMended) mendPasses(gl, renderer);
@@ -98,6 +110,7 @@ function drawTransition(gl, effect, job) {
   gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, -1, 3, 3, -1]), gl.STATIC_DRAW);
   const known = { ...transitions.find(({ name }) => name === effect.name), glsl: effect.fragment };
   const { from, to, ...others } = Object.fromEntries(Object.entries(effect.images).map(([name, image]) => [name, texture(image)]));
+  known.paramsTypes = { ...known.paramsTypes, ...Object.fromEntries(Object.keys(others).map((name) => [name, "sampler2D"])) };
   createTransition(gl, known).draw(effect.values.progress, from, to, ...job.size, others);
 }
 

@@ -14,12 +14,13 @@ enum Change {
     Origin(Origin),
 }
 
-const WORDS: [(&str, Change); 8] = [
+const WORDS: [(&str, Change); 9] = [
     ("nearest", Change::Filter(Filter::Nearest)),
     ("linear", Change::Filter(Filter::Linear)),
     ("mipmap", Change::Filter(Filter::Mipmap)),
     ("clamp", Change::Wrap(Wrap::Clamp)),
     ("repeat", Change::Wrap(Wrap::Repeat)),
+    ("mirror", Change::Wrap(Wrap::Mirror)),
     ("border", Change::Wrap(Wrap::Border)),
     ("flip", Change::Origin(Origin::BottomLeft)),
     ("noflip", Change::Origin(Origin::TopLeft)),

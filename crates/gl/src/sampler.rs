@@ -43,6 +43,7 @@ fn create(gl: &glow::Context, filter: Filter, wrap: [Wrap; 2]) -> Result<glow::S
         Wrap::Border => glow::CLAMP_TO_BORDER,
         Wrap::Clamp => glow::CLAMP_TO_EDGE,
         Wrap::Repeat => glow::REPEAT,
+        Wrap::Mirror => glow::MIRRORED_REPEAT,
     });
     let sampler = unsafe { gl.create_sampler() }.map_err(refused)?;
     for (name, value) in [

@@ -122,4 +122,6 @@ pub enum Wrap {
     Border,
     Clamp,
     Repeat,
+    /// It repeats, and every other copy is reversed.
+    Mirror,
 }

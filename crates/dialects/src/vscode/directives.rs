@@ -65,7 +65,7 @@ impl Directives {
                 let setting = rest.split(QUOTES).next().unwrap_or_default();
                 let usual = Channel { source: None, sampling: USUAL_SAMPLING, is_cube: false };
                 let channel = self.channels.entry(number).or_insert(usual);
-                self.warnings.extend(channel.set(setting.trim().trim_start_matches(':').trim(), value)?);
+                channel.set(setting.trim().trim_start_matches(':').trim(), value)?;
             }
             (_, Some(_)) => return Err(error(format!("the channels are `iChannel0` to `iChannel{}`", CHANNELS - 1))),
             _ => return Err(error(format!("the Shader Toy editor extension's `#{word}` is not supported"))),
@@ -101,8 +101,7 @@ impl Directives {
 }
 
 impl Channel {
-    /// Gives a warning if it cannot be done exactly.
-    fn set(&mut self, setting: &str, value: Location) -> Result<Option<Diagnostic>> {
+    fn set(&mut self, setting: &str, value: Location) -> Result<()> {
         let filter = &mut self.sampling.filter;
         match (setting, value.text()) {
             ("", _) => self.source = Some(value),
@@ -112,9 +111,7 @@ impl Channel {
             ("MinFilter" | "MagFilter", "Nearest") => *filter = Filter::Nearest,
             ("WrapMode", "Repeat") => self.sampling.wrap = [Wrap::Repeat; 2],
             ("WrapMode", "Clamp") => self.sampling.wrap = [Wrap::Clamp; 2],
-            ("WrapMode", "Mirror") => {
-                return Ok(Some(Diagnostic::warning("this picture repeats unmirrored").at(value)));
-            }
+            ("WrapMode", "Mirror") => self.sampling.wrap = [Wrap::Mirror; 2],
             ("Type", "Texture2D") => self.is_cube = false,
             ("Type", "CubeMap") => self.is_cube = true,
             (_, text) if SETTINGS.contains(&setting) => {
@@ -125,7 +122,7 @@ impl Channel {
                 return Err(error.suggest(setting, SETTINGS));
             }
         }
-        Ok(None)
+        Ok(())
     }
 }
 

@@ -32,6 +32,7 @@ fn a_channel_repeats_has_mipmaps_and_starts_at_the_bottom_until_told_otherwise()
     assert_eq!(read("1.25;0.25;0", ""), BLUE);
     assert!(read("0.25;0.25;1", "")[..3].iter().all(|part| part.abs_diff(128) <= 1));
     assert_eq!(read("1.25;0.25;0", "--sampler 0=noflip"), RED);
+    assert_eq!(["1.25;0.25;0", "1.75;0.25;0"].map(|at| read(at, "--sampler 0=mirror")), [WHITE, BLUE]);
     assert_eq!(read("1.25;0.4;1", "--sampler iChannel0=nearest,clamp"), WHITE);
     assert!(folder.error("render a.glsl -o o.png -i in.png --sampler 1=clamp").contains("no input or sampler `1`"));
     assert!(folder.exits(2, "render a.glsl -o o.png --sampler 0=wrap").1.contains("`wrap` is not a way to sample"));

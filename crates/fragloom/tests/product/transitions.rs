@@ -22,6 +22,14 @@ fn defaults_come_from_every_form_of_comment() {
 }
 
 #[test]
+fn a_transition_may_keep_the_entry_point_of_the_shader_that_it_was_ported_from() {
+    let code = "void mainImage(out vec4 colour, vec2 uv) { colour = getFromColor(uv) * 0. + progress; }
+        vec4 transition(vec2 uv) { vec4 colour; mainImage(colour, uv); return 2. * colour; }";
+    let folder = Folder::with(&[("a.glsl", code)]);
+    assert_eq!(folder.run("render a.glsl -D progress=0.25 --probe 0,0"), "0.5 0.5 0.5 0.5\n");
+}
+
+#[test]
 fn a_picture_of_another_shape_is_cropped_and_a_scene_drives_progress() {
     let scene = "!window size=2;2\n !shader filename='a.glsl' progress=time\n  !media filename='wide.png'\n  !media filename='dot.png'";
     let folder = Folder::with(&[("a.glsl", FADE), ("a.fl", scene)]);

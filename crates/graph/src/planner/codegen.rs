@@ -163,6 +163,7 @@ impl<'a> Writer<'a> {
             Wrap::Border => "wrap_border",
             Wrap::Clamp => "wrap_clamp",
             Wrap::Repeat => "wrap_repeat",
+            Wrap::Mirror => "wrap_mirror",
         });
         let mut body = format!("    vec2 size = {size};\n");
         if sampling.filter == Filter::Nearest {

@@ -23,6 +23,10 @@ vec2 wrap_repeat(float centre, float size) {
     return vec2(mod(centre, size), 1.0);
 }
 
+vec2 wrap_mirror(float centre, float size) {
+    return vec2(size - abs(mod(centre, 2.0 * size) - size), 1.0);
+}
+
 vec2 wrap_border(float centre, float size) {
     float inside = clamp(centre, 0.5, size - 0.5);
     return vec2(inside, inside == centre ? 1.0 : 0.0);

@@ -17,6 +17,7 @@ const NEAR_CENTRE: f32 = 1.0 / 1024.0;
 pub enum Beyond {
     Border,
     Edge,
+    Mirror,
     /// A linear filter needs margins for this and the next.
     Repeat,
     NextFace,
@@ -68,7 +69,7 @@ impl Axis {
         let last = b.with_float(Op::Sub, self.size, 1.0);
         let index = match self.beyond {
             Beyond::Repeat => place,
-            Beyond::Border | Beyond::Edge => clamped(b, place, 0.0, last),
+            Beyond::Border | Beyond::Edge | Beyond::Mirror => clamped(b, place, 0.0, last),
             Beyond::NextFace => {
                 let index = b.floor(place);
                 clamped(b, index, -1.0, self.size)
@@ -95,7 +96,7 @@ impl Axis {
         let [last, last_centre] = [1.0, 0.5].map(|less| b.with_float(Op::Sub, self.size, less));
         let place = match self.beyond {
             Beyond::Repeat | Beyond::Border => place,
-            Beyond::Edge => clamped(b, place, 0.0, last),
+            Beyond::Edge | Beyond::Mirror => clamped(b, place, 0.0, last),
             Beyond::NextFace => clamped(b, place, -0.5, last_centre),
         };
         let (first, share) = split(b, place, snaps);
@@ -110,11 +111,11 @@ impl Axis {
                 let away = from(b, inside);
                 (inside, b.and(has_second, self.pitch), Blend::Weights(tents(b, away, has_second)))
             }
-            (Beyond::Edge, Second::Adjacent) => {
+            (Beyond::Edge | Beyond::Mirror, Second::Adjacent) => {
                 let inside = b.op(Op::Lesser, &[first, last_first]);
                 (inside, self.pitch, Blend::Share(from(b, inside)))
             }
-            (Beyond::Edge, Second::Separate) => {
+            (Beyond::Edge | Beyond::Mirror, Second::Separate) => {
                 let has_second = b.less(Value::FALSE, share);
                 (first, b.and(has_second, self.pitch), Blend::Share(share))
             }
@@ -126,15 +127,13 @@ impl Axis {
     /// In texels from the level's edge, plus `moved`.
     fn place(&self, b: &mut Builder, moved: f32) -> Value {
         let moved = b.float(moved);
-        if self.beyond != Beyond::Repeat {
+        if !matches!(self.beyond, Beyond::Repeat | Beyond::Mirror) {
             let start = b.add(self.shift, moved);
             return b.mul_add(self.coordinate, self.size, start);
         }
         let shift = if self.shift == Value::FALSE { self.shift } else { b.div(self.shift, self.size) };
         let coordinate = b.add(self.coordinate, shift);
-        let turns = b.floor(coordinate);
-        let within = b.sub(coordinate, turns);
-        let within = b.with_float(Op::Lesser, within, UNDER_ONE);
+        let within = if self.beyond == Beyond::Mirror { folded(b, coordinate) } else { wrapped(b, coordinate) };
         b.mul_add(within, self.size, moved)
     }
 
@@ -142,6 +141,21 @@ impl Axis {
         let index = b.op(Op::FloatToInt, &[index]);
         b.int_mul(index, self.pitch)
     }
+}
+
+fn wrapped(b: &mut Builder, coordinate: Value) -> Value {
+    let turns = b.floor(coordinate);
+    let within = b.sub(coordinate, turns);
+    b.with_float(Op::Lesser, within, UNDER_ONE)
+}
+
+/// The distance to the nearest even number.
+fn folded(b: &mut Builder, coordinate: Value) -> Value {
+    let [half, back] = [0.5, -2.0].map(|number| b.float(number));
+    let pairs = b.mul_add(coordinate, half, half);
+    let pairs = b.floor(pairs);
+    let away = b.mul_add(pairs, back, coordinate);
+    b.abs(away)
 }
 
 /// The whole part of a place, and the rest.

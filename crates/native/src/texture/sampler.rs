@@ -192,6 +192,7 @@ impl Sampler {
                 Wrap::Border => Beyond::Border,
                 Wrap::Clamp => Beyond::Edge,
                 Wrap::Repeat => Beyond::Repeat,
+                Wrap::Mirror => Beyond::Mirror,
             },
         };
         (origin, (0..self.dimensions()).map(axis).collect())

@@ -86,6 +86,10 @@ impl Level {
         for axis in 0..if self.shape.kind == TextureKind::Volume { 3 } else { 2 } {
             match sampling.wrap[axis.min(1)] {
                 Wrap::Repeat => wrapped[axis] = texel[axis].rem_euclid(self.size[axis]),
+                Wrap::Mirror => {
+                    let within = texel[axis].rem_euclid(2 * self.size[axis]);
+                    wrapped[axis] = within.min(2 * self.size[axis] - 1 - within);
+                }
                 Wrap::Border if texel[axis] != inside[axis] => return self.border(sampling.border.into()),
                 _ => {}
             }

@@ -11,9 +11,9 @@ use crate::{FORMATS, NEAREST, colours, draw, on_each_device, run, upload};
 const PICTURE: TextureId = TextureId(0);
 const PLACES: TextureId = TextureId(1);
 const TARGET: TextureId = TextureId(2);
-const WRAPS: [[Wrap; 2]; 5] = {
+const WRAPS: [[Wrap; 2]; 6] = {
     use Wrap::*;
-    [[Border; 2], [Clamp; 2], [Repeat; 2], [Repeat, Border], [Border, Clamp]]
+    [[Border; 2], [Clamp; 2], [Repeat; 2], [Repeat, Border], [Border, Clamp], [Mirror; 2]]
 };
 
 fn shape(kind: TextureKind, [width, height, depth]: [u32; 3], format: Format) -> TextureShape {
@@ -93,7 +93,7 @@ fn mipmaps_of_every_kind_follow_the_formula() {
         for (kind, size) in kinds {
             for format in [Format::R8, Format::Rgba8, Format::Rgba16F, Format::Rgba32F] {
                 let levels = picture(device, shape(kind, size, format), true);
-                for wrap in [Wrap::Clamp, Wrap::Repeat, Wrap::Border] {
+                for wrap in [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror, Wrap::Border] {
                     let how = Sampling::new(Filter::Mipmap, wrap);
                     let lookup = format!("textureLod(picture, place.{}, place.w * 2.0)", swizzle(kind));
                     check(device, &levels, how, &lookup, |place| {

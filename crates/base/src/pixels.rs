@@ -12,6 +12,15 @@ pub enum Pixels {
 }
 
 impl Pixels {
+    /// Of one value.
+    pub fn bits(&self) -> u32 {
+        match self {
+            Self::U8(_) => 8,
+            Self::U16(_) => 16,
+            Self::F32(_) => 32,
+        }
+    }
+
     /// The values as they are in memory.
     pub fn bytes(&self) -> &[u8] {
         match self {

@@ -10,6 +10,7 @@ use fragloom_lang::{Host, Node, Scene, Vector};
 use fragloom_nodes::Settings;
 use glam::UVec2;
 
+use crate::inputs::{INPUT, Shape};
 use crate::join::Join;
 use crate::{Clock, Moment, lone};
 
@@ -23,9 +24,9 @@ pub struct Options {
     pub libraries: Libraries,
     /// A scene's names, or a lone shader's uniforms.
     pub defines: Vec<(String, Vector)>,
-    /// The size of the picture. All that a scene measures in pixels is scaled with it.
+    /// The size of the picture. All that a scene measures in pixels is scaled with it. A side of 0 keeps the proportions.
     pub size: Option<[u32; 2]>,
-    /// A lone shader's inputs, in order.
+    /// A lone shader's inputs, in order. A scene reads their names as `input`.
     pub inputs: Vec<PathBuf>,
     /// Makes a lone shader the transition between its two inputs, for this many seconds.
     pub join: Option<f64>,
@@ -111,20 +112,22 @@ impl Document {
 
     /// A file whose name ends in `.fl` is a scene, and any other is a shader.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
-        Ok(Self { path: Some(path.to_owned()), ..Self::load(path, options)? })
+        Self::open_over(path, options, None)
     }
 
-    fn load(path: &Path, options: &Options) -> Result<Self> {
+    /// The shape is `given` where the first inputs are in memory.
+    pub(crate) fn open_over(path: &Path, options: &Options, given: Option<Shape>) -> Result<Self> {
+        Ok(Self { path: Some(path.to_owned()), ..Self::load(path, options, given)? })
+    }
+
+    fn load(path: &Path, options: &Options, given: Option<Shape>) -> Result<Self> {
         check_is_text(path, &options.files)?;
         let options = &Options { classes: options.loaded_classes()?, ..options.with_libraries_added() };
+        let shape = || given.map_or_else(|| options.shape(), Ok);
         if !Self::is_scene(path) {
-            let (join, window, defines) = (Join::of(options)?, lone::window(path, options)?, lone::defines(options));
-            return Ok(Self { tree: Tree::Lone { window, defines, join }, ..Self::from_nodes(Vec::new(), options) });
-        }
-        if !options.inputs.is_empty() {
-            let error =
-                Diagnostic::error(format!("{} is a scene, and only a lone shader takes inputs", path.display()));
-            return Err(error.hint("give the scene a name with `-D NAME=FILE`, and use that as a `filename`"));
+            let (join, size) = (Join::of(options)?, lone::size(options, shape)?);
+            let tree = Tree::Lone { window: lone::window(path, options, size)?, defines: lone::defines(options), join };
+            return Ok(Self { tree, size: options.size.map(|_| size.into()), ..Self::from_nodes(Vec::new(), options) });
         }
         let for_lone_shaders = [
             ("--join", options.join.is_some()),
@@ -146,12 +149,19 @@ impl Document {
         let defaults =
             flags.map(|name| (name, Vector::from(false))).into_iter().chain([("run_time", Vector::default())]);
         let defaults = defaults.filter(|(name, _)| options.run.iter().all(|(given, _)| given != name));
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let shape = (!options.inputs.is_empty()).then(shape).transpose()?;
+        let of_inputs = shape.map(|shape| options.input_names(shape, &folder));
         let names = defaults
             .map(|(name, value)| (name.to_owned(), value))
             .chain(options.run.clone())
+            .chain(of_inputs.into_iter().flatten())
             .chain(options.defines.clone());
         let scene = Scene::load(path, &options.files, &names.collect::<Vec<_>>())?;
-        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        if !options.inputs.is_empty() && given.is_none() && !scene.reads(INPUT) {
+            let error = Diagnostic::error(format!("{} is a scene that never reads `{INPUT}`", path.display()));
+            return Err(error.hint("`!media filename=input` shows what `-i` names"));
+        }
         let unread = options.defines.iter().filter(|(name, _)| !scene.reads(name));
         let unread_defines = unread.map(|(name, _)| unread_define(path, name, &options.files)).collect();
         Ok(Self { tree: Tree::Scene(Box::new(scene)), folder, unread_defines, ..Self::from_nodes(Vec::new(), options) })
@@ -177,6 +187,13 @@ impl Document {
         self.edit = Some(edit);
     }
 
+    /// Gives a lone shader these defines in place of its own, and says whether it is one.
+    pub(crate) fn redefine(&mut self, options: &Options) -> bool {
+        let Tree::Lone { defines, .. } = &mut self.tree else { return false };
+        *defines = lone::defines(options);
+        true
+    }
+
     /// The frame rate that a scene asks for with `%pragma fps`.
     pub fn fps(&self) -> Option<f64> {
         self.scene().and_then(|scene| scene.pragmas().fps)
@@ -197,6 +214,10 @@ impl Document {
     /// Whether every frame has the same nodes.
     pub(crate) fn is_static(&self) -> bool {
         self.scene().is_none_or(Scene::is_static) && self.join().is_none()
+    }
+
+    pub(crate) fn is_lone(&self) -> bool {
+        matches!(self.tree, Tree::Lone { .. })
     }
 
     pub(crate) fn join(&self) -> Option<&Join> {
@@ -252,7 +273,8 @@ impl Document {
             Tree::Scene(scene) => scene.evaluate(moment, host)?,
             Tree::Fixed(nodes) => nodes.clone(),
             Tree::Lone { window, join, .. } => {
-                let window = join.as_ref().map_or_else(|| window.clone(), |join| join.at(window, moment.time));
+                let window =
+                    join.as_ref().map_or_else(|| window.clone(), |join| join.paced(moment.fps).at(window, moment.time));
                 let resized = |window: Node, size: &UVec2| window.with("size", size.as_dvec2().to_array());
                 vec![self.size.iter().fold(window, resized)]
             }

@@ -37,8 +37,16 @@ impl Join {
             return Err(error.hint("give each with `-i FILE`, and any other picture by name, with `-D NAME=FILE`"));
         };
         let (first, second) = (Part::open(first, seconds, options)?, Part::open(second, seconds, options)?);
-        let second = Part { start: first.length - seconds, ..second };
         Ok(Some(Self { parts: [first, second], seconds }))
+    }
+
+    /// With its parts placed for a run at this rate, which a sequence's length follows.
+    pub fn paced(&self, fps: f64) -> Self {
+        let paced =
+            |part: Part| Part { length: part.clip.as_ref().map_or(part.length, |clip| clip.duration_at(fps)), ..part };
+        let [first, second] = self.parts.clone().map(paced);
+        let second = Part { start: (first.length - self.seconds).max(0.0), ..second };
+        Self { parts: [first, second], ..*self }
     }
 
     pub fn length(&self) -> f64 {
@@ -68,12 +76,15 @@ impl Join {
 
 impl Part {
     fn open(path: &Path, transition: f64, Options { files, .. }: &Options) -> Result<Self> {
-        let clip = is_clip(files, path).then(|| Clip::open(files, path).map(Arc::new)).transpose()?;
+        let clip = is_clip(files, path).then(|| Clip::take(files, path, None)).transpose()?;
         let (length, name) = (clip.as_ref().map_or(transition, |clip| clip.duration()), path.display());
+        if clip.as_ref().is_some_and(|clip| clip.is_stream()) {
+            return Err(Diagnostic::error("`--join` needs the length of each input, and a pipe has none"));
+        }
         if clip.as_ref().is_some_and(|clip| clip.video().is_none()) {
             return Err(Diagnostic::error(format!("{name} has no picture to join")).hint("`--sound` adds a soundtrack"));
         }
-        if length < transition {
+        if length < transition && !clip.as_ref().is_some_and(|clip| clip.is_sequence()) {
             return Err(Diagnostic::error(format!("{name} lasts {length:.3} s, which is less than the transition")));
         }
         Ok(Self { name: path_as_text(path).into(), clip, start: 0.0, length })

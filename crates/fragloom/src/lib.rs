@@ -23,6 +23,8 @@ mod document;
 pub mod editor;
 mod engine;
 mod export;
+mod filter;
+mod inputs;
 pub mod inside;
 mod join;
 pub mod live;
@@ -41,10 +43,11 @@ pub use engine::{
     Surface, Wanted, has_native_device,
 };
 pub use export::{
-    Difference, Export, Exported, MAX_SUPERSAMPLE, OnProgress, Progress, Schedule, Sound, Span, Stage, Take,
-    date_of_sequence,
+    Batch, Difference, Export, Exported, MAX_SUPERSAMPLE, OnProgress, Progress, Schedule, Shutter, Sound, Span, Stage,
+    Take, date_of_sequence,
 };
-pub use fragloom_base::output::{Overwrite, PendingFile, keep_unfinished, recover_unfinished};
+pub use filter::Filter;
+pub use fragloom_base::output::{Overwrite, PendingFile, keep_unfinished, real_path, recover_unfinished};
 pub use fragloom_base::{
     Diagnostic, Files, Keyboard, Libraries, Location, Moment, Result, Seen, Severity, Source, deeper, tidy,
 };
@@ -53,9 +56,11 @@ pub use fragloom_dialects::{Dialect, SamplerSetting};
 pub use fragloom_gl::{Device, HostTexture, devices, glow};
 pub use fragloom_graph::{Depth, Encoding};
 pub use fragloom_lang::{Node, Vector, parse_time};
-pub use fragloom_media::{Picture, PictureFormat, PictureOptions, Pixels, Rate, read_picture, write_picture};
+pub use fragloom_media::{
+    Hdr, Picture, PictureFormat, PictureOptions, Pixels, Rate, RawFrames, read_picture, write_picture,
+};
 pub use fragloom_native::Form;
-pub use fragloom_nodes::Feeds;
+pub use fragloom_nodes::{Feeds, Texels};
 pub use fragloom_plan::waits::{DeviceWaits, Wait};
 pub use session::{Pace, Session, Transport};
 

@@ -2,21 +2,40 @@
 
 use std::path::Path;
 
-use fragloom_base::{Files, Result, path_as_text};
+use fragloom_base::{Diagnostic, Result, path_as_text};
 use fragloom_dialects::DRAW_COLOUR;
 use fragloom_lang::{Node, Vector};
-use fragloom_media::{Clip, is_clip, read_picture};
-use fragloom_nodes::Feeds;
+use fragloom_media::Lut;
+use fragloom_nodes::completed_size;
 use fragloom_nodes::shader::{CLASS, DIALECT, FILENAME, OPAQUE, PASS_CLASS, SAMPLERS, SHADER};
+use glam::UVec2;
 use rustc_hash::FxHashSet;
 
+use crate::inputs::Shape;
 use crate::{Options, on_mesh};
 
-const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+/// The size that it is drawn at. `shape` is that of its inputs. A side that follows a clip's is even, for encoders.
+pub fn size(options: &Options, shape: impl FnOnce() -> Result<Shape>) -> Result<[u32; 2]> {
+    Ok(match options.size {
+        Some(size) if !size.contains(&0) => size,
+        Some(wanted) => {
+            let Shape { size, moves, .. } = shape()?;
+            completed_size(wanted.into(), UVec2::from(size).as_dvec2(), if moves { 2 } else { 1 }).into()
+        }
+        None => shape()?.size,
+    })
+}
 
 /// The inputs of a [`crate::join::Join`] are left out, as they change from frame to frame.
-pub fn window(path: &Path, options: &Options) -> Result<Node> {
-    let node_of = |path: &Path| Node::new("shader").with(FILENAME.name, text(path)).with(OPAQUE.name, !options.alpha);
+pub fn window(path: &Path, options: &Options, size: [u32; 2]) -> Result<Node> {
+    let node_of = |path: &Path| match Lut::is_cube_file(path) {
+        true => Node::new("lut").with(FILENAME.name, text(path)),
+        false => Node::new("shader").with(FILENAME.name, text(path)).with(OPAQUE.name, !options.alpha),
+    };
+    let is_only_tables = Lut::is_cube_file(path) && options.then.iter().all(|later| Lut::is_cube_file(later));
+    if is_only_tables && !options.defines.is_empty() {
+        return Err(Diagnostic::error(format!("{} is a look-up table, so `-D` has nothing to set", path.display())));
+    }
     let mut shader = node_of(path)
         .with(DIALECT.name, options.dialect.map(|dialect| Vector::from(dialect.name())).unwrap_or_default())
         .with(CLASS.name, options.class.as_deref().map(Vector::from).unwrap_or_default())
@@ -30,8 +49,6 @@ pub fn window(path: &Path, options: &Options) -> Result<Node> {
         shader = on_mesh::canvas(path, &shader, options)?.unwrap_or(shader);
     }
     let shader = options.then.iter().fold(shader, |earlier, later| node_of(later).with_child(earlier));
-    let mut sizes = options.inputs.iter().filter_map(|input| size_of(&options.files, input).transpose());
-    let size = options.size.map(Ok).or_else(|| sizes.next()).unwrap_or(Ok(DEFAULT_SIZE))?;
     Ok(Node::new("window").with("size", size.map(f64::from)).with("title", text(path)).with_child(shader))
 }
 
@@ -42,20 +59,6 @@ pub fn defines(options: &Options) -> Vec<(String, Vector)> {
     let latest =
         colour.iter().chain(&options.defines).rev().filter(|(name, value)| seen.insert(name) && !value.is_empty());
     Vec::from_iter(latest).into_iter().rev().cloned().collect()
-}
-
-/// None for a sound or a device.
-fn size_of(files: &Files, input: &Path) -> Result<Option<[u32; 2]>> {
-    if [Feeds::CAMERA, Feeds::MICROPHONE].iter().any(|name| input.as_os_str() == *name) {
-        return Ok(None);
-    }
-    if is_clip(files, input) {
-        let clip = Clip::open(files, input)?;
-        let size = clip.video().map(|video| [video.width, video.height]);
-        files.leave_decoded(input, clip);
-        return Ok(size);
-    }
-    read_picture(files, input).map(|picture| Some([picture.width, picture.height]))
 }
 
 fn text(path: &Path) -> Vector {

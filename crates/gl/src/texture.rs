@@ -16,6 +16,7 @@ pub struct Texture {
 pub fn layout(format: Format) -> (u32, u32, u32) {
     match format {
         Format::R8 => (glow::R8, glow::RED, glow::UNSIGNED_BYTE),
+        Format::R16 => (glow::R16, glow::RED, glow::UNSIGNED_SHORT),
         Format::R16F => (glow::R16F, glow::RED, glow::HALF_FLOAT),
         Format::R32F => (glow::R32F, glow::RED, glow::FLOAT),
         Format::Rgba8 => (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE),

@@ -32,7 +32,7 @@ mod writes;
 pub use check::{CheckOptions, Checked, Constants, check};
 pub use cost::{Prices, cost, cost_of_users_code};
 pub use escape::{authors_words, escape, escaped};
-pub use linked::{Embedded, Linked, Stage};
+pub use linked::{Embedded, Linked, OwnPixel, Stage};
 pub use loop_cap::{CUT_LOOP_BLOCK, report_cut_loops};
 pub use names::{NameKind, Occurrence, Scope, rename_globals, visit_names};
 pub use outline::Outline;

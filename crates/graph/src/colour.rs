@@ -51,12 +51,30 @@ pub fn unpremultiply(colour: Expr) -> Expr {
     COLOUR.call("unpremultiply", [colour])
 }
 
+pub fn decode(encoded: Expr) -> Expr {
+    COLOUR.call("decode", [encoded])
+}
+
+/// Clamps, and decodes faster than [`decode`] but well enough for only 10 bits.
+pub fn decode_in_range(encoded: Expr) -> Expr {
+    COLOUR.call("decode_in_range", [encoded])
+}
+
+/// The reverse of [`decode_in_range`].
+pub fn encode_in_range(straight: Expr) -> Expr {
+    COLOUR.call("encode_in_range", [straight])
+}
+
 pub fn opaque(colour: Expr) -> Expr {
     COLOUR.call("opaque", [colour])
 }
 
 pub fn clamped(colour: Expr) -> Expr {
     COLOUR.call("clamped", [colour])
+}
+
+pub fn clamped_alpha(colour: Expr) -> Expr {
+    COLOUR.call("clamped_alpha", [colour])
 }
 
 pub fn scaled(colour: Expr, amount: f64) -> Expr {
@@ -70,8 +88,15 @@ pub fn affine(point: Expr, scale: DVec2, offset: DVec2) -> Expr {
 impl Image {
     /// The graph's colour, from an image of encoded sRGB with straight alpha.
     pub fn decoded(&self) -> Image {
-        let linear = |colour| premultiply(COLOUR.call("decode", [colour]));
+        let linear = |colour| premultiply(decode(colour));
         self.map("decode", self.format().working(), linear).opaque_if(self.is_opaque()).with_encoded(self.clone())
+    }
+
+    /// The graph's colour, from linear light with straight alpha. Colour under an alpha of 0 is kept, as a glow.
+    pub fn glowing(&self) -> Image {
+        let encoded = self.map("encode", self.format(), |colour| COLOUR.call("encode", [colour]));
+        self.map("premultiply", self.format(), |colour| COLOUR.call("premultiply_but_glow", [colour]))
+            .with_encoded(encoded)
     }
 
     /// Encoded sRGB with straight alpha, from the graph's colour.
@@ -104,6 +129,7 @@ impl Image {
         let is_straight = self.is_opaque();
         let straight = |colour| match (is_straight, alpha) {
             (true, _) => colour,
+            (false, true) if depth == Depth::F32 => COLOUR.call("unpremultiply_but_glow", [colour]),
             (false, true) => unpremultiply(colour),
             (false, false) => opaque(colour),
         };

@@ -56,6 +56,11 @@ impl Expr {
         Self::Literal(value.to_string().into())
     }
 
+    /// How far from the pixel's centre it is run.
+    pub(crate) fn shift(&self) -> [f32; 2] {
+        if let Self::Shifted(_, shift) = self { *shift } else { [0.0; 2] }
+    }
+
     fn numbers(numbers: &[f64]) -> Self {
         Self::Value(numbers.iter().map(|&number| number as f32).collect())
     }
@@ -178,7 +183,7 @@ impl Usage {
             }
             Expr::Sampler(image, sampling) => self.add_sampler(image, sampling),
             Expr::Shader(call) | Expr::Shifted(call, _) => {
-                let (colours, textures) = call.inputs(size);
+                let (colours, textures) = call.inputs(size, expr.shift());
                 colours.iter().for_each(|(_, colour)| self.add(colour, size));
                 self.add_call(call, textures);
             }

@@ -276,7 +276,7 @@ impl Image {
         Expr::Sample { image: self.clone(), at: Box::new(at), sampling, reach: None }
     }
 
-    /// The image as a `sampler2D`, for a function that reads it in many places.
+    /// The image as a sampler, for a function that reads it in many places.
     pub fn sampler(&self, sampling: Sampling) -> Expr {
         Expr::Sampler(self.clone(), sampling)
     }

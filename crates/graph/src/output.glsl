@@ -6,6 +6,10 @@ vec4 dither(vec4 encoded, vec2 position) {
     return vec4(encoded.rgb + noise * (0.99 / 255.0), encoded.a);
 }
 
+vec4 add_share(vec4 sum, vec4 colour, float share) {
+    return sum + colour * share;
+}
+
 vec4 add_sample(sampler2D sum, vec2 coord, vec4 share) {
     return texture(sum, coord) + share;
 }

@@ -1,4 +1,4 @@
-//! What an export can ask for beyond the plain picture: antialiasing and dither.
+//! What an export can ask for beyond the plain picture: antialiasing, dither, and blends of several moments.
 
 use fragloom_plan::Format;
 use glam::{UVec2, Vec2};
@@ -16,6 +16,15 @@ impl Image {
     pub fn dithered(&self, alpha: bool) -> Image {
         let deep = self.finished(Encoding { depth: Depth::U16, alpha });
         deep.map("dither", Format::Rgba8, |colour| GLSL.call("dither", [colour, Expr::Position]))
+    }
+
+    /// `share` of its light, added to a `sum` of the same size.
+    pub fn added_to(&self, sum: Option<&Image>, share: f64) -> Image {
+        let add = |colour| match sum {
+            Some(sum) => GLSL.call("add_share", [Expr::Pixel(sum.clone()), colour, share.into()]),
+            None => scaled(colour, share),
+        };
+        self.map("blend", Format::Rgba32F, add).opaque_if(self.is_opaque() && sum.is_none_or(Image::is_opaque))
     }
 }
 

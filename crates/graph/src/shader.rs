@@ -4,10 +4,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use fragloom_base::{Expansion, Location, key_of};
-use fragloom_glsl::{Embedded, Linked};
+use fragloom_glsl::{Embedded, Linked, OwnPixel};
 use fragloom_plan::{Format, ProgramText, Sampling, UniformValue};
-use glam::UVec2;
+use glam::{DVec2, UVec2, Vec2};
 
+use crate::colour::affine;
 use crate::expr::Expr;
 use crate::image::{Image, Recipe};
 
@@ -30,7 +31,7 @@ pub struct ShaderCode {
     pub(crate) discards: bool,
     pub(crate) follows_clock: bool,
     /// The samplers that an embedded call gives as a colour, so that what they read can be merged.
-    pub(crate) colours: Vec<Arc<str>>,
+    pub(crate) colours: Vec<(Arc<str>, OwnPixel)>,
 }
 
 impl ShaderCode {
@@ -94,11 +95,30 @@ pub struct ShaderCall {
 }
 
 impl ShaderCall {
-    /// For a call at `size` inside a formula: the samplers that are given as a colour, and those that need a texture.
-    pub(crate) fn inputs(&self, size: UVec2) -> (Vec<(&str, Expr)>, Vec<&BoundSampler>) {
-        let (colours, textures): (Vec<_>, _) =
-            self.samplers.iter().partition(|bound| self.code.colours.contains(&bound.name));
-        (colours.into_iter().map(|bound| (&*bound.name, bound.image.colour(size, bound.sampling))).collect(), textures)
+    /// For a call at `size` inside a formula, `shift` from each pixel's centre: the samplers that are given as a colour,
+    /// and those that need a texture.
+    pub(crate) fn inputs(&self, size: UVec2, shift: [f32; 2]) -> (Vec<(&str, Expr)>, Vec<&BoundSampler>) {
+        let (mut colours, mut textures, shift) = (Vec::new(), Vec::new(), Vec2::from(shift).as_dvec2());
+        for bound @ BoundSampler { name, image, sampling } in &self.samplers {
+            let divisor = match self.code.colours.iter().find(|(own, _)| own == name) {
+                Some((_, OwnPixel::Over(uniform))) => Some(self.pair(uniform)),
+                Some((_, OwnPixel::Varying)) => None,
+                None => {
+                    textures.push(bound);
+                    continue;
+                }
+            };
+            let elsewhere = divisor.filter(|divisor| (*divisor, shift) != (size.as_dvec2(), DVec2::ZERO));
+            let sample = |divisor| image.sample(affine(Expr::Position, 1.0 / divisor, shift / divisor), *sampling);
+            colours.push((&**name, elsewhere.map_or_else(|| image.colour(size, *sampling), sample)));
+        }
+        (colours, textures)
+    }
+
+    /// The x and y of a uniform.
+    fn pair(&self, uniform: &str) -> DVec2 {
+        let value = self.values.iter().find(|value| &*value.name == uniform);
+        value.and_then(|value| value.numbers.first_chunk()).map_or(DVec2::ZERO, |pair| DVec2::from(*pair))
     }
 
     /// What the shader writes, with no conversion.

@@ -5,7 +5,7 @@ use std::path::Path;
 use fragloom_base::Files;
 
 use crate::picture::read::read;
-use crate::{Clip, PictureFormat, SoundReader, is_clip};
+use crate::{Clip, SoundReader, is_clip, is_picture};
 
 /// Leaves in `files` the slow part of opening a picture, a video or a sound. Errors are left for the frame to find.
 pub fn decode_ahead(files: &Files, path: &Path) {
@@ -15,7 +15,7 @@ pub fn decode_ahead(files: &Files, path: &Path) {
             SoundReader::new(&clip).into_iter().for_each(|sound| files.leave_decoded(path, sound));
         }
         files.leave_decoded(path, clip);
-    } else if PictureFormat::of(path).is_some() {
+    } else if is_picture(path) {
         read(files, path).into_iter().for_each(|picture| files.leave_decoded(path, picture));
     }
 }

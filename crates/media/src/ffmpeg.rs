@@ -12,6 +12,18 @@ use fragloom_base::{Diagnostic, Result};
 /// Formats that hold their own data. Playlists, which name other files and addresses, are left out.
 const INPUT_FORMATS: &str = "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,\
                              mov,mp3,mpeg,mpegts,mpegvideo,mxf,nut,ogg,w64,wav,wv,yuv4mpegpipe";
+/// A pipe may also hold a picture, or many in a row.
+const PICTURE_FORMATS: &str = "bmp_pipe,dpx_pipe,exr_pipe,gif_pipe,jpeg_pipe,mjpeg,mpjpeg,obu,pam_pipe,pgm_pipe,png_pipe,\
+                               ppm_pipe,tiff_pipe,webp_pipe";
+/// What to do without each encoder that some builds leave out.
+const INSTEAD: [(&str, &str); 6] = [
+    ("libtheora", "write a .webm or an .mp4"),
+    ("libvorbis", "write a .webm or an .mp4"),
+    ("libwebp_anim", "write a .gif, a .webm, or a sequence of .webp pictures"),
+    ("libx265", "use `--codec h264`, or write a .webm"),
+    ("libvpx-vp9", "write an .mp4, or for alpha a .mov"),
+    ("libopus", "write an .mp4, or add `--no-sound`"),
+];
 /// When the disk fills at the end of a file, ffmpeg 5 says one of these and still exits with 0.
 const UNWRITTEN: [&str; 2] = ["Error writing trailer", "Error closing file"];
 const KEPT_LINES: usize = 12;
@@ -60,6 +72,16 @@ impl Call {
         self.args(["-protocol_whitelist", "file", "-format_whitelist", INPUT_FORMATS, "-i"]).file(path)
     }
 
+    pub fn piped_input(self) -> Self {
+        let formats = format!("{INPUT_FORMATS},{PICTURE_FORMATS}");
+        self.args(["-protocol_whitelist", "pipe", "-format_whitelist", &formats, "-i", "pipe:0"])
+    }
+
+    pub fn to_standard_output(mut self) -> Self {
+        self.command.stdout(Stdio::inherit());
+        self.args(["pipe:1"])
+    }
+
     /// A name that can be taken for neither an option nor a protocol.
     pub fn file(self, path: &Path) -> Self {
         let mut name = OsString::from("file:");
@@ -86,6 +108,26 @@ impl Call {
         let pipe = process.child.stdout.take().expect("it is piped");
         widen(&pipe);
         Ok((process, pipe))
+    }
+
+    /// As [`Self::read`], with a pipe to the program too.
+    pub fn converse(
+        mut self,
+        claim: impl FnMut(&str) -> bool + Send + 'static,
+    ) -> Result<(Process, ChildStdin, ChildStdout)> {
+        self.command.stdin(Stdio::piped());
+        let (mut process, output) = self.read(claim)?;
+        let input = process.child.stdin.take().expect("it is piped");
+        widen(&input);
+        Ok((process, input, output))
+    }
+
+    /// All that the program writes.
+    pub fn output(self) -> Result<Vec<u8>> {
+        let ((mut process, mut pipe), mut bytes) = (self.read(|_| false)?, Vec::new());
+        // A failure shows in the program's status, or as too few bytes.
+        pipe.read_to_end(&mut bytes).ok();
+        process.finish().map(|_| bytes)
     }
 
     /// Farms and service managers signal every process of a job. One that writes a file ends when its input does.
@@ -151,6 +193,15 @@ impl Process {
     }
 
     pub fn error(&self, what: &str, lines: &[String]) -> Diagnostic {
+        if let Some(encoder) = lines.iter().find_map(|line| line.split_once("Unknown encoder '")?.1.split('\'').next())
+        {
+            let instead = INSTEAD.iter().find(|(name, _)| *name == encoder).map(|(_, instead)| instead);
+            let error = Diagnostic::error(format!("{} was built without the encoder `{encoder}`", self.context));
+            return error.hint(match instead {
+                Some(instead) => format!("{instead}, or install an ffmpeg that has it"),
+                None => "`ffmpeg -encoders` lists those that it has".to_owned(),
+            });
+        }
         Diagnostic::error(lines.iter().fold(format!("{} {what}", self.context), |text, line| text + "\n" + line))
     }
 }

@@ -29,6 +29,11 @@ impl Rate {
         f64::from(self.frames) / f64::from(self.seconds)
     }
 
+    /// So many frames in so many seconds.
+    pub(crate) fn fraction(self) -> (u32, u32) {
+        (self.frames, self.seconds)
+    }
+
     /// When a frame starts, in seconds.
     pub fn time_of(self, frame: u64) -> f64 {
         frame as f64 * f64::from(self.seconds) / f64::from(self.frames)

@@ -17,7 +17,7 @@ use fragloom_dialects::trial::Classes;
 
 pub use build::{
     Attribute, Builder, Compiled, ExportSettings, Extra, Feeds, Frame, Kind, NodeKind, Part, Place, Record, Settings,
-    Shader, SoundShader, State, Tree, Unit, Variable, Window, common, image_of,
+    Shader, SoundShader, State, Still, Texels, Tree, Unit, Variable, Window, common, completed_size,
 };
 
 impl<'a> Settings<'a> {
@@ -64,6 +64,7 @@ pub static ALL: &[&NodeKind] = &[
     &filters::feedback::NODE,
     &filters::flare::NODE,
     &filters::kaleid::NODE,
+    &filters::lut::NODE,
     &filters::noise::NODE,
     &filters::transform::NODE,
     &filters::vignette::NODE,

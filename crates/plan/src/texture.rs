@@ -10,6 +10,7 @@ pub struct TextureId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     R8,
+    R16,
     R16F,
     R32F,
     Rgba8,
@@ -24,7 +25,7 @@ impl Format {
     pub fn bytes_per_texel(self) -> usize {
         match self {
             Self::R8 => 1,
-            Self::R16F => 2,
+            Self::R16 | Self::R16F => 2,
             Self::R32F | Self::Rgba8 | Self::Srgb8 => 4,
             Self::Rgba16 | Self::Rgba16F => 8,
             Self::Rgba32F => 16,
@@ -33,12 +34,16 @@ impl Format {
 
     /// Whether it holds only values from 0 to 1.
     pub fn is_bounded(self) -> bool {
-        matches!(self, Self::R8 | Self::Rgba8 | Self::Srgb8 | Self::Rgba16)
+        matches!(self, Self::R8 | Self::R16 | Self::Rgba8 | Self::Srgb8 | Self::Rgba16)
     }
 
     /// The format for steps on the way to this one, which must not clamp or band.
     pub fn working(self) -> Self {
-        if self.is_bounded() { Self::Rgba16F } else { self }
+        match self {
+            Self::R16 | Self::Rgba16 => Self::Rgba32F,
+            _ if self.is_bounded() => Self::Rgba16F,
+            _ => self,
+        }
     }
 }
 

@@ -215,7 +215,7 @@ fn errors_point_into_the_lisp() {
         with_shader("", "(pool-path 'art #p\"a.frag\")"),
         with_shader("(gain :initform 1 :uniform T)", uses_gain),
         with_shader("(gain :initform (/ 2.2) :uniform T)", uses_gain),
-        "(define-shader-entity a (vertex-entiy) ())".into(),
+        with_shader("", "\"void main() { color = tint; }\"").replace("a ()", "a (colored-entiy)"),
         "(define-shader-entity a () () (:inhibit-shaders (shader-entiy :fragment-shader)))".into(),
         "(define-shader-entity b () ())\n(define-shader-entity c (b) ())\n(define-shader-entity a (b c) ())".into(),
         "(define-shader-entity a (b) ())\n(define-shader-entity b (a) ())".into(),

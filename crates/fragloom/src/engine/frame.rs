@@ -56,6 +56,7 @@ impl Engine {
     ) -> Result<(Output, Vec<Drawn>)> {
         let drawn = self.draw_and_record(frame, document, moment, wanted);
         self.pass_on_record_messages();
+        frame.opened.iter().filter_map(|clip| clip.take_warning()).for_each(|flaw| self.warn(&flaw));
         drawn
     }
 
@@ -104,13 +105,19 @@ impl Engine {
         Ok((output, kept))
     }
 
+    /// Draws a picture that is no one frame's.
+    pub(crate) fn draw_blend(&mut self, image: &Image, look: Look) -> Result<Output> {
+        let drawn = self.renderer.draw(&[look.apply(image, false)?.into()])?;
+        Ok(Output { picture: drawn.into_iter().next().map(Arriving::InTexture), ..Output::default() })
+    }
+
     /// Makes a frame the previous one: later frames read its kept images, and the state that it steps.
     pub(crate) fn commit(&mut self, frame: &Frame, kept: Vec<Drawn>) {
         self.builder.commit(frame, kept.into_iter().map(|kept| kept.image), &mut self.state);
     }
 
     /// With whether it holds plain numbers rather than the graph's colour.
-    pub(super) fn subject(&mut self, frame: &Frame, subject: &Subject) -> Result<(Image, bool)> {
+    pub(crate) fn subject(&mut self, frame: &Frame, subject: &Subject) -> Result<(Image, bool)> {
         match subject {
             Subject::Picture => (windows_of(frame).next().or(frame.windows.first()))
                 .map(|window| (window.image.clone(), false))

@@ -56,7 +56,7 @@ impl Engine {
                     .into_iter()
                     .collect());
             }
-            let mut document = Document::open(path, options)?;
+            let mut document = Document::open(path, &options.awaiting_inputs())?;
             let moment = document.clock(None).at(0);
             Ok(self.check(&mut document, &moment))
         };

@@ -21,7 +21,7 @@ use fragloom_base::{Diagnostic, Result, Severity};
 use fragloom_graph::Encoding;
 use fragloom_lang::Vector;
 use fragloom_media::Picture;
-use fragloom_nodes::{Builder, ExportSettings, State, image_of};
+use fragloom_nodes::{Builder, ExportSettings, State, Texels};
 use fragloom_plan::Backend;
 
 use crate::{Document, Moment};
@@ -113,7 +113,7 @@ impl Engine {
 
     /// Sets the picture that a `!reference` with this `id` reads, where no node has that `id`.
     pub fn set_input(&mut self, id: &str, picture: Picture) {
-        self.builder.inputs.insert(id.to_owned(), image_of(picture));
+        self.builder.inputs.insert(id.to_owned(), Texels::from(&picture).into_image());
     }
 
     /// Sets the uniform of this name in every shader that has one, unless the shader's node gives it a value.

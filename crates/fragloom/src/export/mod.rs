@@ -1,8 +1,13 @@
 //! Rendering a document to a picture, a sequence, a video or a sound.
 
+mod batch;
+mod blend;
+mod cut;
 mod destination;
 mod frames;
 mod golden;
+mod mix;
+mod original;
 mod resume;
 mod schedule;
 mod sink;
@@ -14,10 +19,12 @@ use std::path::PathBuf;
 use fragloom_base::Result;
 use fragloom_base::output::recover_unfinished;
 use fragloom_graph::{Depth, Encoding};
-use fragloom_media::{OutputFormat, Picture, Rate};
+use fragloom_media::{Hdr, OutputFormat, Picture, Rate, Voice};
 use jiff::Zoned;
 
 use crate::{Document, Engine, Look, Pace, Session};
+pub use batch::Batch;
+pub use blend::Shutter;
 use destination::refuse_inputs;
 pub use golden::Difference;
 pub use resume::date_of_sequence;
@@ -33,12 +40,14 @@ pub struct Take {
     pub rate: Option<Rate>,
     /// The date and time of frame 0. By default, now.
     pub date: Option<Zoned>,
-    /// The first frame. Without a `length`, it is the only one.
+    /// The first frame. Without a `length` it is the only one, but a video of a clip goes on to that clip's end.
     pub start: Option<Span>,
     /// By default that of the first video or sound input, else 10 seconds; for a picture, one frame.
     pub length: Option<Span>,
     /// Runs each shader this many times across and down each pixel. 0 counts as 1.
     pub supersample: u32,
+    /// Blurs what moves.
+    pub shutter: Option<Shutter>,
     /// Hides the bands of 8 bits with fine noise, which is the same on every run.
     pub dither: bool,
     pub alpha: bool,
@@ -77,6 +86,16 @@ pub struct Export {
     pub take: Take,
     /// 16 bits a channel, for PNG, TIFF and raw frames.
     pub deep: bool,
+    /// 8 bits a channel, even if the input has more.
+    pub shallow: bool,
+    /// A video is written with this curve, and it or an EXR keeps the high dynamic range of an input.
+    pub hdr: Option<Hdr>,
+    /// Standard output gets Y4M in place of raw RGBA.
+    pub y4m: bool,
+    /// Leaves out an input's metadata, chapters, credit and other tracks.
+    pub strip: bool,
+    /// Makes a seamless loop, by fading the end into the start for this many seconds.
+    pub loop_fade: Option<f64>,
     /// For JPEG, from 1 to 100.
     pub quality: Option<u8>,
     /// ffmpeg's names for a video's codec and pixel format.
@@ -94,7 +113,7 @@ pub struct Export {
 /// A video's soundtrack.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Sound {
-    /// A shader's `mainSound`, else the first sound input, else the sound of the first video input that has one.
+    /// A scene's sounds, mixed. For a lone shader its `mainSound`, else the first sound input, else a video input's.
     #[default]
     Own,
     Silent,
@@ -105,6 +124,7 @@ pub enum Sound {
 pub struct Progress {
     pub stage: Stage,
     pub done: u64,
+    /// 0 if it is not known, as with a pipe.
     pub total: u64,
 }
 
@@ -137,15 +157,15 @@ impl Engine {
     ///
     /// After an error, the frames so far are in a file that the error names, and an earlier video is as it was.
     pub fn export(&mut self, document: &mut Document, export: &Export, on_progress: OnProgress) -> Result<Exported> {
-        let destination = export.destination()?;
-        let schedule = self.settle(document, export, &destination)?;
-        refuse_inputs(&destination, &schedule.frames, &document.options.files)?;
+        let schedule = self.schedule(document, export)?;
+        refuse_inputs(&schedule.destination, &schedule.frames, &document.options.files)?;
+        original::warning(&export.output, &schedule.left_out(export)).inspect(|warning| self.warn(warning));
         let folder = export.output.parent().unwrap_or(&export.output);
         recover_unfinished(folder).iter().for_each(|recovered| self.warn(recovered));
         let mut exporter = Exporter::new(self, document, &schedule, on_progress);
-        match destination.format {
+        match schedule.destination.format {
             OutputFormat::Sound => exporter.write_sound(&export.output),
-            _ => exporter.write_frames(export, &destination),
+            _ => exporter.write_frames(export),
         }
     }
 
@@ -158,18 +178,13 @@ impl Engine {
         on_progress: OnProgress,
     ) -> Result<Option<Picture>> {
         let schedule = self.schedule_of_still(document, take)?;
-        let output = Exporter::new(self, document, &schedule, on_progress).draw(schedule.frames.start, look)?;
+        let output = Exporter::new(self, document, &schedule, on_progress).draw(schedule.frames.start, look, None)?;
         output.map(|output| self.receive(output)).transpose()
     }
 
     pub(crate) fn schedule_of_still(&mut self, document: &mut Document, take: Take) -> Result<Schedule> {
-        let export = Export { output: "still.png".into(), take: Take { length: None, ..take }, ..Export::default() };
-        self.schedule(document, &export)
-    }
-
-    /// What an export would do, with every default settled.
-    pub fn schedule(&mut self, document: &mut Document, export: &Export) -> Result<Schedule> {
-        self.settle(document, export, &export.destination()?)
+        let take = Take { length: None, ..take };
+        self.schedule(document, &Export { output: "still.png".into(), take, shallow: true, ..Export::default() })
     }
 }
 
@@ -178,6 +193,8 @@ struct Exporter<'a> {
     session: Session<&'a mut Engine, &'a mut Document>,
     schedule: &'a Schedule,
     on_progress: OnProgress<'a>,
+    /// What is heard of each frame so far, if the schedule mixes.
+    heard: Vec<Vec<Voice>>,
 }
 
 impl<'a> Exporter<'a> {
@@ -187,7 +204,8 @@ impl<'a> Exporter<'a> {
         schedule: &'a Schedule,
         on_progress: OnProgress<'a>,
     ) -> Self {
-        Self { session: Session::new(engine, document, schedule.clock.clone(), Pace::Stepped), schedule, on_progress }
+        let session = Session::new(engine, document, schedule.clock.clone(), Pace::Stepped);
+        Self { session, schedule, on_progress, heard: Vec::new() }
     }
 
     fn report(&mut self, stage: Stage, done: u64, total: u64) -> ControlFlow<()> {

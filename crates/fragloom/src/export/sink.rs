@@ -1,10 +1,11 @@
 //! Handing an export's frames to their writer, without costing a file that the document reads.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fragloom_base::output::{Naming, Place};
 use fragloom_base::{Diagnostic, Files, Result};
-use fragloom_media::{Destination, OutputFormat, Picture, Rate, Soundtrack, Writer};
+use fragloom_media::{Accompaniment, Credit, Destination, OutputFormat, Picture, Rate, Writer};
 
 use super::Exported;
 use super::resume::Ledger;
@@ -14,6 +15,7 @@ pub(super) struct Sink<'a> {
     destination: &'a Destination,
     rate: Rate,
     files: Files,
+    pub credit: Arc<Credit>,
     /// A sequence has one.
     ledger: Option<Ledger<'a>>,
     /// It starts with the first frame, which gives the size.
@@ -24,7 +26,7 @@ pub(super) struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(destination: &'a Destination, rate: Rate, files: Files, ledger: Option<Ledger<'a>>) -> Self {
-        Self { destination, rate, files, ledger, writer: None, size: None, frames: 0 }
+        Self { destination, rate, files, credit: Arc::default(), ledger, writer: None, size: None, frames: 0 }
     }
 
     /// Whether this frame is written.
@@ -44,6 +46,7 @@ impl<'a> Sink<'a> {
                 let mut writer = Writer::create(self.destination, place, Naming::Replace, size, Some(self.rate))?;
                 writer.warnings.iter().for_each(warn);
                 writer.on_saved = self.ledger.as_ref().map(Ledger::reporter);
+                writer.credit = Arc::clone(&self.credit);
                 self.size = Some(size);
                 none.insert(writer)
             }
@@ -53,8 +56,8 @@ impl<'a> Sink<'a> {
     }
 
     /// Keeps the frames so far, whatever the `flow` of the drawing came to.
-    pub fn finish(self, soundtrack: Option<&Soundtrack>, flow: Result<ControlFlow<()>>) -> Result<Exported> {
-        let Self { destination, rate, files, ledger, writer, size, frames } = self;
+    pub fn finish(self, with: &Accompaniment, flow: Result<ControlFlow<()>>) -> Result<Exported> {
+        let Self { destination, rate, files, ledger, writer, size, frames, .. } = self;
         let stopped = flow.as_ref().is_ok_and(ControlFlow::is_break);
         let outcome = flow.and_then(|_| match destination.format {
             // A scene can name a new input on any frame.
@@ -62,7 +65,7 @@ impl<'a> Sink<'a> {
             _ => Ok(()),
         });
         let written = match writer {
-            Some(writer) => writer.finish(outcome, if stopped { Naming::Stopped } else { Naming::Replace }, soundtrack),
+            Some(writer) => writer.finish(outcome, if stopped { Naming::Stopped } else { Naming::Replace }, with),
             None => outcome.map(|()| None),
         };
         ledger.map(|ledger| ledger.finish(written.clone().map(drop))).transpose()?;

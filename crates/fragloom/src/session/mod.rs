@@ -141,6 +141,11 @@ impl<E: BorrowMut<Engine>, D: BorrowMut<Document>> Session<E, D> {
         Ok(output)
     }
 
+    /// The frame that was drawn last.
+    pub(crate) fn latest(&self) -> Option<&Frame> {
+        self.drawn.as_ref().map(|drawn| &*drawn.frame)
+    }
+
     /// Waits for the device, and ends the recordings of `!record` nodes.
     pub fn finish(&mut self, ending: Ending) -> Result<()> {
         self.engine.borrow_mut().end(ending)

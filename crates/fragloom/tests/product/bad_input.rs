@@ -223,10 +223,15 @@ fn a_missing_file_is_an_error_where_it_was_to_be_a_shader() {
 #[test]
 fn options_for_a_lone_shader_are_refused_on_a_scene() {
     let options = ["--class a", "--pass a", "--mesh box", "--dialect love", "--sampler 0=nearest", "--shader a"];
-    for option in options.into_iter().chain(["--color 1,0,0", "-i red.glsl"]) {
+    for option in options.into_iter().chain(["--color 1,0,0"]) {
         let said = folder().error(&format!("render empty.fl {option} -o out.png"));
         assert!(said.contains("empty.fl is a scene, and only a lone shader takes"), "{said}");
     }
+    let folder = folder();
+    folder.run("render red.glsl --size 2x2 -o in.png");
+    assert!(
+        folder.error("render empty.fl -i in.png -o out.png").contains("empty.fl is a scene that never reads `input`")
+    );
 }
 
 #[test]

@@ -36,6 +36,18 @@ impl Folder {
             .collect()
     }
 
+    /// What ffprobe has for these entries, as lines of `key=value`.
+    pub fn described(&self, name: &str, entries: &str) -> String {
+        String::from_utf8(self.tool("ffprobe", &format!("-v error -show_entries {entries} -of default=nw=1 {name}")))
+            .unwrap()
+    }
+
+    /// The first pixel of a copy of an input.
+    pub fn colour_of(&self, input: &str) -> [u8; 4] {
+        self.write("copy.glsl", COPY);
+        self.render(&format!("copy.glsl -i {input}"))[(0, 0)].0
+    }
+
     /// The mean red of each frame of a video.
     pub fn reds(&self, name: &str) -> Vec<u8> {
         let filters = "scale=flags=accurate_rnd+full_chroma_int,format=gbrp,scale=1:1:flags=area";

@@ -1,12 +1,14 @@
 //! The product as its users meet it: through the command and the library. One module for each topic.
 
 mod bad_input;
+mod batches;
 mod browser;
 mod canvas;
 mod canvas_sizes;
 mod checking;
 mod classes;
 mod clos;
+mod colours;
 mod command;
 mod editor;
 #[cfg(unix)]
@@ -17,15 +19,18 @@ mod extremes;
 mod farm;
 mod fast_filters;
 mod filters;
+mod finishing;
 mod footage;
 mod games;
 mod hoisting;
 mod isf;
+mod kept;
 mod live;
 mod lone;
 mod loop_cap;
 #[cfg(target_os = "linux")]
 mod lost_context;
+mod luts;
 mod manual;
 mod meshes;
 #[cfg(target_arch = "x86_64")]
@@ -33,6 +38,7 @@ mod native;
 #[cfg(target_arch = "x86_64")]
 mod native_fuzz;
 mod optimisations;
+mod pipes;
 mod players;
 mod projects;
 mod recording;
@@ -47,6 +53,7 @@ mod sessions;
 mod sizes;
 mod small_drivers;
 mod sound;
+mod suites;
 mod support;
 mod takes;
 mod text;

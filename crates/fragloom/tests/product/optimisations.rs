@@ -88,3 +88,39 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_input_that_is_read_only_at_its_own_pixel_is_merged_and_no_other_is() {
+    let cases = [
+        ("o = texture(iChannel0, p / iResolution.xy);", true),
+        ("vec2 uv = p.xy / iResolution.xy; o = texture(iChannel0, uv) * texture(iChannel0, uv.xy);", true),
+        ("o = texture(iChannel0, gl_FragCoord.xy / span);", true),
+        ("vec2 uv = p / iResolution.xy; uv.x += .2; o = texture(iChannel0, uv);", false),
+        ("p *= .5; o = texture(iChannel0, p / iResolution.xy);", false),
+        ("vec2 uv = p / iResolution.xy; { vec2 uv = vec2(.3); o = texture(iChannel0, uv); }", false),
+        ("vec2 uv = p / iResolution.xy; halve(uv); o = texture(iChannel0, uv);", false),
+        ("o = texture(iChannel0, p / iResolution.xy) - texture(iChannel0, p / span);", false),
+        ("o = texture(iChannel0, p / iResolution.yx);", false),
+        ("o = read(gl_FragCoord.xy) + read(p.yx);", false),
+    ];
+    let folder = crate::support::Folder::with(&[]);
+    image::RgbImage::from_fn(16, 8, |x, y| image::Rgb([16 * x as u8, 32 * y as u8, 99]))
+        .save(folder.path("in.png"))
+        .unwrap();
+    for (body, is_merged) in cases {
+        let read =
+            if body.contains("read") { "vec4 read(vec2 p) { return texture(iChannel0, p / span); }" } else { "" };
+        let shader = format!(
+            "uniform vec2 span = vec2(24, 6); void halve(inout vec2 it) {{ it *= .5; }} {read}\n\
+             void mainImage(out vec4 o, vec2 p) {{ {body} }}"
+        );
+        folder.write("own.glsl", &shader);
+        folder.write("hidden.glsl", shader.replace("texture(iChannel0, ", "texture(iChannel0, iTime + "));
+        assert_eq!(folder.run("explain own.glsl -i in.png").contains("fl_colour_iChannel0"), is_merged, "{body}");
+        for options in ["", "--size 9x20", "--supersample 2"] {
+            let [own, hidden] =
+                ["own", "hidden"].map(|name| folder.render(&format!("{name}.glsl -i in.png {options}")));
+            crate::footage::assert_close(&own, &hidden, 2);
+        }
+    }
+}

@@ -10,7 +10,7 @@ const PICTURE: &str = "vec2 cell = fract(coord * vec2(3., 2.)) - .5; \
     color = vec4(vec3(coord, 1.5) * smoothstep(.35, .25, length(cell)), 1.); color.g += smoothstep(.6, .7, coord.y);";
 
 /// A node of each kind that has a picture. What is measured in pixels is set so that it shows.
-const NODES: [&str; 21] = [
+const NODES: [&str; 22] = [
     "!adjust hue=0.3 size=80;48",
     "!bloom radius=15 exposure=1",
     "!blur radius=13;5",
@@ -19,6 +19,7 @@ const NODES: [&str; 21] = [
     "!feedback mixer=0.9 translate=40;20 scale=1.2",
     "!flare threshold=0.6 attenuation=1",
     "!kaleid radius=0.6",
+    "!lut filename='in.cube' size=80;48",
     "!noise scale=0.03 origin=40;9 z=30 tscale=12;5;0",
     "!noise scale=0.02 shape=:sphere tscale=0",
     "!transform translate=30;-12 keystone=0.4 rotate=0.05",
@@ -49,7 +50,7 @@ fn shrunk(picture: &RgbaImage) -> RgbaImage {
 
 #[test]
 fn every_node_gives_the_same_picture_at_another_size() {
-    let folder = Folder::with(&[("in.fl", &scene("!shader"))]);
+    let folder = Folder::with(&[("in.fl", &scene("!shader")), ("in.cube", "LUT_1D_SIZE 2\n0 0 0\n1 0.5 0.2")]);
     folder.run("render in.fl -o in.png");
     folder.run("render in.fl --frames 0..2 -o in.mp4");
     for node in NODES {

@@ -1,13 +1,12 @@
 //! A program as a function, to be merged with others in one shader.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::Linked;
+use super::own_pixel::{OwnPixel, take_colours};
 use crate::ast::{Expr, Item, Name};
 use crate::visit::{EachExpr, Visitor};
-use crate::{NameKind, Outputs, Printed, Scope, cost_of_users_code, generated_items, print, visit_names};
+use crate::{NameKind, Printed, Scope, cost_of_users_code, generated_items, print, visit_names};
 
 /// A fragment shader with no `#version`, `main`, inputs or outputs, whose global names all start with a prefix.
 #[derive(Clone, Debug)]
@@ -22,9 +21,9 @@ pub struct Embedded {
     pub derivatives: bool,
     /// Roughly the scalar operations in one call, unless that depends on the data.
     pub cost: Option<u32>,
-    /// The samplers that it reads only at the pixel's own coordinate. They need no texture: before each call, the
+    /// The samplers that it reads only at the pixel's own place. They need no texture: before each call, the
     /// caller sets `vec4 {prefix}fl_colour_{name}`.
-    pub colours: Vec<Name>,
+    pub colours: Vec<(Name, OwnPixel)>,
 }
 
 /// Whether it is a texture function that only a fragment stage has: one with a bias, or a query of the level.
@@ -35,49 +34,6 @@ fn picks_mipmap(expr: &Expr) -> bool {
         "textureOffset" | "textureProjOffset" => call.arguments.len() > 3,
         name => name.starts_with("textureQueryL"),
     }
-}
-
-/// Puts a variable in place of each sampler that is read nowhere but at a coordinate varying, and names those samplers.
-fn take_colours(items: &mut Vec<Item>, prefix: &str, coordinates: &[Name]) -> Vec<Name> {
-    if coordinates.is_empty() {
-        return Vec::new();
-    }
-    let (outputs, mut written) = (Outputs::of(items), Vec::new());
-    EachExpr(|expr: &mut Expr| outputs.add_written(expr, &mut written)).items(items);
-    // The entry point sets each once.
-    let is_coordinate = |name: &Name| {
-        name.strip_prefix(prefix).is_some_and(|own| coordinates.contains(&own.into()))
-            && written.iter().filter(|other| *other == name).count() == 1
-    };
-    let sampler_read_by = |expr: &Expr| -> Option<Name> {
-        let Expr::Call(call) = expr else { return None };
-        let [Expr::Name(sampler), Expr::Name(at)] = &call.arguments[..] else { return None };
-        let is_own = call.name.is("texture") && is_coordinate(&at.name);
-        sampler.name.strip_prefix(prefix).filter(|_| is_own).map(Name::from)
-    };
-    // For each global: how often it is named, and how often in such a read.
-    let mut counts = BTreeMap::<Name, [usize; 2]>::new();
-    EachExpr(|expr: &mut Expr| {
-        if let Expr::Name(ident) = expr {
-            ident.name.strip_prefix(prefix).into_iter().for_each(|name| counts.entry(name.into()).or_default()[0] += 1);
-        }
-        sampler_read_by(expr).into_iter().for_each(|sampler| counts.entry(sampler).or_default()[1] += 1);
-    })
-    .items(items);
-    let samplers = items.iter().filter_map(Item::variables).filter(|variables| variables.ty.is("sampler2D"));
-    let names =
-        samplers.flat_map(|variables| &variables.declarators).filter_map(|one| one.name.name.strip_prefix(prefix));
-    let colours: Vec<Name> =
-        names.filter(|name| counts.get(*name).is_some_and(|[all, own]| all == own)).map(Name::from).collect();
-
-    EachExpr(|expr: &mut Expr| {
-        if let Some(sampler) = sampler_read_by(expr).filter(|sampler| colours.contains(sampler)) {
-            *expr = Expr::name(format!("{prefix}fl_colour_{sampler}"));
-        }
-    })
-    .items(items);
-    items.splice(0..0, colours.iter().flat_map(|name| generated_items(&format!("vec4 {prefix}fl_colour_{name};"))));
-    colours
 }
 
 impl Linked {

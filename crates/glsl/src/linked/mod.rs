@@ -1,9 +1,11 @@
 //! A shader that no longer has a dialect. It can be printed as a program of its own, or as a function for merging.
 
 mod embed;
+mod own_pixel;
 mod showing;
 
 pub use embed::Embedded;
+pub use own_pixel::OwnPixel;
 
 use crate::ast::{Name, Unit};
 use crate::{Printed, generated_items, print_stage};

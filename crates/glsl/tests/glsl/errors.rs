@@ -21,7 +21,7 @@ fn mistakes_are_reported_where_they_are() {
         "#define F(a, a) a",
         "#version 331",
         "#error not for this player",
-        "#include <a.glsl>",
+        "#include a.glsl",
         "void main@during() {}",
     ];
     insta::assert_snapshot!(reports.map(|text| parse(text).unwrap_err().to_string()).join("\n\n"));

@@ -103,6 +103,7 @@ impl<'a> Writer<'a> {
             Format::Rgba16F | Format::Rgba32F => return colour,
             Format::R16F | Format::R32F => format!("stored_red({colour})"),
             Format::R8 => format!("stored_red(stored_unorm({colour}, 255.0))"),
+            Format::R16 => format!("stored_red(stored_unorm({colour}, 65535.0))"),
             Format::Rgba8 => format!("stored_unorm({colour}, 255.0)"),
             Format::Rgba16 => format!("stored_unorm({colour}, 65535.0)"),
             Format::Srgb8 => format!("stored_srgb({colour})"),
@@ -141,7 +142,7 @@ impl<'a> Writer<'a> {
             Expr::Shader(call) | Expr::Shifted(call, _) => {
                 let prefix = prefix(self.shaders.len());
                 self.shaders.push(Arc::clone(&call.code));
-                let (colours, textures) = call.inputs(size);
+                let (colours, textures) = call.inputs(size, expr.shift());
                 self.bind(call, textures, &prefix);
                 let give = |(name, colour)| format!("{prefix}fl_colour_{name} = {}, ", self.expression(&colour, size));
                 let colours: String = colours.into_iter().map(give).collect();
@@ -227,7 +228,7 @@ impl<'a> Writer<'a> {
             return name.to_string();
         }
         let name = format!("input{}", self.inputs.len());
-        self.code += &format!("\nuniform sampler2D {name};\n");
+        self.code += &format!("\nuniform {} {name};\n", image.shape().kind.sampler_type());
         self.inputs.push((name.as_str().into(), image.clone(), sampling));
         name
     }

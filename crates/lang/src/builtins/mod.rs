@@ -4,6 +4,7 @@ mod colour;
 mod files;
 mod geometry;
 mod help;
+mod keyframes;
 mod maths;
 mod noise;
 mod outside;

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::Body::{Full, Length, Pairs, Plain};
 use super::maths::{clamp, ease, fract, mix};
-use super::{Builtin, across, colour, each, files, geometry, maths, noise, outside, text, vectors};
+use super::{Builtin, across, colour, each, files, geometry, keyframes, maths, noise, outside, text, vectors};
 use crate::compile::Phase::{FirstUse, Frame};
 use crate::number::{cos_turns, floor, sin_turns};
 use crate::value::Distribution;
@@ -73,6 +73,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("linear", "x", each!(|x| x.clamp(0.0, 1.0))),
     Builtin::new("quad", "x", each!(|x| ease(x, |x| x * x))),
     Builtin::new("snap", "x", each!(|x| ease(x, f64::sqrt))),
+    Builtin::new("keyframes", "x times values easing?", Full(keyframes::keyframes)),
     // Randomness
     Builtin::new("beta", "seed?", Plain(|seed| vectors::stream(seed, Distribution::Beta))),
     Builtin::new("normal", "seed?", Plain(|seed| vectors::stream(seed, Distribution::Normal))),

@@ -1,98 +1,131 @@
-//! The form in which decoded frames cross the pipe, and its conversion to RGBA.
+//! The form in which decoded frames cross the pipe and reach the device.
 
-use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
+use std::io::{self, Read};
+use std::sync::Arc;
 
-use super::probe::Entry;
-use super::tone_map::ToneMap;
-use crate::{Picture, Pixels};
+use glam::{DMat3, DVec3, UVec2};
 
-#[derive(Debug)]
-pub(super) struct Layout {
-    form: Form,
-    matrix: YuvStandardMatrix,
-    full_range: bool,
-    tone_map: Option<ToneMap>,
+use super::report::Entry;
+use crate::colour::{BT601_LUMA, BT709_LUMA, BT2020_LUMA, is_high_definition};
+use crate::{Picture, Pixels, Space};
+
+/// A frame: RGBA in one plane, or Y, U, V and perhaps alpha. Each has its bottom row first.
+pub type Planes = Vec<Arc<Vec<u8>>>;
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// Of a sample. More than 8 take two bytes, and 32 are a float of linear light.
+    pub bits: u32,
+    /// None for RGBA.
+    pub yuv: Option<Yuv>,
     pub has_alpha: bool,
+    pub space: Space,
+    /// ffmpeg's name for it.
+    format: String,
+    /// What ffmpeg's scaler is told of the stream.
+    scaling: String,
 }
 
-#[derive(Debug, PartialEq)]
-enum Form {
-    /// Nearly all video is in this form already, in three eighths of the bytes of RGBA. It holds ffmpeg's name.
-    Yuv420(&'static str),
-    Rgba8,
-    Rgba16,
+#[derive(Clone, Debug)]
+pub struct Yuv {
+    /// The pixels, across and down, that share a U and a V.
+    pub block: UVec2,
+    /// From samples as whole numbers to red, green and blue from 0 to 1: a matrix, and what is then added.
+    pub matrix: DMat3,
+    pub offset: DVec3,
 }
 
 impl Layout {
-    pub fn of(stream: &Entry, alpha_on_the_side: bool) -> Self {
-        let pixel_format = stream.text("pix_fmt");
-        let has_alpha = alpha_on_the_side || names_alpha(pixel_format);
-        let tone_map = ToneMap::of(stream.text("color_transfer"));
-        let form = match pixel_format {
-            _ if tone_map.is_some() || pixel_format.ends_with("le") || pixel_format.ends_with("be") => Form::Rgba16,
-            "yuv420p" if !has_alpha => Form::Yuv420("yuv420p"),
-            "yuvj420p" => Form::Yuv420("yuvj420p"),
-            _ => Form::Rgba8,
+    pub(super) fn of_stream(stream: &Entry, alpha_on_the_side: bool) -> Self {
+        let own = if alpha_on_the_side { "yuva420p" } else { stream.text("pix_fmt") };
+        let (matrix, [red, blue]) = match stream.text("color_space") {
+            "bt709" => ("bt709", BT709_LUMA),
+            "bt2020nc" | "bt2020c" => ("bt2020", BT2020_LUMA),
+            "smpte240m" => ("smpte240m", [0.212, 0.087]),
+            "fcc" => ("fcc", [0.30, 0.11]),
+            "bt470bg" | "smpte170m" => ("bt601", BT601_LUMA),
+            _ if is_high_definition(stream.size()) => ("bt709", BT709_LUMA),
+            _ => ("bt601", BT601_LUMA),
         };
-        let matrix = match stream.text("color_space") {
-            "bt709" => YuvStandardMatrix::Bt709,
-            "bt2020nc" | "bt2020c" => YuvStandardMatrix::Bt2020,
-            "smpte240m" => YuvStandardMatrix::Smpte240,
-            "fcc" => YuvStandardMatrix::Fcc,
-            // Cameras tag their files. What has no tag mostly comes from ffmpeg, whose default this is at any size.
-            _ => YuvStandardMatrix::Bt601,
+        let is_full = stream.text("color_range") == "pc" || own.starts_with("yuvj");
+        let planar = planar(own);
+        let bits = planar.map_or(if own.ends_with("le") || own.ends_with("be") { 16 } else { 8 }, |(_, bits)| bits);
+        let range = if is_full { "pc" } else { "tv" };
+        let (format, scaling) = match planar {
+            Some(_) => (own, format!("in_range={range}:out_range={range}")),
+            None => (if bits > 8 { "rgba64" } else { "rgba" }, format!("in_color_matrix={matrix}")),
         };
-        let full_range = stream.text("color_range") == "pc" || pixel_format.starts_with("yuvj");
-        Self { form, matrix, full_range, tone_map, has_alpha }
+        Self {
+            bits,
+            yuv: planar.map(|(block, _)| Yuv::new(block, bits, [red, blue], is_full)),
+            has_alpha: names_alpha(own),
+            space: Space::of_names(stream.text("color_primaries"), stream.text("color_transfer")),
+            format: format.to_owned(),
+            scaling,
+        }
     }
 
-    pub fn is_deep(&self) -> bool {
-        self.form == Form::Rgba16
+    pub(super) fn of_picture(picture: &Picture, has_alpha: bool) -> Self {
+        let bits = picture.pixels.bits();
+        Self { bits, yuv: None, has_alpha, space: Space::SRGB, format: String::new(), scaling: String::new() }
     }
 
     /// The filters that bring any frame of the stream to this layout and size.
-    pub fn filters(&self, width: u32, height: u32) -> String {
-        let scale = format!("scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int");
-        let range = if self.full_range { "pc" } else { "tv" };
-        match self.form {
-            Form::Yuv420(name) => format!("{scale}:in_range={range}:out_range={range},format={name}"),
-            Form::Rgba8 => format!("{scale},format=rgba"),
-            Form::Rgba16 => format!("{scale},format=rgba64le"),
-        }
+    pub(super) fn filters(&self, UVec2 { x: width, y: height }: UVec2) -> String {
+        let Self { format, scaling, .. } = self;
+        format!("scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int:{scaling},format={format},vflip")
     }
 
-    pub fn frame_bytes(&self, width: u32, height: u32) -> usize {
-        let pixels = width as usize * height as usize;
-        match self.form {
-            Form::Yuv420(_) => pixels + 2 * width.div_ceil(2) as usize * height.div_ceil(2) as usize,
-            Form::Rgba8 => pixels * 4,
-            Form::Rgba16 => pixels * 8,
-        }
+    pub fn plane_sizes(&self, size: UVec2) -> Vec<UVec2> {
+        let Some(Yuv { block, .. }) = self.yuv else { return vec![size] };
+        let chroma = (size + block - 1) / block;
+        [size, chroma, chroma].into_iter().chain(self.has_alpha.then_some(size)).collect()
     }
 
-    pub fn picture(&self, width: u32, height: u32, bytes: &[u8]) -> Picture {
-        let pixels = match self.form {
-            Form::Rgba8 => Pixels::U8(bytes.to_vec()),
-            Form::Rgba16 => {
-                let mut values: Vec<_> = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
-                if let Some(tone_map) = &self.tone_map {
-                    tone_map.apply(&mut values);
-                }
-                Pixels::U16(values)
-            }
-            Form::Yuv420(_) => {
-                let (y_plane, chroma) = bytes.split_at(width as usize * height as usize);
-                let (u_plane, v_plane) = chroma.split_at(chroma.len() / 2);
-                let (y_stride, u_stride, v_stride) = (width, width.div_ceil(2), width.div_ceil(2));
-                let planes = YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height };
-                let range = if self.full_range { YuvRange::Full } else { YuvRange::Limited };
-                let mut values = vec![0; y_plane.len() * 4];
-                yuv::yuv420_to_rgba(&planes, &mut values, width * 4, range, self.matrix).expect("the sizes agree");
-                Pixels::U8(values)
-            }
+    pub(super) fn plane_bytes(&self, size: UVec2) -> impl Iterator<Item = usize> {
+        let texel = self.bits.div_ceil(8) as usize * if self.yuv.is_some() { 1 } else { 4 };
+        self.plane_sizes(size).into_iter().map(move |plane| plane.element_product() as usize * texel)
+    }
+
+    pub(super) fn read(&self, size: UVec2, pipe: &mut impl Read) -> io::Result<Planes> {
+        let plane = |count: usize| {
+            // This way the memory is not cleared first.
+            let mut bytes = Vec::with_capacity(count);
+            let read = pipe.by_ref().take(count as u64).read_to_end(&mut bytes)?;
+            if read == count { Ok(Arc::new(bytes)) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
         };
-        Picture { width, height, pixels }
+        self.plane_bytes(size).map(plane).collect()
     }
+
+    /// A picture of any depth as a frame.
+    pub(super) fn planes_of(&self, picture: Picture) -> Planes {
+        let pixels = match self.bits {
+            bits if bits == picture.pixels.bits() => picture.pixels,
+            8 => Pixels::U8(picture.to_u8()),
+            16 => Pixels::U16(picture.encoded()),
+            _ => Pixels::F32(picture.to_linear()),
+        };
+        vec![Arc::new(Picture { pixels, ..picture }.bottom_up_bytes([false; 2]))]
+    }
+}
+
+impl Yuv {
+    /// `red` and `blue` are their shares of luma.
+    pub(crate) fn new(block: UVec2, bits: u32, [red, blue]: [f64; 2], is_full: bool) -> Self {
+        let (green, step, top) = (1.0 - red - blue, f64::from(1 << (bits - 8)), f64::from((1 << bits) - 1));
+        let [per_u, per_v] = [2.0 * (1.0 - blue), 2.0 * (1.0 - red)];
+        let (from_u, from_v) = (DVec3::new(0.0, -blue / green, 1.0), DVec3::new(1.0, -red / green, 0.0));
+        let [black, luma, chroma] = if is_full { [0.0, top, top] } else { [16.0, 219.0, 224.0].map(|it| it * step) };
+        let matrix = DMat3::from_cols(DVec3::ONE / luma, from_u * per_u / chroma, from_v * per_v / chroma);
+        Self { block, matrix, offset: -(matrix * DVec3::new(black, 128.0 * step, 128.0 * step)) }
+    }
+}
+
+/// The block and the bits of a format such as `yuv420p` or `yuva444p10le`, which can stay as it is.
+pub(crate) fn planar(pixel_format: &str) -> Option<(UVec2, u32)> {
+    let (sampling, depth) = pixel_format.strip_prefix("yuv")?.trim_start_matches(['a', 'j']).split_once('p')?;
+    let (_, block) = [("420", [2, 2]), ("422", [2, 1]), ("444", [1, 1])].into_iter().find(|it| it.0 == sampling)?;
+    Some((block.into(), if depth.is_empty() { 8 } else { depth.strip_suffix("le")?.parse().ok()? }))
 }
 
 /// Whether one of ffmpeg's pixel formats can hold alpha.

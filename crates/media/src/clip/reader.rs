@@ -7,9 +7,8 @@ use std::thread;
 
 use fragloom_base::{Diagnostic, Result};
 
-use super::decoder::{Decoder, RawFrame};
-use super::{Clip, Cue, Video, reading};
-use crate::Picture;
+use super::decoder::Decoder;
+use super::{Clip, Cue, Planes, Source, Video, reading};
 
 /// Backward play decodes a stretch forwards and holds it. This is room for the usual 250-frame group at 720p.
 const MAX_HELD_BYTES: usize = 384 << 20;
@@ -43,7 +42,7 @@ struct State {
     wraps: bool,
     /// How many frames may be held.
     room: usize,
-    held: BTreeMap<usize, RawFrame>,
+    held: BTreeMap<usize, Planes>,
     failure: Option<Diagnostic>,
     closed: bool,
 }
@@ -54,6 +53,9 @@ impl VideoReader {
             return Err(Diagnostic::error(format!("{}: it holds sound, but no video", reading(&clip.name))));
         }
         let shared = Arc::new(Shared { clip, state: Mutex::default(), changed: Condvar::new() });
+        if shared.clip.is_stream() {
+            return Ok(Self { shared });
+        }
         let worker = Arc::clone(&shared);
         thread::spawn(move || {
             let failure = worker.decode_ahead().err();
@@ -72,30 +74,30 @@ impl VideoReader {
     }
 
     /// The frame at a moment, as soon as it is decoded.
-    pub fn frame(&mut self, cue: &Cue) -> Result<Picture> {
+    pub fn frame(&mut self, cue: &Cue) -> Result<Planes> {
         self.shared.lock().move_to(cue, self.video());
         self.wait_for(cue.frame)
     }
 
     /// The frame after that at a moment that lies between two.
-    pub fn following_frame(&mut self, cue: &Cue) -> Result<Picture> {
+    pub fn following_frame(&mut self, cue: &Cue) -> Result<Planes> {
         self.shared.lock().move_to(cue, self.video());
         self.wait_for((cue.frame + 1).min(self.video().frame_count() - 1))
     }
 
-    fn wait_for(&self, frame: usize) -> Result<Picture> {
+    fn wait_for(&self, frame: usize) -> Result<Planes> {
+        if let Source::Stream(stream) = &self.video().source {
+            return stream.frame(frame);
+        }
         self.shared.changed.notify_all();
         let mut state = self.shared.lock();
-        let raw = loop {
+        loop {
             match (state.held.get(&frame), &state.failure) {
-                (Some(raw), _) => break Arc::clone(raw),
+                (Some(planes), _) => return Ok(planes.clone()),
                 (None, Some(failure)) => return Err(failure.clone()),
                 (None, None) => state = self.shared.wait(state),
             }
-        };
-        drop(state);
-        let video = self.video();
-        Ok(video.layout.picture(video.width, video.height, &raw))
+        }
     }
 }
 
@@ -118,7 +120,7 @@ impl State {
             let back = if self.wraps { (back + length / 2).rem_euclid(length) - length / 2 } else { back };
             self.backward = (1..=MAX_BACKWARD_STEP).contains(&back);
         }
-        let bytes = video.layout.frame_bytes(video.width, video.height);
+        let bytes = video.layout.plane_bytes(video.size).sum::<usize>();
         let is_short_loop = self.wraps && self.span.len() < (MAX_LOOP_BYTES / bytes).min(MAX_HELD_FRAMES);
         self.room = match (is_short_loop, self.backward) {
             (true, _) => self.span.len() + 2,
@@ -166,7 +168,7 @@ impl State {
         self.held.len() < self.room || self.farthest().is_some_and(|held| self.distance(held) > self.distance(frame))
     }
 
-    fn hold(&mut self, frame: usize, raw: RawFrame) {
+    fn hold(&mut self, frame: usize, raw: Planes) {
         self.held.insert(frame, raw);
         while self.held.len() > self.room
             && let Some(farthest) = self.farthest()
@@ -209,7 +211,7 @@ impl Shared {
                     continue;
                 }
                 drop(state);
-                let (frame, raw) = running.next(video)?;
+                let (frame, raw) = running.next()?;
                 state = self.lock();
                 state.hold(frame, raw);
                 self.changed.notify_all();

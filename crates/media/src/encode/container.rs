@@ -13,6 +13,7 @@ pub enum Container {
     Ogg,
     Gif,
     WebP,
+    Y4m,
 }
 
 impl Container {
@@ -31,12 +32,13 @@ impl Container {
             ("ogv", Self::Ogg),
             ("gif", Self::Gif),
             ("webp", Self::WebP),
+            ("y4m", Self::Y4m),
         ];
         known.into_iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, container)| container)
     }
 
     pub fn holds_sound(self) -> bool {
-        self.sound_encoder().is_some()
+        !matches!(self, Self::Gif | Self::WebP | Self::Y4m)
     }
 
     /// Whether a file that starts with these bytes is a video of this kind.
@@ -49,6 +51,7 @@ impl Container {
             Self::Ogg => has(0, b"OggS") && [&b"\x80theora"[..], b"OVP80", b"fishead"].iter().any(|sign| has(28, sign)),
             Self::Gif => has(0, b"GIF8"),
             Self::WebP => has(0, b"RIFF") && has(8, b"WEBP"),
+            Self::Y4m => has(0, b"YUV4MPEG2"),
         }
     }
 
@@ -74,6 +77,8 @@ impl Container {
             Self::Ogg => &["-f", "ogg"],
             Self::Gif => &["-f", "gif", "-loop", "0"],
             Self::WebP => &["-f", "webp", "-loop", "0"],
+            // More than 8 bits are an extension of the format.
+            Self::Y4m => &["-f", "yuv4mpegpipe", "-strict", "-1"],
         }
     }
 
@@ -85,26 +90,17 @@ impl Container {
             (Self::Ogg, _) => "theora",
             (Self::Gif, _) => "gif",
             (Self::WebP, _) => "webp",
+            (Self::Y4m, _) => "wrapped_avframe",
         }
     }
 
-    pub(super) fn sound_encoder(self) -> Option<&'static [&'static str]> {
-        match self {
-            Self::Mp4 | Self::Mov | Self::Matroska => Some(&["-c:a", "aac", "-b:a", "256k"]),
-            // Opus refuses some surround layouts.
-            Self::WebM => Some(&["-c:a", "libopus", "-b:a", "160k", "-ac", "2"]),
-            Self::Ogg => Some(&["-c:a", "libvorbis", "-q:a", "6"]),
-            Self::Gif | Self::WebP => None,
-        }
-    }
-
-    /// Whether players expect this sound codec here, so that it can be copied as it is.
+    /// Whether players expect this sound codec here, so that any soundtrack in it can be copied as it is.
     pub(super) fn plays(self, sound_codec: &str) -> bool {
         match self {
             Self::Mp4 | Self::Mov => sound_codec == "aac",
             Self::Matroska => matches!(sound_codec, "aac" | "opus" | "vorbis" | "flac"),
             Self::WebM | Self::Ogg => matches!(sound_codec, "opus" | "vorbis"),
-            Self::Gif | Self::WebP => false,
+            Self::Gif | Self::WebP | Self::Y4m => false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Sending frames down a pipe on another thread, to ffmpeg or to standard output.
 
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::ops::Range;
 use std::panic::resume_unwind;
@@ -14,6 +15,15 @@ use crate::ffmpeg::{Call, Process};
 
 /// Frames that can wait for the pipe.
 const QUEUE: usize = 4;
+
+pub(super) const TO_STANDARD_OUTPUT: &str = "cannot write to standard output";
+
+/// What goes before the first frame, and before each.
+#[derive(Default)]
+pub(crate) struct Headers {
+    pub stream: String,
+    pub frame: &'static str,
+}
 
 /// A picture, after the number of frames that are missing before it.
 type Frame = (u64, Picture);
@@ -34,16 +44,24 @@ pub(crate) struct Feed {
 impl Feed {
     pub fn encoder(context: String, call: Call, packer: Packer) -> Result<Self> {
         let (process, pipe) = call.sheltered().feed()?;
-        Ok(Self::start(context, packer, pipe, Some(process)))
+        Ok(Self::start(context, packer, Headers::default(), pipe, Some(process)))
     }
 
-    pub fn standard_output(packer: Packer) -> Self {
-        Self::start("cannot write to standard output".to_owned(), packer, io::stdout(), None)
+    pub fn standard_output(packer: Packer, headers: Headers) -> Result<Self> {
+        let output =
+            unbuffered_output().map_err(|cause| Diagnostic::error(format!("{TO_STANDARD_OUTPUT}: {cause}")))?;
+        Ok(Self::start(TO_STANDARD_OUTPUT.to_owned(), packer, headers, output, None))
     }
 
-    fn start(context: String, packer: Packer, pipe: impl Write + Send + 'static, encoder: Option<Process>) -> Self {
+    fn start(
+        context: String,
+        packer: Packer,
+        headers: Headers,
+        pipe: impl Write + Send + 'static,
+        encoder: Option<Process>,
+    ) -> Self {
         let (size, (queue, queued)) = (packer.size, mpsc::sync_channel(QUEUE));
-        let feeder = Some((queue, thread::spawn(move || feed(queued, &packer, pipe))));
+        let feeder = Some((queue, thread::spawn(move || feed(queued, &packer, &headers, pipe))));
         Self { context, size, frames: 0..0, feeder, encoder, outcome: Ok(()) }
     }
 
@@ -97,13 +115,24 @@ impl Drop for Feed {
     }
 }
 
-fn feed(frames: Receiver<Frame>, packer: &Packer, mut pipe: impl Write) -> io::Result<()> {
+fn feed(frames: Receiver<Frame>, packer: &Packer, headers: &Headers, mut pipe: impl Write) -> io::Result<()> {
+    pipe.write_all(headers.stream.as_bytes())?;
+    let mut send = |bytes: &[u8]| pipe.write_all(headers.frame.as_bytes()).and_then(|()| pipe.write_all(bytes));
     let mut bytes = Vec::new();
     for (gap, picture) in frames {
-        (0..gap).try_for_each(|_| pipe.write_all(&bytes))?;
+        (0..gap).try_for_each(|_| send(&bytes))?;
         packer.pack(picture, &mut bytes);
-        pipe.write_all(&bytes)?;
-        pipe.flush()?;
+        send(&bytes)?;
     }
     Ok(())
+}
+
+/// [`io::Stdout`] would search each frame for the end of a line.
+fn unbuffered_output() -> io::Result<File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    crate::ffmpeg::widen(&handle);
+    Ok(handle.into())
 }

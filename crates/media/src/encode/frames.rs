@@ -2,18 +2,22 @@
 
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
+use super::deep::{DeepYuv, HdrEncoder};
 use super::settings::Settings;
 use crate::{Picture, Pixels};
 
-#[derive(Clone, Copy)]
 enum Form {
-    Yuv420,
+    Yuv420(YuvStandardMatrix),
+    /// 16 bits of RGBA, from linear light.
+    Hdr(HdrEncoder),
     Rgba8,
     Rgba16,
 }
 
 pub(crate) struct Packer {
     form: Form,
+    /// What 16 bits of RGBA then become, if anything.
+    deep_yuv: Option<DeepYuv>,
     alpha: bool,
     /// The size of the pictures.
     pub size: [u32; 2],
@@ -24,34 +28,38 @@ pub(crate) struct Packer {
 impl Packer {
     pub fn new(settings: &Settings, alpha: bool, size: [u32; 2]) -> Self {
         let (raw, block) = (Self::raw(settings.is_deep(), size), settings.block());
-        let form = if settings.takes_yuv420() { Form::Yuv420 } else { raw.form };
-        Self { form, alpha, size, padded: [size[0].next_multiple_of(block.0), size[1].next_multiple_of(block.1)] }
+        let matrix = if settings.is_bt601 { YuvStandardMatrix::Bt601 } else { YuvStandardMatrix::Bt709 };
+        let form = if settings.takes_yuv420() { Form::Yuv420(matrix) } else { raw.form };
+        let form = settings.hdr.map(HdrEncoder::new).map_or(form, Form::Hdr);
+        let padded = [size[0].next_multiple_of(block.0), size[1].next_multiple_of(block.1)];
+        Self { form, deep_yuv: DeepYuv::of(settings), alpha, size, padded }
     }
 
     /// RGBA, with 16 bits a channel if it is `deep`.
     pub fn raw(deep: bool, size: [u32; 2]) -> Self {
-        Self { form: if deep { Form::Rgba16 } else { Form::Rgba8 }, alpha: true, size, padded: size }
+        Self { form: if deep { Form::Rgba16 } else { Form::Rgba8 }, deep_yuv: None, alpha: true, size, padded: size }
     }
 
-    pub fn pixel_format(&self) -> &'static str {
-        match (self.form, self.alpha) {
-            (Form::Yuv420, _) => "yuv420p",
+    pub fn pixel_format(&self) -> &str {
+        match (&self.form, self.alpha) {
+            (Form::Yuv420(_), _) => "yuv420p",
             (Form::Rgba8, true) => "rgba",
             (Form::Rgba8, false) => "rgb0",
-            (Form::Rgba16, _) => "rgba64",
+            (Form::Rgba16 | Form::Hdr(_), _) => self.deep_yuv.as_ref().map_or("rgba64", |yuv| &yuv.pixel_format),
         }
     }
 
     /// Replaces the contents of `bytes`.
     pub fn pack(&self, picture: Picture, bytes: &mut Vec<u8>) {
-        let values = self.pad(match (self.form, picture) {
+        let values = self.pad(match (&self.form, picture) {
+            (Form::Hdr(encoder), picture) => encoder.encode(&picture.to_linear()),
             (Form::Rgba16, Picture { pixels: pixels @ Pixels::U16(_), .. }) => pixels.bytes().to_vec(),
             (Form::Rgba16, picture) => bytemuck::cast_slice(&picture.encoded::<u16>()).to_vec(),
             (_, Picture { pixels: Pixels::U8(values), .. }) => values,
             (_, picture) => picture.to_u8(),
         });
-        let Form::Yuv420 = self.form else {
-            *bytes = values;
+        let Form::Yuv420(matrix) = self.form else {
+            *bytes = self.deep_yuv.iter().fold(values, |rgba, yuv| yuv.planes(&rgba, self.padded[0] as usize));
             return;
         };
         let [width, height] = self.padded;
@@ -62,8 +70,7 @@ impl Packer {
         let [y_plane, u_plane, v_plane] = [y_plane, u_plane, v_plane].map(BufferStoreMut::Borrowed);
         let (y_stride, u_stride, v_stride) = (width, width / 2, width / 2);
         let mut planes = YuvPlanarImageMut { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height };
-        let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
-        yuv::rgba_to_yuv420(&mut planes, &values, width * 4, range, matrix, YuvConversionMode::Balanced)
+        yuv::rgba_to_yuv420(&mut planes, &values, width * 4, YuvRange::Limited, matrix, YuvConversionMode::Balanced)
             .expect("the sizes agree");
     }
 

@@ -5,23 +5,21 @@ use std::path::Path;
 use fragloom_base::Result;
 use fragloom_base::output::unwritable;
 
-use crate::{Container, OutputOptions};
-
-const TO_BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp";
-/// Some encoders take their tags from the frames, and some from the stream.
-const TAG_FRAMES: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
-const BT709_TAGS: [&str; 8] =
-    ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
+use super::deep::DeepYuv;
+use crate::colour::is_high_definition;
+use crate::{Container, Hdr, OutputOptions};
 
 pub(crate) struct Settings {
     encoder: String,
     /// Where this is unknown, ffmpeg picks the encoder's best.
     pub pixel_format: Option<String>,
     defaults: &'static [&'static str],
+    pub hdr: Option<Hdr>,
+    pub is_bt601: bool,
 }
 
 impl Settings {
-    pub fn new(path: &Path, container: Container, options: &OutputOptions) -> Result<Self> {
+    pub fn new(path: &Path, container: Container, options: &OutputOptions, size: [u32; 2]) -> Result<Self> {
         let codec = options.codec.as_deref().unwrap_or(container.usual_codec(options.alpha)).to_lowercase();
         let is_of = |family: &[&str]| family.iter().any(|name| codec.contains(name)) && !codec.ends_with("rgb");
         let (encoder, defaults): (&str, &[&str]) = match codec.as_str() {
@@ -41,7 +39,7 @@ impl Settings {
             () if is_of(&["prores"]) => (Some("yuv422p10le"), Some("yuva444p10le")),
             () if is_of(&["vp8", "vp9", "vpx"]) && container != Container::Mp4 => (Some("yuv420p"), Some("yuva420p")),
             () if is_of(&["hevc_videotoolbox"]) => (Some("yuv420p"), Some("bgra")),
-            () if is_of(&["264", "265", "hevc", "av1", "vp9", "theora", "mpeg"]) => (Some("yuv420p"), None),
+            () if is_of(&["264", "265", "hevc", "av1", "vp9", "theora", "mpeg", "avframe"]) => (Some("yuv420p"), None),
             () => (None, None),
         };
         if options.alpha && opaque.is_some() && with_alpha.is_none() {
@@ -50,7 +48,15 @@ impl Settings {
         }
         let usual = if options.alpha { with_alpha } else { opaque };
         let chosen = options.pixel_format.as_deref().filter(|_| container != Container::Gif);
-        Ok(Self { encoder: encoder.to_owned(), pixel_format: chosen.or(usual).map(str::to_owned), defaults })
+        let pixel_format = chosen.or(usual).map(str::to_owned);
+        // These formats have no way to name another matrix, and Y4M names none.
+        let is_bt601 = is_of(&["theora", "jpeg"]) || container == Container::Y4m && !is_high_definition(size);
+        let settings = Self { encoder: encoder.to_owned(), pixel_format, defaults, hdr: options.hdr, is_bt601 };
+        if options.hdr.is_some() && (!settings.is_deep() || container == Container::Y4m) {
+            return Err(unwritable(path, "HDR needs 10 bits or more, and a format that can be tagged")
+                .hint("it is kept by .mp4, .mov, .mkv and .webm, with their usual codecs and pixel formats"));
+        }
+        Ok(settings)
     }
 
     /// What the width and the height must be multiples of.
@@ -70,24 +76,25 @@ impl Settings {
 
     /// Whether frames are converted before the pipe, which is much faster than ffmpeg's own conversion.
     pub fn takes_yuv420(&self) -> bool {
-        self.pixel_format.as_deref() == Some("yuv420p") && !self.is_bt601()
-    }
-
-    /// These formats have no way to name another matrix.
-    fn is_bt601(&self) -> bool {
-        ["theora", "jpeg"].iter().any(|name| self.encoder.contains(name))
+        self.pixel_format.as_deref() == Some("yuv420p")
     }
 
     pub fn arguments(&self, container: Container, options: &OutputOptions) -> Vec<String> {
-        let convert = format!("{TO_BT709},{TAG_FRAMES}");
+        let [matrix, primaries, transfer] = self.hdr.map_or(["bt709"; 3], |hdr| ["bt2020nc", "bt2020", hdr.name()]);
+        // Some encoders take their tags from the frames, and some from the stream.
+        let tag = format!("setparams=colorspace={matrix}:color_primaries={primaries}:color_trc={transfer}:range=tv");
+        let tags = ["-colorspace", matrix, "-color_primaries", primaries, "-color_trc", transfer, "-color_range", "tv"];
+        let scale =
+            format!("scale=out_color_matrix={primaries}:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp");
+        let convert = format!("{scale},{tag}");
         let mut arguments = vec!["-c:v", &self.encoder];
         arguments.extend(self.pixel_format.iter().flat_map(|name| ["-pix_fmt", name]));
         arguments.extend(self.defaults);
         let is_rgb = self.pixel_format.iter().any(|name| ["rgb", "bgr", "gbr"].iter().any(|part| name.contains(part)));
-        if self.takes_yuv420() {
-            arguments.extend(["-vf", TAG_FRAMES, "-chroma_sample_location", "center"].iter().chain(&BT709_TAGS));
-        } else if !is_rgb && !self.is_bt601() {
-            arguments.extend(["-vf", &convert].iter().chain(&BT709_TAGS));
+        if (self.takes_yuv420() || DeepYuv::of(self).is_some()) && !self.is_bt601 {
+            arguments.extend(["-vf", &tag, "-chroma_sample_location", "center"].iter().chain(&tags));
+        } else if !is_rgb && !self.is_bt601 {
+            arguments.extend(["-vf", &convert].iter().chain(&tags));
         }
         let has = |wanted: &str| options.encoder.iter().any(|(name, _)| name == wanted);
         if self.encoder.starts_with("libvpx") && !has("b") {

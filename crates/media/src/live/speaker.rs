@@ -26,7 +26,7 @@ impl Speaker {
         let (decoder, mut samples) = Call::ffmpeg(context.clone())
             .args(["-stream_loop", "-1", "-ss", &format!("{position:.6}")])
             .input(&clip.location)
-            .args(["-map", "0:a:0", "-ac", "2", "-f", "wav", "pipe:1"])
+            .args(["-map", &format!("0:{}", clip.sound_index()), "-ac", "2", "-f", "wav", "pipe:1"])
             .read(|_| false)?;
         // What was due while the two programs were starting is left out.
         let in_step = format!("aselect='gte(t,time(0)-{now:.6})'");

@@ -1,14 +1,30 @@
 //! Still pictures in memory and in files.
 
+use std::path::Path;
+
 use fragloom_base::Pixels;
 
+mod credit;
+mod heif;
+mod jpeg;
+mod openexr;
+mod profile;
 pub(crate) mod read;
 mod resize;
+mod tiff;
 mod write;
 
-pub use read::{read_picture, read_picture_raw};
+pub use credit::Credit;
+pub(crate) use profile::Profile;
+pub use read::{Photo, read_picture, read_picture_raw};
 pub(crate) use write::save_picture;
 pub use write::{PictureFormat, PictureOptions, write_picture};
+
+/// Whether a name ends as those of pictures that can be read do.
+pub fn is_picture(path: &Path) -> bool {
+    let only_read = ["avif", "heic", "heif", "hif", "jfif", "apng"];
+    PictureFormat::of(path).is_some() || only_read.iter().any(|known| crate::clip::has_extension(path, known))
+}
 
 /// RGBA pixels with straight alpha, top row first.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,8 +46,10 @@ impl Picture {
     }
 
     pub fn is_opaque(&self) -> bool {
-        fn opaque<T: Sample>(values: &[T]) -> bool {
-            values.chunks_exact(4).all(|pixel| pixel[3].to_unit() >= 1.0)
+        fn opaque<T: Sample + PartialOrd>(values: &[T]) -> bool {
+            // With no way out of it, the inner loop runs on whole registers.
+            let is_opaque = |run: &[[T; 4]]| run.iter().fold(true, |all, pixel| all & (pixel[3] >= T::from_unit(1.0)));
+            values.as_chunks().0.chunks(1024).all(is_opaque)
         }
         match &self.pixels {
             Pixels::U8(values) => opaque(values),
@@ -54,6 +72,36 @@ impl Picture {
             Pixels::U8(values) => convert(values, decode_srgb),
             Pixels::U16(values) => convert(values, decode_srgb),
             Pixels::F32(values) => values.clone(),
+        }
+    }
+
+    /// Its rows as textures take them, mirrored along x and y as the two flags say.
+    pub fn bottom_up_bytes(&self, [flip_x, flip_y]: [bool; 2]) -> Vec<u8> {
+        let bytes = self.pixels.bytes();
+        let row_bytes = bytes.len() / self.height as usize;
+        let mut rows: Vec<&[u8]> = bytes.chunks(row_bytes).collect();
+        if !flip_y {
+            rows.reverse();
+        }
+        if !flip_x {
+            return rows.concat();
+        }
+        rows.iter().flat_map(|row| row.rchunks(row_bytes / self.width as usize)).flatten().copied().collect()
+    }
+
+    /// For one that was read with its alpha multiplied in.
+    fn make_straight(&mut self) {
+        fn divide<T: Sample>(values: &mut [T]) {
+            values
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|pixel| *pixel = straight(pixel.map(T::to_unit)).map(T::from_unit));
+        }
+        match &mut self.pixels {
+            Pixels::U8(values) => divide(values),
+            Pixels::U16(values) => divide(values),
+            Pixels::F32(values) => divide(values),
         }
     }
 
@@ -123,6 +171,7 @@ fn premultiplied([red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
     [red * alpha, green * alpha, blue * alpha, alpha]
 }
 
+/// Colour under an alpha of 0 stays as it is.
 fn straight([red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
     let divisor = if alpha > 0.0 { alpha } else { 1.0 };
     [red / divisor, green / divisor, blue / divisor, alpha]

@@ -1,10 +1,13 @@
-//! Sound as samples: reading it for analysis, and writing it.
+//! Sound as samples: reading it for analysis, mixing it, and writing it.
 
 mod analyser;
+mod mixer;
 mod reader;
+mod samples;
 mod wav;
 
 pub use analyser::Analyser;
+pub use mixer::{Mixer, Voice};
 pub use reader::SoundReader;
 pub use wav::WavWriter;
 

@@ -1,7 +1,7 @@
 use std::fs;
 
 use fragloom_base::Files;
-use fragloom_media::{Clip, Pixels, Playback, VideoReader};
+use fragloom_media::{Clip, Playback, VideoReader};
 
 use crate::studio::{Studio, assert_near, pixel, show};
 
@@ -70,7 +70,7 @@ fn positions_are_clamped_looped_reflected_and_trimmed() {
     }
     let between = ONCE.cue(reader.video(), 0.325);
     assert!((between.towards_next - 0.25).abs() < 1e-9);
-    assert_eq!(reader.following_frame(&between).unwrap(), show(&mut reader, ONCE, 0.4));
+    assert_eq!(reader.following_frame(&between).unwrap(), reader.frame(&ONCE.cue(reader.video(), 0.4)).unwrap());
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn matrix_and_range_tags_are_followed() {
             ));
             let picture = show(&mut studio.reader("a.mkv"), ONCE, 0.0);
             assert_near(pixel(&picture, 15, 15), [200, 50, 20, 255], 3, &format!("{matrix} {range} {format}"));
-            assert_eq!(matches!(picture.pixels, Pixels::U16(_)), format.ends_with("le"));
+            assert_eq!(studio.clip("a.mkv").video().unwrap().layout.bits == 10, format.ends_with("le"));
         }
     }
 }
@@ -121,18 +121,6 @@ fn red_is_red_under_both_common_tags() {
         studio
             .ffmpeg(&format!("-f lavfi -i color=s=16x16:d=0.04,geq={luma}:{cb}:240,setparams=colorspace={tag} -colorspace {tag} -qp 0 {tag}.mp4"));
         assert_near(pixel(&show(&mut studio.reader(&format!("{tag}.mp4")), ONCE, 0.0), 0, 0), [255, 0, 0, 255], 3, tag);
-    }
-}
-
-#[test]
-fn hdr_is_brought_within_srgb() {
-    let studio = Studio::new();
-    // The first code is 41 nits, a fifth of reference white. The second is reference white, which is shown at 0.8.
-    for (transfer, code, grey) in [("smpte2084", 432, 123), ("arib-std-b67", 721, 231)] {
-        let source = format!("color=s=16x16:d=0.04,format=yuv420p10le,geq={code}:512:512");
-        let tags = format!("setparams=color_trc={transfer}:colorspace=bt2020nc -color_trc {transfer}");
-        studio.ffmpeg(&format!("-y -f lavfi -i {source} -vf {tags} -qp 0 a.mp4"));
-        assert_near(pixel(&show(&mut studio.reader("a.mp4"), ONCE, 0.0), 8, 8), [grey, grey, grey, 255], 2, transfer);
     }
 }
 

@@ -5,7 +5,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 use fragloom_base::Files;
-use fragloom_media::{Clip, Picture, Playback, VideoReader};
+use fragloom_media::{Clip, Picture, Pixels, Playback, Video, VideoReader};
+use glam::{DVec3, UVec2};
 
 pub struct Studio(tempfile::TempDir);
 
@@ -52,8 +53,25 @@ impl Studio {
     }
 }
 
+/// The frame's signal in 8 bits, by what its layout says.
 pub fn show(reader: &mut VideoReader, playback: Playback, position: f64) -> Picture {
-    reader.frame(&playback.cue(reader.video(), position)).unwrap()
+    let planes = reader.frame(&playback.cue(reader.video(), position)).unwrap();
+    let Video { size, layout, .. } = reader.video();
+    let (sizes, top) = (layout.plane_sizes(*size), f64::from((1 << layout.bits) - 1));
+    let value = |plane: usize, index: u32| match layout.bits {
+        8 => f64::from(planes[plane][index as usize]),
+        _ => u16::from_ne_bytes(planes[plane].as_chunks().0[index as usize]).into(),
+    };
+    let colour = |at: UVec2| {
+        let index = |plane: usize, at: UVec2| (sizes[plane].y - 1 - at.y) * sizes[plane].x + at.x;
+        let Some(yuv) = &layout.yuv else { return [0, 1, 2, 3].map(|it| value(0, 4 * index(0, at) + it) / top) };
+        let sample = |plane: usize, at| value(plane, index(plane, at));
+        let signal = DVec3::new(sample(0, at), sample(1, at / yuv.block), sample(2, at / yuv.block));
+        (yuv.matrix * signal + yuv.offset).extend(if layout.has_alpha { sample(3, at) / top } else { 1.0 }).to_array()
+    };
+    let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+    let values = places.flat_map(colour).map(|value| (255.0 * value).round() as u8).collect();
+    Picture { width: size.x, height: size.y, pixels: Pixels::U8(values) }
 }
 
 pub fn pixel(picture: &Picture, x: u32, y: u32) -> [u8; 4] {

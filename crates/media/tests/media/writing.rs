@@ -1,7 +1,9 @@
 use std::fs;
 
 use fragloom_base::output::{Naming, Place};
-use fragloom_media::{Destination, OutputFormat, OutputOptions, Picture, Pixels, Playback, Rate, Soundtrack, Writer};
+use fragloom_media::{
+    Accompaniment, Destination, Excerpt, OutputFormat, OutputOptions, Picture, Pixels, Playback, Rate, Writer,
+};
 
 use crate::studio::{Studio, assert_near, pixel, show};
 
@@ -31,7 +33,9 @@ fn red_is_converted_and_tagged_as_bt709() {
     let studio = Studio::new();
     for (name, format) in [("a.mp4", "yuv420p"), ("a.webm", "yuv420p"), ("full.mp4", "yuv444p")] {
         let options = OutputOptions { pixel_format: Some(format.to_owned()), ..OutputOptions::default() };
-        start(&studio, name, "25", &plain(32, 32, RED), 1, &options).finish(Ok(()), Naming::Replace, None).unwrap();
+        start(&studio, name, "25", &plain(32, 32, RED), 1, &options)
+            .finish(Ok(()), Naming::Replace, &Accompaniment::default())
+            .unwrap();
         let planes = studio.ffmpeg(&format!("-i {name} -f rawvideo -"));
         assert_near([planes[0], planes[1024], planes[planes.len() - 1]], [63, 102, 240], 1, name);
         let tags = studio.probe(name, "v", "color_range,color_space,color_transfer,color_primaries");
@@ -58,7 +62,7 @@ fn every_format_comes_back_with_its_colours_and_alpha() {
     for (name, codec, alpha, written) in cases {
         let options = OutputOptions { alpha, codec: codec.map(str::to_owned), ..OutputOptions::default() };
         start(&studio, name, "25", &plain(32, 32, [200, 50, 20, 128]), 1, &options)
-            .finish(Ok(()), Naming::Replace, None)
+            .finish(Ok(()), Naming::Replace, &Accompaniment::default())
             .unwrap();
         assert_eq!(studio.probe(name, "v", "codec_name,nb_read_frames"), format!("{written},1"));
         let picture = show(&mut studio.reader(name), Playback::default(), 0.0);
@@ -72,12 +76,12 @@ fn an_odd_size_is_padded_with_its_edge_and_a_notice() {
     let studio = Studio::new();
     let writer = start(&studio, "odd.mp4", "25", &plain(853, 481, RED), 1, &OutputOptions::default());
     assert!(writer.warnings[0].message.contains("is padded from 853x481 to 854x482"));
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_near(pixel(&show(&mut studio.reader("odd.mp4"), Playback::default(), 0.0), 853, 481), RED, 3, "corner");
 
     let writer = start(&studio, "hd.mp4", "25", &plain(1920, 1080, RED), 1, &OutputOptions::default());
     assert!(writer.warnings.is_empty());
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_eq!(studio.probe("hd.mp4", "v", "width,height"), "1920,1080");
 }
 
@@ -87,7 +91,7 @@ fn a_gif_has_one_palette_for_all_frames_and_a_rate_that_plays() {
     let mut writer = start(&studio, "a.gif", "100", &plain(16, 16, [201, 77, 13, 255]), 10, &OutputOptions::default());
     (10..20).for_each(|number| writer.write(number, plain(16, 16, [9, 130, 222, 255])).unwrap());
     assert_eq!(writer.warnings.len(), 1);
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_eq!(studio.probe("a.gif", "v", "duration,nb_read_frames"), "0.200000,10");
     let mut reader = studio.reader("a.gif");
     let colours = [0.0, 0.15].map(|time| pixel(&show(&mut reader, Playback::default(), time), 3, 3));
@@ -102,7 +106,7 @@ fn a_dropped_frame_leaves_the_length_right() {
     (1..50).for_each(|number| writer.write(number, plain(16, 16, RED)).unwrap());
     writer.may_drop = false;
     writer.write(59, plain(16, 16, RED)).unwrap();
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_eq!(studio.probe("a.mp4", "v", "nb_read_frames"), "60");
 }
 
@@ -111,7 +115,7 @@ fn a_video_starts_at_the_first_frame_that_it_is_given() {
     let studio = Studio::new();
     let mut writer = start(&studio, "a.mp4", "25", &plain(16, 16, RED), 0, &OutputOptions::default());
     [100, 99, 103].into_iter().for_each(|number| writer.write(number, plain(16, 16, RED)).unwrap());
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_eq!(studio.probe("a.mp4", "v", "nb_read_frames"), "4");
 }
 
@@ -124,7 +128,7 @@ fn only_encoder_options_reach_ffmpeg() {
     let writer = start(&studio, "a.mp4", "25", &plain(16, 16, RED), 1, &options);
     let warnings = &writer.warnings;
     assert_eq!((warnings.len(), warnings[2].hints[0].as_str()), (3, "did you mean `preset`?"));
-    writer.finish(Ok(()), Naming::Replace, None).unwrap();
+    writer.finish(Ok(()), Naming::Replace, &Accompaniment::default()).unwrap();
     assert_eq!(studio.probe("a.mp4", "v", "profile"), "Constrained Baseline");
     assert_eq!(studio.names(), ["a.mp4"]);
 }
@@ -135,7 +139,7 @@ fn a_failure_leaves_an_earlier_file_as_it_was() {
     fs::write(studio.path("a.mp4"), "earlier").unwrap();
     let picture = plain(16, 16, RED);
     let error = start(&studio, "a.mp4", "25", &picture, 1, &with_encoder(&[("preset", "warp")]))
-        .finish(Ok(()), Naming::Replace, None)
+        .finish(Ok(()), Naming::Replace, &Accompaniment::default())
         .unwrap_err();
     assert!(error.message.contains("ffmpeg failed") && error.message.contains("warp"), "{error}");
     assert_eq!(studio.names(), ["a.mp4"]);
@@ -160,7 +164,8 @@ fn a_soundtrack_is_cut_or_looped_in_step_with_the_picture() {
     ];
     for (sound, name, from, loudness) in cases {
         let writer = start(&studio, name, "4", &plain(16, 16, RED), loudness.len() as u64, &OutputOptions::default());
-        writer.finish(Ok(()), Naming::Replace, Some(&Soundtrack { clip: studio.clip(sound), start: from })).unwrap();
+        let sound = Some(Excerpt { clip: studio.clip(sound), start: from });
+        writer.finish(Ok(()), Naming::Replace, &Accompaniment { sound, ..Accompaniment::default() }).unwrap();
         let samples = studio.ffmpeg(&format!("-i {name} -ar 8000 -ac 1 -f s8 -"));
         let is_loud = |quarter: &[u8]| quarter[400..1600].iter().any(|sample| sample.cast_signed() > 20);
         let heard: String =

@@ -22,7 +22,7 @@ pub type Colour<A> = [<A as Arithmetic>::Word; 4];
 pub type Words<A> = SmallVec<[<A as Arithmetic>::Word; 4]>;
 
 pub fn channels(format: Format) -> usize {
-    if matches!(format, Format::R8 | Format::R16F | Format::R32F) { 1 } else { 4 }
+    if matches!(format, Format::R8 | Format::R16 | Format::R16F | Format::R32F) { 1 } else { 4 }
 }
 
 /// The channels of the texel that starts at a byte of some words. They can be filtered, and then go to [`normalised`].
@@ -37,7 +37,7 @@ pub fn unpacked<A: Arithmetic>(a: &mut A, format: Format, words: &[A::Word], sta
         let integer = match (format, byte) {
             (Format::R32F | Format::Rgba32F, _) => return word,
             (Format::R16F | Format::Rgba16F, _) => return a.op(Op::FromHalf { is_high: byte > 0 }, &[word]),
-            (Format::Rgba16, _) => a.op(Op::Bytes([byte, byte + 1, 4, 4]), &[word]),
+            (Format::R16 | Format::Rgba16, _) => a.op(Op::Bytes([byte, byte + 1, 4, 4]), &[word]),
             (_, 0) => a.with_bits(Op::And, word, 0xff),
             _ => a.op(Op::Bytes([byte, 4, 4, 4]), &[word]),
         };
@@ -49,9 +49,9 @@ pub fn unpacked<A: Arithmetic>(a: &mut A, format: Format, words: &[A::Word], sta
 /// Scaling whole numbers to 1 waits until they have been filtered, so that it is done once.
 pub fn normalised<A: Arithmetic>(a: &mut A, format: Format, unpacked: Colour<A>) -> Colour<A> {
     std::array::from_fn(|channel| match (format, channel) {
-        (Format::R8 | Format::R16F | Format::R32F, 3) => a.float(1.0),
+        (Format::R8 | Format::R16 | Format::R16F | Format::R32F, 3) => a.float(1.0),
         (Format::R8 | Format::Rgba8, _) | (Format::Srgb8, 3) => a.with_float(Op::Mul, unpacked[channel], 1.0 / 255.0),
-        (Format::Rgba16, _) => a.with_float(Op::Mul, unpacked[channel], 1.0 / 65535.0),
+        (Format::R16 | Format::Rgba16, _) => a.with_float(Op::Mul, unpacked[channel], 1.0 / 65535.0),
         _ => unpacked[channel],
     })
 }
@@ -70,6 +70,7 @@ pub fn encoded<A: Arithmetic>(a: &mut A, format: Format, colour: Colour<A>) -> W
         Format::R16F => smallvec![a.with_float(Op::ToHalves, red, 0.0)],
         Format::Rgba16F => smallvec![a.op(Op::ToHalves, &[red, green]), a.op(Op::ToHalves, &[blue, alpha])],
         Format::R8 => smallvec![rounded(a, red, 255.0)],
+        Format::R16 => smallvec![rounded(a, red, 65535.0)],
         Format::Rgba8 | Format::Srgb8 => {
             let bytes = [0, 1, 2, 3].map(|channel| match format == Format::Srgb8 && channel < 3 {
                 true => rounded_srgb(a, colour[channel]),

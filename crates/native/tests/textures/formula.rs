@@ -19,10 +19,10 @@ impl Level {
             let (byte, float) = (f32::from(number as u8) / 255.0, f32::from(number) / 65535.0);
             let linear = if byte <= 0.04045 { byte / 12.92 } else { ((byte + 0.055) / 1.055).powf(2.4) };
             let (value, stored) = match (shape.format, index) {
-                (Format::R8 | Format::R16F | Format::R32F, 1..) => (f32::from(index == 3), Vec::new()),
+                (Format::R8 | Format::R16 | Format::R16F | Format::R32F, 1..) => (f32::from(index == 3), Vec::new()),
                 (Format::Srgb8, ..3) => (linear, vec![number as u8]),
                 (Format::R8 | Format::Rgba8 | Format::Srgb8, _) => (byte, vec![number as u8]),
-                (Format::Rgba16, _) => (float, number.to_le_bytes().into()),
+                (Format::R16 | Format::Rgba16, _) => (float, number.to_le_bytes().into()),
                 (Format::R16F | Format::Rgba16F, _) => {
                     (f16::from_f32(float).to_f32(), f16::from_f32(float).to_le_bytes().into())
                 }
@@ -99,7 +99,7 @@ impl Level {
 
     fn border(&self, given: Vec4) -> Vec4 {
         let given = if self.shape.format.is_bounded() { given.clamp(Vec4::ZERO, Vec4::ONE) } else { given };
-        let is_red = matches!(self.shape.format, Format::R8 | Format::R16F | Format::R32F);
+        let is_red = matches!(self.shape.format, Format::R8 | Format::R16 | Format::R16F | Format::R32F);
         if is_red { Vec4::W.with_x(given.x) } else { given }
     }
 

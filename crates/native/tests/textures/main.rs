@@ -12,9 +12,9 @@ use fragloom_native::Native;
 use fragloom_plan::*;
 use glam::{UVec2, Vec4};
 
-const FORMATS: [Format; 8] = {
+const FORMATS: [Format; 9] = {
     use Format::*;
-    [R8, R16F, R32F, Rgba8, Srgb8, Rgba16, Rgba16F, Rgba32F]
+    [R8, R16, R16F, R32F, Rgba8, Srgb8, Rgba16, Rgba16F, Rgba32F]
 };
 const NEAREST: Sampling = Sampling::new(Filter::Nearest, Wrap::Clamp);
 

@@ -1,13 +1,14 @@
 //! Walks a frame's node tree, and carries over to the next frame what feedback and references need.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Errors, Files, Moment, Result, key_of};
 use fragloom_dialects::trial::Classes;
 use fragloom_graph::Image;
 use fragloom_lang::{Node, Vector};
-use fragloom_media::{Clip, OutputOptions};
+use fragloom_media::{Clip, Credit, OutputOptions, Voice};
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,6 +49,19 @@ pub struct ExportSettings {
     pub supersample: u32,
     /// Whether [`Frame::sound`] is wanted.
     pub listening: bool,
+    /// Video keeps light and colours that are beyond sRGB's.
+    pub hdr: bool,
+    /// Textures hold 32 bits a channel unless the scene says otherwise, since half floats would lose some of 16.
+    pub deep: bool,
+}
+
+/// What is known of a picture's file besides its pixels.
+pub struct Still {
+    pub path: PathBuf,
+    pub credit: Arc<Credit>,
+    /// Of each value.
+    pub bits: u32,
+    pub(crate) glows: bool,
 }
 
 /// A `!window` or an `!offscreen`.
@@ -78,6 +92,12 @@ pub struct Frame {
     pub(crate) state_steps: Vec<StateStep>,
     /// The videos and sounds that play with the clock.
     pub clips: Vec<Arc<Clip>>,
+    /// Every video and sound that it reads, so that their flaws can be told of.
+    pub opened: Vec<Arc<Clip>>,
+    /// What is heard of them.
+    pub voices: Vec<Voice>,
+    /// The picture files that it reads.
+    pub stills: Vec<Rc<Still>>,
     /// The first `mainSound` in the tree.
     pub sound: Option<SoundShader>,
     /// Every user's effect in the tree, drawn or not.
@@ -144,7 +164,7 @@ pub struct Builder {
     /// Whether a lone shader is only being checked, so that it is no mistake to give it no input.
     pub is_checking: bool,
     pub feeds: Feeds,
-    /// Pictures from the caller, which nodes read by `id`.
+    /// Pictures from the caller, which nodes read by `id`, or in place of the files of these names.
     pub inputs: FxHashMap<String, Image>,
 }
 

@@ -16,16 +16,39 @@ pub const SOUND: TextureShape = TextureShape::flat(UVec2::new(Analyser::WIDTH, 2
 /// That of an [`Analyser::spectrum`].
 pub const SPECTRUM: TextureShape = TextureShape::flat(UVec2::new(Analyser::BANDS, 1), Format::R32F);
 
-pub fn image_of(picture: Picture) -> Image {
-    from_picture(Rc::new(picture), [false; 2])
+/// A picture as a device takes it, so that it is not copied on the way there.
+pub struct Texels {
+    pub size: [u32; 2],
+    pub depth: Depth,
+    /// Whether alpha is known to be full everywhere.
+    pub is_opaque: bool,
+    /// RGBA with straight alpha, bottom row first.
+    pub bytes: Vec<u8>,
+}
+
+impl From<&Picture> for Texels {
+    fn from(picture @ Picture { width, height, pixels }: &Picture) -> Self {
+        let (is_opaque, bytes) = (picture.is_opaque(), picture.bottom_up_bytes([false; 2]));
+        Self { size: [*width, *height], depth: depth_of(pixels), is_opaque, bytes }
+    }
+}
+
+impl Texels {
+    /// In the graph's colour.
+    ///
+    /// # Panics
+    /// If the bytes are not as many as its size and its depth need.
+    pub fn into_image(self) -> Image {
+        let (size, depth, is_opaque, bytes) = (self.size.into(), self.depth, self.is_opaque, Arc::new(self.bytes));
+        assert_eq!(bytes.len() as u64, TextureShape::flat(size, depth.format()).bytes(), "texels fill their size");
+        let contents = Contents { label: "input", size, depth, is_opaque, glows: false, varies: false };
+        contents.image(serial(), Rc::new(move || Ok(Arc::clone(&bytes))))
+    }
 }
 
 /// A picture in the graph's colour, mirrored along x and y as `flip` says.
 pub fn from_picture(picture: Rc<Picture>, flip: [bool; 2]) -> Image {
-    let depth = depth_of(&picture.pixels);
-    let (size, is_opaque) = (UVec2::new(picture.width, picture.height), picture.is_opaque());
-    let load = Rc::new(move || Ok(Arc::new(bottom_up_bytes(&picture, flip))));
-    Contents { label: "image", size, depth, is_opaque, varies: false }.image(serial(), load)
+    Contents::of(&picture).image(serial(), Rc::new(move || Ok(Arc::new(picture.bottom_up_bytes(flip)))))
 }
 
 pub fn depth_of(pixels: &Pixels) -> Depth {
@@ -42,10 +65,17 @@ pub struct Contents {
     pub size: UVec2,
     pub depth: Depth,
     pub is_opaque: bool,
+    /// Whether floats under an alpha of 0 are light that is added.
+    pub glows: bool,
     pub varies: bool,
 }
 
 impl Contents {
+    pub fn of(picture: &Picture) -> Self {
+        let (size, depth) = (UVec2::new(picture.width, picture.height), depth_of(&picture.pixels));
+        Self { label: "image", size, depth, is_opaque: picture.is_opaque(), glows: false, varies: false }
+    }
+
     /// The picture in the graph's colour. `key` must differ whenever the pixels do.
     pub fn image(&self, key: impl Hash, load: Loader) -> Image {
         let data = |format| {
@@ -58,22 +88,10 @@ impl Contents {
             Depth::U8 => data(Format::Rgba8).decoded(),
             Depth::U16 => data(Format::Rgba16).decoded(),
             Depth::F32 if self.is_opaque => data(Format::Rgba32F),
+            Depth::F32 if self.glows => data(Format::Rgba32F).glowing(),
             Depth::F32 => data(Format::Rgba32F).map("premultiply", Format::Rgba32F, premultiply),
         }
     }
-}
-
-pub fn bottom_up_bytes(picture: &Picture, [flip_x, flip_y]: [bool; 2]) -> Vec<u8> {
-    let bytes = picture.pixels.bytes();
-    let row_bytes = bytes.len() / picture.height as usize;
-    let mut rows: Vec<&[u8]> = bytes.chunks(row_bytes).collect();
-    if !flip_y {
-        rows.reverse();
-    }
-    if !flip_x {
-        return rows.concat();
-    }
-    rows.iter().flat_map(|row| row.rchunks(row_bytes / picture.width as usize)).flatten().copied().collect()
 }
 
 /// The coordinate, scaled about the middle of the picture.

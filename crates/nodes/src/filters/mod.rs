@@ -10,6 +10,7 @@ pub mod flare;
 pub mod gaussian;
 pub mod grid;
 pub mod kaleid;
+pub mod lut;
 pub mod noise;
 pub mod transform;
 pub mod vignette;

@@ -9,7 +9,7 @@ use fragloom_media::{Picture, Pixels, Volume, read_picture_raw, read_volume, sta
 use fragloom_plan::{TextureKind, TextureShape};
 use glam::UVec2;
 
-use crate::build::{Context, Feeds, SOUND, bottom_up_bytes, depth_of};
+use crate::build::{Context, Feeds, SOUND, depth_of};
 use crate::sources::media as playing;
 
 /// How much of a stock file's name, which is a long hash, a message gives.
@@ -95,9 +95,11 @@ pub fn load_cube(cx: &mut Context<'_>, paths: &[PathBuf]) -> Result<Image> {
 
 fn play(cx: &mut Context<'_>, file: &Path, kind: MediaKind, vflip: bool) -> Result<Loaded> {
     let clip = playing::open(cx, file)?;
-    let image = if kind.is_sound() { playing::sound(cx, &clip) } else { playing::video(cx, &clip) }?;
+    let image = if kind.is_sound() { playing::sound(cx, &clip, None) } else { playing::video(cx, &clip, None) }?;
     // The site plays music, and mutes video.
-    cx.frame.clips.extend(kind.is_sound().then_some(clip));
+    if kind.is_sound() {
+        playing::hear(cx, &clip, None, 1.0);
+    }
     Ok(moving(&image, kind, vflip))
 }
 
@@ -134,14 +136,14 @@ fn shape_of(picture: &Picture) -> TextureShape {
 }
 
 fn flat(picture: &Picture, vflip: bool) -> Image {
-    Image::bytes("texture", shape_of(picture), bottom_up_bytes(picture, [false, !vflip]))
+    Image::bytes("texture", shape_of(picture), picture.bottom_up_bytes([false, !vflip]))
 }
 
 fn cube(mut faces: Vec<Picture>, vflip: bool) -> Image {
     if vflip {
         faces.swap(POLES[0], POLES[1]);
     }
-    let bytes = Vec::from_iter(faces.iter().map(|face| bottom_up_bytes(face, [false, !vflip]))).concat();
+    let bytes = Vec::from_iter(faces.iter().map(|face| face.bottom_up_bytes([false, !vflip]))).concat();
     Image::bytes("cubemap", TextureShape { kind: TextureKind::Cube, depth: 6, ..shape_of(&faces[0]) }, bytes)
 }
 

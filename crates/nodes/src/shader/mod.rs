@@ -14,7 +14,9 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Result};
 use fragloom_dialects::effect::{Pass, SizeRule};
 use fragloom_dialects::{Colour, Conventions, Dialect, Effect, Origin, Output};
-use fragloom_graph::{BORDERED, CLAMPED, Expr, Image, clamped, opaque, premultiply, scaled, supersampled};
+use fragloom_graph::{
+    BORDERED, CLAMPED, Expr, Image, clamped, clamped_alpha, decode, opaque, premultiply, scaled, supersampled,
+};
 use fragloom_plan::{Filter, Sampling, TextureShape};
 
 use crate::build::common::{ALPHA, COMPOSITING, DOWNSAMPLE, PICTURE};
@@ -142,7 +144,11 @@ pub(crate) fn bind(cx: &mut Context<'_>, compiled: &Arc<Compiled>, children: &[I
 }
 
 fn limited(cx: &Context<'_>, written: &Image, conventions: Conventions) -> Image {
-    if conventions.output == Output::Unclamped { written.clone() } else { written.map("clamp", cx.format, clamped) }
+    match conventions.output {
+        Output::Unclamped => written.clone(),
+        _ if cx.settings.export.hdr => written.map("clamp", cx.format, clamped_alpha).finite(),
+        _ => written.map("clamp", cx.format, clamped),
+    }
 }
 
 /// A node's picture, from what its shader's last pass wrote.
@@ -191,5 +197,11 @@ pub(crate) fn as_output(cx: &Context<'_>, written: &Image, conventions: Conventi
         }
         _ => written.clone(),
     };
-    if conventions.colour == Colour::Encoded { shown.decoded() } else { shown }
+    // Straight alpha has no way to tell of a glow, so a lone shader is taken to pass on that of its input.
+    let glows = !shown.is_opaque() && cx.is_lone() && cx.frame.stills.iter().any(|still| still.glows);
+    match conventions.colour {
+        Colour::Encoded if glows => shown.map("decode", cx.format, decode).glowing(),
+        Colour::Encoded => shown.decoded(),
+        _ => shown,
+    }
 }

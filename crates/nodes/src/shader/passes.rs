@@ -134,7 +134,7 @@ impl<'a> EffectRun<'a> {
             }
             InputSource::Spectrum => self.spectra.iter().flatten().next().cloned(),
             InputSource::Target(target) => self.latest(cx, *target),
-            InputSource::File(path) => Some(as_input(&files::load(cx, path)?, pass.program.conventions)),
+            InputSource::File(path) => Some(as_input(&files::load(cx, path, None, 1.0)?, pass.program.conventions)),
             InputSource::Faces(paths) => Some(media::load_cube(cx, &paths[..])?),
             InputSource::Keyboard => {
                 cx.frame.reads_keyboard = true;

@@ -59,8 +59,11 @@ pub fn bind(
 /// What a sampler is set to: a picture's file, or in a scene and failing an extension, a node's `id`.
 fn picture(cx: &mut Context<'_>, sampler: &Uniform, name: &str) -> Result<Option<Image>> {
     let path = cx.path(name);
+    if let Some(given) = cx.given_picture(name).filter(|_| cx.is_lone()) {
+        return Ok(Some(given));
+    }
     if path.extension().is_none() && cx.define(&sampler.name).is_none() {
         return Ok(cx.reference(name));
     }
-    media::load(cx, &path).map(Some).map_err(|error| error.at(cx.location(&sampler.name)))
+    media::load(cx, &path, None, 1.0).map(Some).map_err(|error| error.at(cx.location(&sampler.name)))
 }

@@ -1,7 +1,7 @@
 //! Warns where a node and its shader do not meet: of uniforms that nothing sets, and attributes that set nothing.
 
 use fragloom_base::{Diagnostic, key_of};
-use fragloom_dialects::{DRAW_COLOUR, Meaning, Program, Uniform};
+use fragloom_dialects::{DRAW_COLOUR, Meaning, PROGRESS, Program, Uniform};
 use fragloom_lang::Node;
 use fragloom_plan::{TextureKind, UniformType};
 use rustc_hash::FxHashSet;
@@ -28,7 +28,8 @@ pub fn warn_of_unset(cx: &mut Context<'_>, calls: &[&BoundShader], is_supplied: 
     let mut seen = FxHashSet::default();
     let comes_later = cx.is_checking() && cx.is_lone() && cx.node.children().is_empty();
     let unset = calls.iter().flat_map(|call| wanting(call));
-    let unset = unset.filter(|uniform| !(comes_later && matches!(uniform.meaning, Meaning::Input(_))));
+    let is_of_inputs = |uniform: &Uniform| matches!(uniform.meaning, Meaning::Input(_)) || uniform.name == PROGRESS;
+    let unset = unset.filter(|uniform| !(comes_later && is_of_inputs(uniform)));
     let unset: Vec<_> = unset.filter(|uniform| !is_supplied(uniform) && seen.insert(family(uniform))).collect();
     let Some(first) = unset.first() else { return };
     let mut names: Vec<_> = unset.iter().take(LISTED).map(|uniform| format!("`{}`", uniform.name)).collect();

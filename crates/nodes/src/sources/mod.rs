@@ -2,5 +2,6 @@
 
 pub mod image;
 pub mod media;
+mod planes;
 pub mod reference;
 pub mod video;

@@ -4,17 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::Result;
-use fragloom_graph::{CLAMPED, COLOUR, Depth, Expr, Image, Library, library, serial};
-use fragloom_media::{Clip, Cue, Picture, Playback, VideoReader};
+use fragloom_base::{Result, key_of};
+use fragloom_graph::{CLAMPED, COLOUR, Expr, Image, Library, Loader, library, serial};
+use fragloom_media::{Clip, Cue, Planes, Playback, VideoReader};
 use fragloom_plan::Wrap;
 use glam::{DVec2, UVec2};
 
-use super::media;
+use super::{media, planes};
 use crate::build::common::{ALPHA, BORDER, COLORBITS, NEAREST, PICTURE, REPEAT};
-use crate::build::{
-    Attribute, Contents, Context, Extra, Kind, NodeKind, Place, between_bars, bottom_up_bytes, centred,
-};
+use crate::build::{Attribute, Context, Extra, Kind, NodeKind, Place, between_bars, centred};
 
 static GLSL: Library = library!("video.glsl", COLOUR);
 
@@ -33,13 +31,15 @@ pub(super) const ASPECT: Attribute = Attribute::new(
 const THREAD: Attribute = Attribute::flag("thread", "Has no effect: decoding always uses threads");
 const GAMMA: Attribute =
     Attribute::numbers("gamma", &[1.0], "A power of the light: below 1 lightens, above 1 darkens").usually(0.2, 3.0);
+const VOLUME: Attribute =
+    Attribute { default: &[0.0], meaning: "Above 0, its sound is in an export, times this", ..media::VOLUME };
 
 pub static NODE: NodeKind = NodeKind {
     name: "video",
     summary: "The frame of a video file at a position.",
     place: Place::Child,
     groups: &[
-        &[FILENAME, POSITION, LOOP, BACK_AND_FORTH, TRIM, INTERPOLATE, ASPECT, THREAD, GAMMA],
+        &[FILENAME, POSITION, LOOP, BACK_AND_FORTH, TRIM, INTERPOLATE, ASPECT, THREAD, GAMMA, VOLUME],
         PICTURE,
         &[ALPHA, COLORBITS, BORDER, REPEAT, NEAREST],
     ],
@@ -58,10 +58,15 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
         Playback { looping: cx.flag(&LOOP), back_and_forth: cx.flag(&BACK_AND_FORTH), trim: cx.numbers(&TRIM) };
     let cue = playhead.cue(playback, cx.number(&POSITION));
 
-    let mut frame = playhead.frame(&cue);
+    if cx.has(&VOLUME) {
+        let clip = Arc::clone(playhead.reader.borrow().clip());
+        media::hear(cx, &clip, Some(cue.time), cx.number(&VOLUME));
+    }
+
+    let mut frame = playhead.frame(cx, &cue);
     let is_opaque = frame.is_opaque();
     if cx.flag(&INTERPOLATE) {
-        let next = if cue.towards_next > 0.0 { playhead.following_frame(&cue) } else { frame.clone() };
+        let next = if cue.towards_next > 0.0 { playhead.following_frame(cx, &cue) } else { frame.clone() };
         let mix = |colour| GLSL.call("video_mix", [colour, Expr::Pixel(next), cue.towards_next.into()]);
         frame = frame.map("interpolate", cx.format.working(), mix).opaque_if(is_opaque);
     }
@@ -112,26 +117,25 @@ impl Playhead {
         playback.cue(self.reader.borrow().video(), position)
     }
 
-    pub fn frame(&self, cue: &Cue) -> Image {
-        self.image(cue, cue.frame, VideoReader::frame)
+    pub fn frame(&self, cx: &Context<'_>, cue: &Cue) -> Image {
+        self.image(cx, cue, cue.frame, VideoReader::frame)
     }
 
-    fn following_frame(&self, cue: &Cue) -> Image {
-        self.image(cue, cue.frame + 1, VideoReader::following_frame)
+    fn following_frame(&self, cx: &Context<'_>, cue: &Cue) -> Image {
+        self.image(cx, cue, cue.frame + 1, VideoReader::following_frame)
     }
 
-    fn image(&self, cue: &Cue, number: usize, read: fn(&mut VideoReader, &Cue) -> Result<Picture>) -> Image {
-        let (reader, cue) = (Rc::clone(&self.reader), cue.clone());
-        let borrowed = self.reader.borrow();
-        let video = borrowed.video();
-        let contents = Contents {
-            label: "video",
-            size: UVec2::new(video.width, video.height),
-            depth: if video.is_deep() { Depth::U16 } else { Depth::U8 },
-            is_opaque: !video.has_alpha(),
-            varies: true,
+    fn image(
+        &self,
+        cx: &Context<'_>,
+        cue: &Cue,
+        number: usize,
+        read: fn(&mut VideoReader, &Cue) -> Result<Planes>,
+    ) -> Image {
+        let plane = |index: usize| -> Loader {
+            let (reader, cue) = (Rc::clone(&self.reader), cue.clone());
+            Rc::new(move || Ok(read(&mut reader.borrow_mut(), &cue)?.swap_remove(index)))
         };
-        let load = move || Ok(Arc::new(bottom_up_bytes(&read(&mut reader.borrow_mut(), &cue)?, [false; 2])));
-        contents.image((self.serial, number), Rc::new(load))
+        planes::image(self.reader.borrow().video(), key_of((self.serial, number)), plane, cx.settings)
     }
 }

@@ -33,6 +33,6 @@ fn a_dialect_is_named_in_any_case() {
     assert_eq!(["LÖVE", "WebGL"].map(|name| name.parse::<Dialect>().unwrap()), [Love, WebGl]);
     assert_eq!(
         "hlsl".parse::<Dialect>().unwrap_err().hints,
-        ["the dialects are flitter, shadertoy, love, webgl, trial"]
+        ["the dialects are flitter, shadertoy, love, webgl, trial, isf, transition, glslviewer, vscode, bonzomatic"]
     );
 }

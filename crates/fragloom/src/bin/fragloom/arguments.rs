@@ -20,16 +20,16 @@ pub struct DocumentArguments {
     /// Set a scene's name or a lone shader's uniform, as in -D 'tint=1;0.5;0'
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = define)]
     defines: Vec<(String, Vector)>,
-    /// The picture's size, to which a scene is scaled [default: the scene's, else the first input's, else 1280x720]
+    /// The picture's size, to which a scene is scaled. 640x or x360 keeps the proportions [default: the scene's, else the first input's, else 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
-    /// Bind a lone shader's next input
+    /// Bind a lone shader's next input, or give a scene its `input`. For `render`, - is standard input
     #[arg(short, long = "input", value_name = "FILE", allow_hyphen_values = true)]
     pub inputs: Vec<PathBuf>,
     /// Play two inputs in turn, with a lone shader as a transition of this many seconds between them
     #[arg(long, value_name = "T", value_parser = seconds, conflicts_with = "mesh")]
     join: Option<f64>,
-    /// Pass a lone shader's picture through another. It can be given again
+    /// Pass a lone shader's picture through another, or through a .cube file. It can be given again
     #[arg(long, value_name = "FILE")]
     then: Vec<PathBuf>,
     /// Change how a lone shader samples an input or a named sampler, as in 0=nearest,clamp,noflip
@@ -90,7 +90,7 @@ pub struct RecordArguments {
     pub writable: Vec<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, PartialEq)]
 pub struct EngineArguments {
     /// The renderer: `native`, or a number or a part of a name from `fragloom devices`. `none` cannot draw
     #[arg(long, value_name = "DEVICE")]
@@ -149,6 +149,10 @@ impl LibraryArguments {
 }
 
 impl EngineArguments {
+    pub fn or(self, other: &Self) -> Self {
+        Self { device: self.device.or_else(|| other.device.clone()), plain: self.plain || other.plain }
+    }
+
     pub fn options(&self) -> EngineOptions {
         EngineOptions { device: self.device.clone(), plain: self.plain }
     }
@@ -211,10 +215,16 @@ fn folder(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+/// A side that is left out is 0.
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| match text.trim() {
+        "" => Some(0),
+        number => number.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side)),
+    };
     let sides = text.split_once(['x', 'X', '×', ';']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to the limit of {MAX_SIDE}"))
+    sides
+        .filter(|sides| *sides != [0; 2])
+        .ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to the limit of {MAX_SIDE}"))
 }
 
 /// A number, or a ratio such as `30000/1001`.

@@ -48,12 +48,16 @@ impl Job {
         let mut export = self.rendering.export(self.output.clone());
         if std::mem::take(&mut export.resume) {
             // The tasks would refuse frames of another date than the one that is pinned.
-            let sequences = [frames_for(text(self.output.as_os_str())?).into(), self.output.clone()];
+            let sequences =
+                [frames_for(text(self.output.as_os_str())?, export.hdr.is_some()).into(), self.output.clone()];
             export.take.date = export.take.date.or_else(|| sequences.iter().find_map(|name| date_of_sequence(name)));
         }
         let schedule = engine.schedule(&mut document, &export)?;
         if !schedule.is_video && !schedule.is_sequence || export.from_frames.is_some() {
             return Err(Diagnostic::error("a job draws a video, or a sequence such as frame%04d.png"));
+        }
+        if export.loop_fade.is_some() {
+            return Err(Diagnostic::error("a loop is drawn in one run, as its end needs its start"));
         }
         let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
         let name: String = name.chars().take_while(|letter| !"%{".contains(*letter)).take(100).collect();
@@ -122,12 +126,14 @@ impl Job {
             Ok(json!({ "actions": { "onRun": action } }))
         };
 
-        let parts = if schedule.is_video { frames_for(output) } else { output.to_owned() };
-        let deep = (schedule.is_video && schedule.encoding.depth == Depth::U16).then(|| "--depth=16".to_owned());
+        let depth = schedule.encoding.depth;
+        let parts = if schedule.is_video { frames_for(output, depth == Depth::F32) } else { output.to_owned() };
+        let deep = (schedule.is_video && depth == Depth::U16).then(|| "--depth=16".to_owned());
+        let left_out = Vec::from_iter(FOR_JOINING.into_iter().chain(deep.as_ref().map(|_| "depth")));
         let draw = script(
             "{{Task.Param.Frames}}",
             [format!("--output={parts}")].into_iter().chain(deep).collect(),
-            &FOR_JOINING,
+            &left_out,
         )?;
         let tasks = json!({ "taskParameterDefinitions": [{ "name": "Frames", "type": "STRING", "range": ranges }] });
         let mut steps = vec![json!({ "name": "Draw", "parameterSpace": tasks, "script": draw })];
@@ -141,8 +147,8 @@ impl Job {
 }
 
 /// The sequence that a video is joined from.
-fn frames_for(video: &str) -> String {
-    format!("{video}.frames/%06d.png")
+fn frames_for(video: &str, is_hdr: bool) -> String {
+    format!("{video}.frames/%06d.{}", if is_hdr { "exr" } else { "png" })
 }
 
 /// The options that the user gave, each as one word.

@@ -6,6 +6,7 @@ mod arguments;
 mod check;
 mod devices;
 mod explain;
+mod golden;
 mod interrupt;
 mod job;
 mod lsp;
@@ -17,6 +18,7 @@ mod report;
 mod run;
 #[cfg(feature = "serve")]
 mod serve;
+mod suite;
 mod transfer;
 mod usage;
 mod watchdog;
@@ -49,6 +51,8 @@ enum Command {
     Render(render::Render),
     /// Describe a render as an Open Job Description template, for a farm
     Job(job::Job),
+    /// Compare a suite of shaders and scenes with their golden pictures
+    Test(suite::Suite),
     /// Compile everything and report every error, without drawing
     Check(check::Check),
     /// Print the dialect, the uniforms, the plan and the final GLSL, or a profile
@@ -82,6 +86,7 @@ fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Render(render) => render.execute(),
         Command::Job(job) => job.execute(matches.subcommand_matches("job").unwrap_or(&matches)),
+        Command::Test(suite) => suite.execute(),
         Command::Check(check) => check.execute(),
         Command::Explain(explain) => explain.execute(),
         Command::Import(import) => import.execute(),

@@ -5,25 +5,32 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fragloom::{
-    Diagnostic, Difference, Document, Encoding, Engine, Exported, Files, Look, Picture, PictureOptions, Result,
-    Severity, read_picture, write_picture,
+    Batch, Diagnostic, Document, Engine, Export, Exported, Files, Look, Options, Picture, PictureOptions, RawFrames,
+    Result, Severity, read_picture, write_picture,
 };
 
+use crate::golden::{Leeway, Mismatch, look_of};
 use crate::progress::Meter;
 use crate::rendering::Rendering;
-use crate::report;
+use crate::{arguments, report};
 
 #[derive(Args)]
+#[command(mut_group("Leeway", |group| group.requires("expect")))]
 pub struct Render {
-    /// The file to write. Its extension picks the format; frame%04d.png is a sequence, and - is raw RGBA on standard output
+    /// The file to write. Its extension picks the format; frame%04d.png is a sequence, %s.png or a folder takes many pictures, and - is standard output
     #[arg(short, long, allow_hyphen_values = true, required_unless_present_any = ["expect", "probe"])]
     output: Option<PathBuf>,
+    /// What standard output gets [default: rgba]
+    #[arg(long, value_name = "NAME", value_parser = ["rgba", "y4m"])]
+    format: Option<String>,
+    /// Standard input has bare frames of this size, and of this pixel format of ffmpeg's [default: rgba]
+    #[arg(long, value_name = "WxH[:FORMAT]", value_parser = raw_frames)]
+    raw: Option<RawFrames>,
     /// Fail if the picture differs from this one, and write a picture of the difference
     #[arg(long, value_name = "FILE", conflicts_with = "length")]
     expect: Option<PathBuf>,
-    /// How many steps of 255 a pixel may differ by
-    #[arg(long, value_name = "N", default_value_t = 1, requires = "expect")]
-    tolerance: u8,
+    #[command(flatten)]
+    leeway: Leeway,
     /// Print a pixel's unclamped red, green, blue and alpha, and the line that made a NaN. Pixels count from the bottom left
     #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with = "length")]
     probe: Vec<[u32; 2]>,
@@ -35,6 +42,9 @@ pub struct Render {
     quiet: bool,
     #[command(flatten)]
     rendering: Rendering,
+    /// The rest of a first input's pattern, once the shell has made names of it
+    #[arg(hide = true, requires = "inputs")]
+    more_pictures: Vec<PathBuf>,
 }
 
 impl Render {
@@ -48,6 +58,11 @@ impl Render {
         let files = Files::default();
         let expected =
             self.expect.as_deref().map(|path| read_picture(&files, path).map(|picture| (path, picture))).transpose()?;
+        let options = self.rendering.options(&files);
+        if let Some(batch) = self.batch(&options)? {
+            return self.write_batch(&options, &batch);
+        }
+        self.read_pipe(&options)?;
         let mut has_spoken = false;
         let mut open = || -> Result<_> {
             let (document, mut engine) = self.rendering.open(&files)?;
@@ -68,6 +83,50 @@ impl Render {
         expected.map_or(Ok(()), |(path, picture)| self.compare(open()?, path, &picture))
     }
 
+    fn batch(&self, options: &Options) -> Result<Option<Batch>> {
+        let inputs = Vec::from_iter(options.inputs.first().into_iter().chain(&self.more_pictures).cloned());
+        let batch = Batch::of(&options.files, &inputs, self.output.as_deref().unwrap_or(Path::new("-")))?;
+        if batch.is_some() && (self.expect.is_some() || !self.probe.is_empty()) {
+            return Err(Diagnostic::error("`--expect` and `--probe` are for one picture"));
+        }
+        Ok(batch)
+    }
+
+    fn read_pipe(&self, options: &Options) -> Result<()> {
+        match options.inputs.iter().any(|input| input == Path::new("-")) {
+            false if self.raw.is_some() => {
+                Err(Diagnostic::error("`--raw` describes standard input").hint("add `-i -`"))
+            }
+            false => Ok(()),
+            true if std::io::stdin().is_terminal() => {
+                Err(Diagnostic::error("`-i -` reads a clip, and standard input is a terminal").hint("pipe one in"))
+            }
+            true => {
+                let raw = self.raw.clone().map(|raw| RawFrames { rate: self.rendering.take().rate, ..raw });
+                options.read_pipe(std::io::stdin(), raw.as_ref())
+            }
+        }
+    }
+
+    fn export(&self) -> Export {
+        let output = self.output.clone().unwrap_or_default();
+        Export { y4m: self.format.as_deref() == Some("y4m"), ..self.rendering.export(output) }
+    }
+
+    fn write_batch(&self, options: &Options, batch: &Batch) -> Result<()> {
+        let (mut engine, export, mut meter) = (self.rendering.start_engine()?, self.export(), Meter::new(self.quiet));
+        meter.unit = "pictures";
+        let exported = engine.export_batch(&self.rendering.file, options, batch, &export, &mut |it| meter.watch(it));
+        drop(meter);
+        let Exported { frames, stopped, .. } = exported?;
+        if !self.quiet || stopped {
+            let (start, plural) = (if stopped { "stopped, and " } else { "" }, if frames == 1 { "" } else { "s" });
+            let (output, device) = (export.output.display(), engine.device());
+            report::note(format_args!("{start}wrote {frames} picture{plural} to {output}, on {device}"));
+        }
+        Ok(())
+    }
+
     fn write(&self, (mut document, mut engine): (Document, Engine), output: &Path) -> Result<()> {
         if output == Path::new("-") {
             if !self.probe.is_empty() {
@@ -77,7 +136,7 @@ impl Render {
                 return Err(Diagnostic::error("raw frames are not for a terminal").hint("pipe them into a program"));
             }
         }
-        let (export, mut meter) = (self.rendering.export(output.to_owned()), Meter::new(self.quiet));
+        let (export, mut meter) = (self.export(), Meter::new(self.quiet));
         let exported = engine.export(&mut document, &export, &mut |progress| meter.watch(progress));
         drop(meter);
         let exported = exported?;
@@ -122,29 +181,17 @@ impl Render {
     }
 
     fn compare(&self, opened: (Document, Engine), path: &Path, expected: &Picture) -> Result<()> {
-        let take = self.rendering.take();
-        let look = take.look(Encoding { alpha: take.alpha, ..Encoding::default() });
-        let Some(actual) = self.still(opened, look)? else { return Ok(()) };
-        let (name, [size, expected_size]) =
-            (path.display(), [&actual, expected].map(|it| format!("{}x{}", it.width, it.height)));
-        if size != expected_size {
-            let error = Diagnostic::error(format!("the picture is {size}, and {name} is {expected_size}"));
-            return Err(error.hint(format!("add `--size {expected_size}`")));
-        }
-        let Some(Difference { pixels, largest, at: [x, y], picture }) =
-            Difference::between(&actual, expected, self.tolerance)
-        else {
+        let Some(actual) = self.still(opened, look_of(&self.rendering))? else { return Ok(()) };
+        let Some(Mismatch { error, shown }) = self.leeway.mismatch(&actual, expected, path) else {
             if !self.quiet {
-                report::note(format_args!("the picture matches {name}"));
+                report::note(format_args!("the picture matches {}", path.display()));
             }
             return Ok(());
         };
+        let Some(picture) = shown else { return Err(error) };
         let shown = self.output.as_deref().unwrap_or(path).with_extension("diff.png");
         write_picture(&shown, &picture, &PictureOptions::default())?;
-        let message = format!(
-            "the picture differs from {name} in {pixels} of its pixels, most of all at {x},{y}, by {largest} of 255"
-        );
-        Err(Diagnostic::error(message).hint(format!("{} shows where", shown.display())))
+        Err(error.hint(format!("{} shows where", shown.display())))
     }
 }
 
@@ -165,4 +212,11 @@ fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
     let number =
         |text: &str| text.trim().parse::<f64>().ok().filter(|number| *number >= 0.0).map(|number| number as u32);
     text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?])).ok_or("expected X,Y in pixels")
+}
+
+fn raw_frames(text: &str) -> Result<RawFrames, &'static str> {
+    let (size, pixel_format) = text.split_once(':').unwrap_or((text, "rgba"));
+    let size = arguments::size(size).ok().filter(|size| !size.contains(&0));
+    let raw = size.map(|size| RawFrames { size, pixel_format: pixel_format.to_owned(), rate: None });
+    raw.ok_or("expected a size, and perhaps one of ffmpeg's pixel formats, such as 1920x1080:rgb24")
 }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use fragloom::{Document, Engine, Export, Files, MAX_SUPERSAMPLE, Options, Rate, Result, Sound, Span, Take};
+use fragloom::{
+    Document, Engine, Export, Files, Hdr, MAX_SUPERSAMPLE, Options, Rate, Result, Shutter, Sound, Span, Take,
+};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned, civil};
 
@@ -39,12 +41,27 @@ pub struct Rendering {
     /// Antialias by running each shader N by N times a pixel
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SUPERSAMPLE)))]
     supersample: Option<u32>,
+    /// Blur motion, with the shutter open for this many degrees of each frame's 360
+    #[arg(long, value_name = "ANGLE")]
+    shutter: Option<f64>,
+    /// The moments that are drawn while the shutter is open
+    #[arg(long, value_name = "N", requires = "shutter", default_value_t = Shutter::USUAL_SAMPLES)]
+    shutter_samples: u32,
+    /// Make a seamless loop, by fading the end into the start for this many seconds
+    #[arg(long = "loop", value_name = "T", value_parser = duration)]
+    loop_fade: Option<f64>,
     /// Hide the bands of 8 bits with fine noise
     #[arg(long)]
     dither: bool,
-    /// Bits a channel, for PNG, TIFF and raw frames [default: 8]
+    /// Bits a channel, for PNG, TIFF and raw frames. 8 holds for video too [default: the input's, but 8 for raw frames]
     #[arg(long, value_name = "BITS", value_parser = ["8", "16"])]
     depth: Option<String>,
+    /// Write HDR video with this curve, and keep the range of HDR footage
+    #[arg(long, value_name = "CURVE", value_parser = ["pq", "hlg"])]
+    hdr: Option<String>,
+    /// Leave out the input's metadata, chapters, credit and other tracks
+    #[arg(long)]
+    strip: bool,
     /// JPEG quality, from 1 to 100 [default: 90]
     #[arg(long, value_name = "Q", value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
@@ -57,7 +74,7 @@ pub struct Rendering {
     /// Set an option of the video encoder, as in -E crf=23 -E preset=fast
     #[arg(short = 'E', long, value_name = "NAME=VALUE", value_parser = encoder_option)]
     encoder: Vec<(String, String)>,
-    /// The soundtrack [default: mainSound, else the first sound input, else a video input's sound]
+    /// The soundtrack [default: a scene's mix; mainSound, else the first sound input, else a video input's sound]
     #[arg(long, value_name = "FILE")]
     sound: Option<PathBuf>,
     /// Leave the soundtrack out
@@ -72,16 +89,23 @@ pub struct Rendering {
     #[command(flatten)]
     document: DocumentArguments,
     #[command(flatten)]
-    engine: EngineArguments,
+    pub engine: EngineArguments,
 }
 
 impl Rendering {
     pub fn open(&self, files: &Files) -> Result<(Document, Engine)> {
+        Ok((Document::open(&self.file, &self.options(files))?, self.start_engine()?))
+    }
+
+    pub fn options(&self, files: &Files) -> Options {
+        Options { files: files.clone(), ..self.document.options() }
+    }
+
+    pub fn start_engine(&self) -> Result<Engine> {
         watchdog::start(std::slice::from_ref(&self.file), Patience::Stepped { limit: self.frame_limit });
-        let options = Options { files: files.clone(), ..self.document.options() };
-        let (document, mut engine) = (Document::open(&self.file, &options)?, self.engine.engine()?);
+        let mut engine = self.engine.engine()?;
         engine.on_message(crate::report::message_aside);
-        Ok((document, engine))
+        Ok(engine)
     }
 
     pub fn take(&self) -> Take {
@@ -92,6 +116,7 @@ impl Rendering {
             start: first.map(Span::Frames).or(self.time.map(Span::Seconds)),
             length: self.frames.map(|[first, end]| Span::Frames(end - first)).or(self.duration.map(Span::Seconds)),
             supersample: self.supersample.unwrap_or(1),
+            shutter: self.shutter.map(|angle| Shutter { angle, samples: self.shutter_samples }),
             dither: self.dither,
             alpha: self.document.alpha,
         }
@@ -102,6 +127,11 @@ impl Rendering {
             output,
             take: self.take(),
             deep: self.depth.as_deref() == Some("16"),
+            shallow: self.depth.as_deref() == Some("8"),
+            hdr: self.hdr.as_ref().map(|curve| if curve == "pq" { Hdr::Pq } else { Hdr::Hlg }),
+            y4m: false,
+            strip: self.strip,
+            loop_fade: self.loop_fade,
             quality: self.quality,
             codec: self.codec.clone(),
             pixel_format: self.pixfmt.clone(),

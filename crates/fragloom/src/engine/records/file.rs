@@ -2,7 +2,7 @@
 
 use fragloom_base::output::Naming;
 use fragloom_base::{Diagnostic, Result};
-use fragloom_media::Writer;
+use fragloom_media::{Accompaniment, Writer};
 use glam::UVec2;
 
 use super::takes::{Take, Takes};
@@ -47,13 +47,13 @@ impl OpenFile {
             // The last frame gives a video its length, so it is never dropped. A lost device costs only this frame.
             writer.may_drop = false;
             let written = last.map_or(Ok(()), |(number, last)| writer.write(number, last?));
-            writer.finish(written, naming, None)
+            writer.finish(written, naming, &Accompaniment::default())
         });
     }
 
     /// A stepped run ends on this frame, so it waits to hear where the frames so far were kept.
     pub fn abandon(self, error: Diagnostic, takes: &mut Takes) {
         let Self { writer, take, .. } = self;
-        takes.end(take, !writer.may_drop, move |naming| writer.finish(Err(error), naming, None));
+        takes.end(take, !writer.may_drop, move |naming| writer.finish(Err(error), naming, &Accompaniment::default()));
     }
 }

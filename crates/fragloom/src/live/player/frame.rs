@@ -1,6 +1,7 @@
 //! When a frame is drawn, and how large.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fragloom_base::{Diagnostic, Errors, Location, Result};
@@ -165,7 +166,9 @@ impl Player {
         }
         if !self.is_paused() {
             let now = Instant::now();
-            let heard = self.speakers.follow(&frame.clips, self.session.transport.time_at(now), now);
+            let is_heard = |clip: &&_| frame.voices.iter().any(|it| Arc::ptr_eq(&it.clip, clip) && it.volume != 0.0);
+            let clips = Vec::from_iter(frame.clips.iter().filter(is_heard).cloned());
+            let heard = self.speakers.follow(&clips, self.session.transport.time_at(now), now);
             heard.unwrap_or_else(|problem| self.problem(&problem));
         }
         self.take_screenshot();

@@ -10,12 +10,18 @@ use super::{repository, stock};
 use crate::support::Folder;
 
 /// Programs that build, install, test or measure fragloom, which a test cannot do from within.
-const NOT_RUN: [&str; 5] = ["cargo", "git", "scripts/test", "bench/", "xvfb-run"];
+const NOT_RUN: [&str; 6] = ["cargo", "git", "pip", "scripts/test", "bench/", "xvfb-run"];
 /// Options that need hardware.
 const DEVICES: [&str; 2] = ["camera", "microphone"];
 /// What these options are changed to, so that a run is short and needs no particular port.
-const SHORTENED: [(&str, &str); 5] =
-    [("--duration", "0.1"), ("--frames", "0..2"), ("--runtime", "0.1"), ("--osc", "0"), ("--join", "0.1")];
+const SHORTENED: [(&str, &str); 6] = [
+    ("--loop", "0.1"),
+    ("--duration", "0.1"),
+    ("--frames", "0..2"),
+    ("--runtime", "0.1"),
+    ("--osc", "0"),
+    ("--join", "0.1"),
+];
 
 const EDITORS: &str = "docs/editors.md";
 
@@ -51,6 +57,8 @@ fn check_block(folder: &Folder, page: &Page, Block { language, file, text }: &Bl
     };
     match language.as_str() {
         "text" => Ok(()),
+        // The package's own tests run these.
+        "python" if page.name == "docs/python.md" => Ok(()),
         // Settings for editors. Neovim's are run by the test that drives it.
         "lua" if page.name == EDITORS => Ok(()),
         "toml" if page.name == EDITORS => text.parse::<toml::Table>().map(drop).map_err(|cause| cause.to_string()),
@@ -80,6 +88,12 @@ fn check_block(folder: &Folder, page: &Page, Block { language, file, text }: &Bl
 }
 
 fn run_line(folder: &Folder, line: &str) -> Outcome {
+    if line.starts_with("ffmpeg") {
+        let mut shell = Command::new("bash");
+        shell.args(["-o", "pipefail", "-c", &line.replace("fragloom", "\"$0\""), env!("CARGO_BIN_EXE_fragloom")]);
+        shell.current_dir(folder.path("")).stdin(Stdio::null());
+        return run(shell).map(drop).map_err(|said| format!("{line}\n{said}"));
+    }
     let words = shlex::split(line).ok_or_else(|| format!("{line}: a quote is not closed"))?;
     let words: Vec<_> = words.iter().map(String::as_str).skip_while(|word| word.contains('=')).collect();
     // What reads a command's output is not ours to test.

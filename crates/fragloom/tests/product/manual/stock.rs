@@ -23,7 +23,8 @@ pub fn folder() -> Folder {
     for (names, text) in TEXTS.lines().map(|line| line.split_once(": ").unwrap()) {
         names.split(' ').for_each(|name| folder.write(name, text.replace("\\n", "\n")));
     }
-    for name in ["photo.png", "sprite.png", "hero.png"] {
+    std::fs::create_dir(folder.path("photos")).unwrap();
+    for name in ["photo.png", "sprite.png", "hero.png", "photos/pier.png"] {
         image::RgbaImage::from_pixel(16, 16, image::Rgba([200, 100, 0, 255])).save(folder.path(name)).unwrap();
     }
     folder.ffmpeg(&format!("{GREYS} {TONE} -t 0.2 clip.mp4 -t 0.2 song.mp3"));

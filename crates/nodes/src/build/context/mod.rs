@@ -5,7 +5,7 @@ mod inputs;
 mod scale;
 
 pub use inputs::{COMPOSITES, blend};
-pub use scale::ROUNDING;
+pub use scale::{ROUNDING, completed_size};
 
 use std::hash::Hash;
 use std::path::PathBuf;
@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use fragloom_base::{Diagnostic, Result, key_of};
 use fragloom_graph::Image;
 use fragloom_lang::{Node, Vector};
+use fragloom_media::Clip;
 use fragloom_plan::Format;
 use glam::UVec2;
 use rustc_hash::FxHashMap;
@@ -62,7 +63,7 @@ impl<'a> Context<'a> {
             extent,
             shows_blocks: false,
             is_window: false,
-            tree_format: Format::Rgba16F,
+            tree_format: if settings.export.deep { Format::Rgba32F } else { Format::Rgba16F },
         };
         build_all(builder, frame, settings, nodes, parent);
     }
@@ -75,7 +76,9 @@ impl<'a> Context<'a> {
     /// Builds other nodes as if they were its children.
     pub fn build_nodes(&mut self, nodes: &[Node]) -> Vec<Image> {
         let Self { identity, extent, tree_format, .. } = *self;
-        let (shows_blocks, is_window) = (self.flag(&NEAREST), self.kind.place == Place::Top);
+        // A look-up table at the end of a lone chain leaves its shader the last to answer for `-D`.
+        let is_window = self.kind.place == Place::Top || self.is_lone() && self.is_outermost && self.kind.name == "lut";
+        let shows_blocks = self.flag(&NEAREST);
         let parent = Parent { place: Place::Child, identity, extent, shows_blocks, is_window, tree_format };
         fragloom_base::deeper(|| build_all(self.builder, self.frame, self.settings, nodes, parent))
     }
@@ -134,13 +137,18 @@ impl<'a> Context<'a> {
         self.builder.is_checking
     }
 
-    /// The camera or the microphone, if `name` stands for one.
+    /// The camera, the microphone or a picture from the caller, if `name` stands for one.
     pub fn feed(&self, name: &str) -> Option<Result<Image>> {
-        self.builder.feeds.named(name)
+        self.builder.feeds.named(name).or_else(|| self.given_picture(name).map(Ok))
+    }
+
+    pub fn given_picture(&self, name: &str) -> Option<Image> {
+        self.builder.inputs.get(name).cloned()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.settings.folder.join(fragloom_base::path_from_text(name))
+        let path = fragloom_base::path_from_text(name);
+        if name == Clip::PIPE { path } else { self.settings.folder.join(path) }
     }
 
     /// Gives a warning the first time that a node of this kind has this `topic`.

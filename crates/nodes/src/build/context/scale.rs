@@ -36,7 +36,7 @@ impl Extent {
     pub fn at_top(nodes: &[Node], wanted: Option<UVec2>) -> Self {
         let shown = ["window", "offscreen"].iter().find_map(|kind| nodes.iter().find(|node| node.kind() == *kind));
         let own = shown.and_then(size_in_scene).unwrap_or(DEFAULT_SIZE);
-        let stretch = wanted.map_or(DVec2::ONE, |wanted| wanted.as_dvec2() / own);
+        let stretch = wanted.map_or(DVec2::ONE, |wanted| completed_size(wanted, own, 2).as_dvec2() / own);
         Self { in_scene: DEFAULT_SIZE, stretch, is_windows: false, shown: shown.map(std::ptr::from_ref), room: None }
     }
 
@@ -65,6 +65,13 @@ impl Extent {
     pub fn scale(self) -> f64 {
         self.stretch.min_element()
     }
+}
+
+/// A side of 0 follows the other in the proportions of `like`, to the nearest multiple of `step`.
+pub fn completed_size(wanted: UVec2, like: DVec2, step: u32) -> UVec2 {
+    let in_steps = like * (wanted.as_dvec2() / like).max_element() / f64::from(step);
+    let following = in_steps.round().clamp(DVec2::ONE, DVec2::splat(SIZE.allowed[1])).as_uvec2() * step;
+    UVec2::select(wanted.cmpeq(UVec2::ZERO), following, wanted)
 }
 
 fn size_in_scene(node: &Node) -> Option<DVec2> {

@@ -102,15 +102,21 @@ function drawTransition(gl, effect, job) {
       gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, true);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, picture(job.pictures[image]));
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
-      for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, axis, gl.CLAMP_TO_EDGE);
+      for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T])
+        gl.texParameteri(gl.TEXTURE_2D, axis, gl.CLAMP_TO_EDGE);
       return unit;
     },
   });
   gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
   gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([-1, -1, -1, 3, 3, -1]), gl.STATIC_DRAW);
   const known = { ...transitions.find(({ name }) => name === effect.name), glsl: effect.fragment };
-  const { from, to, ...others } = Object.fromEntries(Object.entries(effect.images).map(([name, image]) => [name, texture(image)]));
-  known.paramsTypes = { ...known.paramsTypes, ...Object.fromEntries(Object.keys(others).map((name) => [name, "sampler2D"])) };
+  const { from, to, ...others } = Object.fromEntries(
+    Object.entries(effect.images).map(([name, image]) => [name, texture(image)]),
+  );
+  known.paramsTypes = {
+    ...known.paramsTypes,
+    ...Object.fromEntries(Object.keys(others).map((name) => [name, "sampler2D"])),
+  };
   createTransition(gl, known).draw(effect.values.progress, from, to, ...job.size, others);
 }
 

@@ -77,7 +77,7 @@ impl Call {
         self.args(["-protocol_whitelist", "pipe", "-format_whitelist", &formats, "-i", "pipe:0"])
     }
 
-    pub fn to_standard_output(mut self) -> Self {
+    pub fn onto_standard_output(mut self) -> Self {
         self.command.stdout(Stdio::inherit());
         self.args(["pipe:1"])
     }

@@ -102,7 +102,7 @@ pub(crate) fn y4m_on_standard_output(
         return Feed::standard_output(packer, Headers { stream, frame: "FRAME\n" });
     }
     let call = fed_by(&packer, rate, TO_STANDARD_OUTPUT.to_owned()).args(settings.arguments(Container::Y4m, options));
-    Feed::encoder(TO_STANDARD_OUTPUT.to_owned(), call.args(Container::Y4m.muxer()).to_standard_output(), packer)
+    Feed::encoder(TO_STANDARD_OUTPUT.to_owned(), call.args(Container::Y4m.muxer()).onto_standard_output(), packer)
 }
 
 fn prepare(

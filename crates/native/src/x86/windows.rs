@@ -31,8 +31,8 @@ pub struct Source {
 }
 
 impl Assembler {
-    /// Jumps to `elsewhere` unless each row's offsets are whole words on from its first, within a window that lies in the
-    /// buffer. `in_memory` holds the offsets too.
+    /// Jumps to `elsewhere` unless each row's offsets are on from its first, within a window that lies in the buffer. For
+    /// several outputs they must be whole words on. `in_memory` holds the offsets too.
     pub fn fetch_from_windows(
         &mut self,
         source: Source,
@@ -45,10 +45,13 @@ impl Assembler {
         self.move_to(indices, offsets);
         self.permute(scratch, [indices; 2], |lane| lane / GROUP_WIDTH * GROUP_WIDTH);
         self.op(Op::IntSub, &[indices, indices, scratch]);
-        // An offset that is not a whole word becomes a huge index.
-        let whole = self.operand(indices);
-        self.emit(EVEX_Vprord_zmm_k1z_zmmm512b32_imm8, &[whole, whole, Operand::Byte(2)]);
-        let last = self.operand(Place::Constant((window / 4 - outputs.len()) as u32));
+        let (whole, mut last) = (self.operand(indices), window - 4 * outputs.len());
+        if outputs.len() > 1 {
+            // An offset that is not a whole word becomes a huge index.
+            self.emit(EVEX_Vprord_zmm_k1z_zmmm512b32_imm8, &[whole, whole, Operand::Byte(2)]);
+            last /= 4;
+        }
+        let last = self.operand(Place::Constant(last as u32));
         self.emit(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &[K1.into(), whole, last, NOT_LESS_OR_EQUAL]);
         self.emit(VEX_Kortestw_kr_kr, &[K1.into(), K1.into()]);
         self.jump(Jne_rel32_64, elsewhere);
@@ -72,7 +75,7 @@ impl Assembler {
             }
         }
         if let [only] = *outputs {
-            self.pick(only, [indices, low, high], |lane| lane / GROUP_WIDTH * LANES);
+            self.pick_at_bytes(only, [indices, low, high]);
         }
         for outputs in outputs.chunks_exact(2) {
             self.take_quads(scratch, [outputs[0], outputs[1]], ROWS[0]);
@@ -127,6 +130,23 @@ impl Assembler {
         let added = self.pattern(added);
         self.op_with(Op::IntAdd, to, indices, added);
         self.look_up([to, low, high]);
+    }
+
+    /// Each lane takes the word that starts at any byte of its row's register, as a texel of a video's plane does. That is
+    /// the end of one whole word and the start of the next. `bytes` is overwritten.
+    fn pick_at_bytes(&mut self, to: Place, [bytes, low, high]: [Place; 3]) {
+        let next = self.scratch();
+        self.op(Op::ShiftRight, &[next, bytes, Place::Constant(2)]);
+        self.pick(to, [next, low, high], |lane| lane / GROUP_WIDTH * LANES);
+        self.pick(next, [next, low, high], |lane| lane / GROUP_WIDTH * LANES + 1);
+        self.op(Op::ShiftLeft, &[bytes, bytes, Place::Constant(3)]);
+        self.op(Op::And, &[bytes, bytes, Place::Constant(24)]);
+        self.op(Op::ShiftRight, &[to, to, bytes]);
+        // This makes 24 less the shift, and the next word goes 8 bits further.
+        self.op(Op::Xor, &[bytes, bytes, Place::Constant(24)]);
+        self.op(Op::ShiftLeft, &[next, next, bytes]);
+        self.op(Op::ShiftLeft, &[next, next, Place::Constant(8)]);
+        self.op(Op::Or, &[to, to, next]);
     }
 
     fn look_up(&mut self, places: [Place; 3]) {

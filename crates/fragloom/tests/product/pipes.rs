@@ -98,3 +98,14 @@ fn animated_png_and_webp_move_and_avif_is_read() {
         assert_close(&folder.colour_of(input), &[100, 100, 100, 255], 3);
     }
 }
+
+#[test]
+fn an_avif_keeps_its_colour_at_each_depth() {
+    let folder = Folder::with(&[]);
+    for format in ["yuv420p", "yuv420p10le", "yuv444p12le"] {
+        folder.ffmpeg(&format!(
+            "-f lavfi -i color=c=0xc08040:s=64x36 -frames:v 1 -crf 0 -pix_fmt {format} {format}.avif"
+        ));
+        assert_close(&folder.colour_of(&format!("{format}.avif")), &[192, 128, 64, 255], 3);
+    }
+}

@@ -107,8 +107,9 @@ fn picture(items: &Items, item: usize, context: &str) -> Result<DynamicImage, Ca
 
     let coding = colour(items, item, &[b"nclx"]).and_then(coding).unwrap_or_default();
     let scale = format!("scale={tile_width}:{tile_height}:flags=bicubic+accurate_rnd+full_chroma_int{coding}");
-    let pixel_format = if is_deep { "rgba64" } else { "rgba" };
-    let filters = format!("{scale},format={pixel_format},tile={columns}x{rows},crop={width}:{height}:0:0");
+    // `tile` garbles 16-bit pixels unless they are in planes.
+    let [planar, packed] = if is_deep { ["gbrp16", "rgba64"] } else { ["gbrp", "rgba"] };
+    let filters = format!("{scale},format={planar},tile={columns}x{rows},crop={width}:{height}:0:0,format={packed}");
     let call =
         Call::ffmpeg(context.to_owned()).args(["-xerror", "-noautorotate", "-f", format, "-i"]).file(file.path());
     let bytes = call.args(["-vf", &filters, "-frames:v", "1", "-f", "rawvideo", "pipe:1"]).output()?;

@@ -13,7 +13,7 @@ use crate::{Dialect, Fact, Meaning, Program, Request};
 
 /// These are macros, so that the planner sees a read at the shader's own pixel for what it is.
 const DEFINES: [&str; 5] = [
-    "IMG_NORM_PIXEL(image, place) texture2D(image, place)",
+    "IMG_NORM_PIXEL texture2D",
     "IMG_THIS_PIXEL(image) texture2D(image, isf_FragNormCoord)",
     "IMG_THIS_NORM_PIXEL(image) texture2D(image, isf_FragNormCoord)",
     "vv_FragNormCoord isf_FragNormCoord",

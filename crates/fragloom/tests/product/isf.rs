@@ -58,6 +58,13 @@ fn the_filtered_image_comes_first_and_each_has_its_own_size() {
 }
 
 #[test]
+fn a_read_may_have_a_bias() {
+    let colour = "IMG_NORM_PIXEL(inputImage, vec2(.5), -9.) * IMG_PIXEL(inputImage, vec2(1), -9.)";
+    let folder = showing(r#""INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]"#, colour);
+    assert_probe(&folder, "-i red.png", [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
 fn only_a_persistent_target_keeps_its_pixels_and_only_a_float_one_passes_1() {
     let code = "void main() { gl_FragColor = IMG_THIS_PIXEL(sum) + (PASSINDEX == 0 ? .4 : 0.); }";
     for (settings, wanted) in

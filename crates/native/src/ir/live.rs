@@ -69,7 +69,28 @@ impl<'a> Marks<'a> {
         for &id in blocks {
             marks.survey(id);
         }
+        marks.keep_endless_loops(blocks);
         marks
+    }
+
+    /// A loop with no way out has no results. It stays all the same, so that the time limit names it.
+    fn keep_endless_loops(&mut self, outer_first: &[BlockId]) {
+        let program = self.program;
+        let mut depths = vec![0; program.blocks.len()];
+        for &id in outer_first {
+            program[id].children().for_each(|child| depths[child.index()] = depths[id.index()] + 1);
+        }
+        // For each block, the least depth that a jump within it goes to.
+        let mut reaches = vec![usize::MAX; program.blocks.len()];
+        for &id in outer_first.iter().rev() {
+            let own = if let End::Jump(target, _) = program[id].end { depths[target.index()] } else { usize::MAX };
+            reaches[id.index()] = program[id].children().map(|child| reaches[child.index()]).fold(own, usize::min);
+            if let End::Loop(body) = program[id].end
+                && reaches[body.index()] >= depths[body.index()]
+            {
+                self.waiting.push(Need::Block(body));
+            }
+        }
     }
 
     fn survey(&mut self, id: BlockId) {

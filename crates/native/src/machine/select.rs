@@ -67,7 +67,9 @@ impl Selector<'_> {
         let (block, arguments) = (&self.kernel[id], self.arguments(id));
         match block.end {
             End::Jump(target, _) if self.loops.last() == Some(&target) => {
-                let depth = loops.saturating_sub(KERNEL_LOOPS);
+                // A kernel whose every pixel is stuck has lost some of its own loops, as they could never turn.
+                let is_authors = self.kernel[target].origin != Origin::default();
+                let depth = loops.saturating_sub(KERNEL_LOOPS).max(is_authors.into());
                 self.emit(Action::Repeat { to: target.0, depth }, [], arguments, block.origin);
             }
             End::Jump(target, _) => self.emit(Action::Jump(target.0), [], arguments, block.origin),

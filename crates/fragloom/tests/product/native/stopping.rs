@@ -106,3 +106,16 @@ fn another_thread_stops_a_frame_and_the_engine_trusts_nothing_of_it() {
     }
     assert!(draw(0.0).unwrap() == good);
 }
+
+#[test]
+fn a_loop_with_no_way_out_is_not_left_out() {
+    for (index, turn) in
+        ["while (true) o += 1.;", "for (int i = 0; i < 9; ) o += 1.;", "for (;;) {}"].iter().enumerate()
+    {
+        let shader = format!("void mainImage(out vec4 o, vec2 p) {{ o = p.xyxy;{}{turn} }}", "\n".repeat(index));
+        let folder = Folder::with(&[("a.glsl", &shader)]);
+        let (_, said) = folder.exits(1, "render a.glsl --device native --size 8x8 --frame-limit 0.2 -o a.png");
+        let (_, error) = said.split_once("error: a frame of a.glsl takes longer").unwrap();
+        assert!(error.contains(&format!("a.glsl:{}:", index + 1)), "{said}");
+    }
+}

@@ -21,6 +21,8 @@ const MAX_FILE_BYTES: u64 = 2 << 30;
 pub struct Files {
     root: Option<PathBuf>,
     overlay: Arc<FxHashMap<PathBuf, Vec<u8>>>,
+    hidden: Arc<FxHashSet<PathBuf>>,
+    stand_ins: Option<StandIns>,
     libraries: Arc<Libraries>,
     memory: Arc<Mutex<Memory>>,
 }
@@ -33,6 +35,9 @@ pub struct Libraries {
     /// Each as it would follow `#define`.
     pub macros: Vec<String>,
 }
+
+/// Gives the contents of some of the files that are missing.
+type StandIns = fn(&Path) -> Option<Vec<u8>>;
 
 type Find = fn(&Files, &Path) -> Result<PathBuf>;
 
@@ -57,6 +62,16 @@ impl Files {
     pub fn with_file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
         Arc::make_mut(&mut self.overlay).insert(tidy(&path.into()), contents.into());
         self
+    }
+
+    /// Takes `path` to be missing from the disk.
+    pub fn without_file(mut self, path: &Path) -> Self {
+        Arc::make_mut(&mut self.hidden).insert(tidy(path));
+        self
+    }
+
+    pub fn with_stand_ins(self, stand_ins: StandIns) -> Self {
+        Self { stand_ins: Some(stand_ins), ..self }
     }
 
     /// Adds to those that it has.
@@ -149,7 +164,7 @@ impl Files {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.overlay.contains_key(&tidy(path)) || self.find(path).is_ok()
+        self.overlay.contains_key(&tidy(path)) || self.find(path).is_ok() || self.stand_in(path).is_some()
     }
 
     /// The paths that match a shell pattern beneath `folder`, sorted.
@@ -201,7 +216,14 @@ impl Files {
         seen[seen.len() - 1].stamp
     }
 
+    fn stand_in(&self, path: &Path) -> Option<Vec<u8>> {
+        self.stand_ins.filter(|_| !path.exists())?(path)
+    }
+
     fn permitted(&self, path: &Path) -> Result<PathBuf> {
+        if !self.hidden.is_empty() && self.hidden.contains(&tidy(path)) {
+            return Err(unreadable(path, "it has been removed"));
+        }
         let real = path.canonicalize().map_err(|cause| unreadable(path, cause))?;
         match &self.root {
             Some(root) if !real.starts_with(root) => Err(unreadable(path, format!("it is outside {}", root.display()))),
@@ -214,7 +236,10 @@ impl Files {
             return Ok(contents.clone());
         }
         let too_large = || unreadable(path, format!("it is larger than the limit of {} MiB", limit >> 20));
-        let file = std::fs::File::open(find(self, path)?).map_err(|cause| unreadable(path, cause))?;
+        let file = match find(self, path) {
+            Ok(real) => std::fs::File::open(real).map_err(|cause| unreadable(path, cause))?,
+            Err(error) => return self.stand_in(path).ok_or(error),
+        };
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
             return Err(too_large());
         }

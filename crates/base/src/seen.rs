@@ -14,13 +14,16 @@ pub struct Seen {
     pub path: PathBuf,
     /// Whether `path` is a shell pattern, which stands for the list of its matches.
     pub is_pattern: bool,
-    /// It differs whenever the contents do. `None` for a file that is missing or empty, as in the middle of a save.
+    /// It differs whenever the contents do. `None` for a file that is missing.
     pub stamp: Option<u64>,
 }
 
+/// The stamp of every empty file.
+const EMPTY: u64 = 0;
+
 impl Seen {
     pub fn file(path: &Path) -> Self {
-        let stamp = std::fs::metadata(path).ok().filter(|metadata| metadata.len() > 0).map(|metadata| {
+        let stamp = std::fs::metadata(path).ok().map(|metadata| {
             // A file that is renamed over another, or copied with its date, can have the same length and time.
             #[cfg(unix)]
             let identity = {
@@ -29,13 +32,18 @@ impl Seen {
             };
             #[cfg(not(unix))]
             let identity = metadata.created().ok();
-            hash((metadata.len(), metadata.modified().ok(), identity))
+            if metadata.len() == 0 { EMPTY } else { hash((metadata.len(), metadata.modified().ok(), identity)) }
         });
         Self { path: path.to_owned(), is_pattern: false, stamp }
     }
 
     pub(crate) fn pattern(pattern: &Path, matches: &[PathBuf]) -> Self {
         Self { path: pattern.to_owned(), is_pattern: true, stamp: Some(hash(matches)) }
+    }
+
+    /// Whether it was missing or empty, as in the middle of a save.
+    pub fn is_blank(&self) -> bool {
+        self.stamp.is_none_or(|stamp| stamp == EMPTY)
     }
 
     /// What is there now.

@@ -4,6 +4,7 @@ mod bonzomatic;
 mod combine;
 mod compile;
 mod conventions;
+mod default_place;
 mod detect;
 mod dialect;
 pub mod effect;
@@ -25,6 +26,7 @@ mod webgl;
 
 pub use compile::{Inspector, Program, Request};
 pub use conventions::{Colour, Conventions, Origin, Output};
+pub use default_place::DefaultPlace;
 pub use dialect::{Dialect, Rules};
 pub use effect::Effect;
 pub use facts::{Fact, Facts};

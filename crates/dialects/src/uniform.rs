@@ -5,7 +5,7 @@ use std::fmt;
 use fragloom_base::Location;
 use fragloom_plan::{Scalar, UniformType};
 
-use crate::Fact;
+use crate::{DefaultPlace, Fact};
 
 /// A uniform that the author declared, or a standard one that the shader uses.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,7 @@ pub struct Annotation {
     pub range: Option<[f64; 2]>,
     pub choices: Vec<Choice>,
     pub is_colour: bool,
+    pub default: Option<DefaultPlace>,
 }
 
 /// A value that has a name.
@@ -72,7 +73,8 @@ impl Annotation {
         let are_choices = is_whole && length.is_none() && names.len() > 1 && names.iter().all(is_word);
         let choice = |(value, name): (u32, &str)| Choice { name: name.to_owned(), value: value.into() };
         let choices = (0..).zip(names).filter(|_| are_choices).map(choice).collect();
-        Self { label: label.to_owned(), range, choices, is_colour: false }
+        let default = Some(DefaultPlace::of_declarator(name));
+        Self { label: label.to_owned(), range, choices, is_colour: false, default }
     }
 }
 

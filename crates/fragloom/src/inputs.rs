@@ -35,9 +35,18 @@ impl Options {
         Clip::open_pipe(&self.files, pipe, raw)
     }
 
+    /// Of the first input that has a picture.
+    pub fn input_size(&self) -> Result<Option<[u32; 2]>> {
+        Ok(self.first_shape()?.map(|shape| shape.size))
+    }
+
     /// That of the first input that has a picture, or else the usual one.
     pub(crate) fn shape(&self) -> Result<Shape> {
-        self.inputs.iter().find_map(|input| shape_of(&self.files, input).transpose()).unwrap_or(Ok(Shape::USUAL))
+        Ok(self.first_shape()?.unwrap_or(Shape::USUAL))
+    }
+
+    fn first_shape(&self) -> Result<Option<Shape>> {
+        self.inputs.iter().find_map(|input| shape_of(&self.files, input).transpose()).transpose()
     }
 
     /// For a check, in which it is no mistake that a scene's inputs are still to come.

@@ -47,7 +47,9 @@ pub use export::{
     Take, date_of_sequence,
 };
 pub use filter::Filter;
-pub use fragloom_base::output::{Overwrite, PendingFile, keep_unfinished, real_path, recover_unfinished};
+pub use fragloom_base::output::{
+    Lock, Overwrite, PendingFile, keep_unfinished, real_path, recover_unfinished, write_together,
+};
 pub use fragloom_base::{
     Diagnostic, Files, Keyboard, Libraries, Location, Moment, Result, Seen, Severity, Source, deeper, tidy,
 };
@@ -55,7 +57,7 @@ pub use fragloom_dialects::shadertoy::project::Project;
 pub use fragloom_dialects::{Dialect, SamplerSetting};
 pub use fragloom_gl::{Device, HostTexture, devices, glow};
 pub use fragloom_graph::{Depth, Encoding};
-pub use fragloom_lang::{Node, Vector, parse_time};
+pub use fragloom_lang::{Attribute as NodeAttribute, Node, Vector, parse_time};
 pub use fragloom_media::{
     Hdr, Picture, PictureFormat, PictureOptions, Pixels, Rate, RawFrames, read_picture, write_picture,
 };

@@ -17,7 +17,7 @@ use fragloom_dialects::trial::Classes;
 
 pub use build::{
     Attribute, Builder, Compiled, ExportSettings, Extra, Feeds, Frame, Kind, NodeKind, Part, Place, Record, Settings,
-    Shader, SoundShader, State, Still, Texels, Tree, Unit, Variable, Window, common, completed_size,
+    Shaded, Shader, SoundShader, State, Still, Texels, Tree, Unit, Variable, Window, common, completed_size,
 };
 
 impl<'a> Settings<'a> {

@@ -130,7 +130,7 @@ impl PendingFile {
         }
     }
 
-    fn sync(&self) -> Result<()> {
+    pub(super) fn sync(&self) -> Result<()> {
         let file = File::options().write(true).open(&self.scratch);
         file.and_then(|file| file.sync_all()).map_err(|cause| unwritable(self.place.name(), cause))
     }

@@ -39,5 +39,7 @@ pub fn write_together(folder: &Path, contents: &Contents, overwrite: Overwrite) 
     // A disk that fills up must not leave a part of a project, or cost an earlier one.
     let staged =
         changed.iter().map(|(path, bytes)| PendingFile::holding(Place::of_entry(path)?, Naming::Replace, bytes));
-    staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|file| file.finish().map(drop))
+    let staged = staged.collect::<Result<Vec<_>>>()?;
+    staged.iter().try_for_each(PendingFile::sync)?;
+    staged.into_iter().try_for_each(|file| file.finish().map(drop))
 }

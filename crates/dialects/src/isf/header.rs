@@ -10,7 +10,7 @@ use jsonc_parser::common::{Range, Ranged};
 use rustc_hash::FxHashSet;
 
 use crate::effect::SizeFormula;
-use crate::{Annotation, Choice};
+use crate::{Annotation, Choice, DefaultPlace};
 
 /// The most inputs, passes or imported pictures.
 const MAX_ENTRIES: usize = 1024;
@@ -149,7 +149,10 @@ fn input(json: Json) -> Result<Input> {
         }
     };
     let label = json.get("LABEL").and_then(|label| label.text().ok()).unwrap_or_default().to_owned();
-    let annotation = Annotation { label, range, choices, is_colour: count == 4 };
+    let written = json.get("DEFAULT").map(|default| DefaultPlace::at(default.place()));
+    let default = written.unwrap_or_else(|| DefaultPlace::new_after(&ty.place(), ", \"DEFAULT\": "));
+    let default = Some(DefaultPlace { is_json: true, ..default });
+    let annotation = Annotation { label, range, choices, is_colour: count == 4, default };
     Ok(Input { name, kind: InputKind::Numbers { ty: glsl, initial, annotation } })
 }
 

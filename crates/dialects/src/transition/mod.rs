@@ -10,7 +10,7 @@ use crate::detect::{Clues, strongest};
 use crate::effect::Discarded;
 use crate::link::{Draft, link, require_function};
 use crate::rewrite::{as_in_browsers, modernise, provide};
-use crate::{Conventions, Dialect, Effect, Fact, Meaning, Request, Rules};
+use crate::{Conventions, DefaultPlace, Dialect, Effect, Fact, Meaning, Request, Rules};
 
 /// The parameter of a transition, in any dialect, that goes from 0 to 1.
 pub const PROGRESS: &str = "progress";
@@ -64,6 +64,10 @@ fn effect(request: &Request, options: Options) -> Result<Effect> {
         let label = &mut uniform.annotation.label;
         if label.starts_with('=') {
             *label = label.split_once("//").map_or("", |(_, words)| words.trim()).to_owned();
+        }
+        if let Some(comment) = uniform.location.as_ref().and_then(default_after) {
+            let (start, value) = (comment.range.end - comment.text().trim_start().len(), comment.text().trim());
+            uniform.annotation.default = Some(DefaultPlace::at(comment.source.at(start..start + value.len())));
         }
         match (&uniform.meaning, uniform.name.as_str()) {
             (&Meaning::Input(slot @ ..2), _) => uniform.name = (RULES.input_name)(slot),

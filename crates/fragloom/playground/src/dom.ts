@@ -19,8 +19,28 @@ export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found
   return document.getElementById(id) as Found;
 }
 
-export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
+export function button(label: string, onclick: () => unknown, className = ""): HTMLButtonElement {
   return h("button", { type: "button", onclick, className }, label);
+}
+
+export function menu(ariaLabel: string, options: string[], chosen?: string): HTMLSelectElement {
+  return h("select", { ariaLabel }, ...options.map((option) => h("option", { selected: option === chosen }, option)));
+}
+
+/** Does nothing while its last call is still under way, as at a double click. */
+export function once(task: () => Promise<void>): () => Promise<void> {
+  let isBusy = false;
+  return async () => {
+    if (isBusy) return;
+    isBusy = true;
+    await task().finally(() => {
+      isBusy = false;
+    });
+  };
+}
+
+export function when(time: number): string {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 }
 
 /** Text in which backticks mark code. */
@@ -38,13 +58,14 @@ export function paint(canvas: HTMLCanvasElement, pixels: ImageData): void {
 
 export interface Tab {
   name: string;
+  label?: string;
   className?: string;
 }
 
 /** Fills a tab list, in which the arrow keys move. */
 export function showTabs(list: HTMLElement, tabs: Tab[], chosen: string, choose: (name: string) => void): void {
   const hadFocus = list.contains(document.activeElement);
-  const make = ({ name, className = "" }: Tab, index: number) => {
+  const make = ({ name, label = name, className = "" }: Tab, index: number) => {
     const isChosen = name === chosen;
     const onkeydown = ({ key }: KeyboardEvent) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
@@ -52,7 +73,7 @@ export function showTabs(list: HTMLElement, tabs: Tab[], chosen: string, choose:
     };
     const state = { role: "tab", ariaSelected: String(isChosen), tabIndex: isChosen ? 0 : -1 };
     return Object.assign(
-      button(name, () => choose(name), className),
+      button(label, () => choose(name), className),
       state,
       { onkeydown },
     );

@@ -1,45 +1,51 @@
+import { connectAddress } from "./address";
 import { App } from "./app";
-import { STARTERS } from "./content";
 import { toast } from "./dialogs";
-import { connectDisk } from "./disk";
-import { byId, showTabs } from "./dom";
+import { byId, once, showTabs } from "./dom";
 import { download } from "./downloads";
 import { Editor } from "./editor/editor";
-import { openLink, share } from "./links";
+import { share } from "./links";
+import { connectChannels } from "./panels/channels";
 import { connectControls } from "./panels/controls";
+import { showFileMenu } from "./panels/files";
+import { showHistory } from "./panels/history";
 import { connectInside } from "./panels/inside";
 import { connectLesson } from "./panels/lesson";
 import { showLessons, showLibrary } from "./panels/library";
+import { connectNotices } from "./panels/notices";
 import { connectProfile } from "./panels/profile";
-import { connectProject } from "./panels/project";
 import { connectStage } from "./panels/stage";
-import { connectTextures } from "./panels/textures";
 import { connectTransport } from "./panels/transport";
 import { server, token } from "./server";
+import { save } from "./work/saving";
 
-addEventListener("unhandledrejection", ({ reason }) => toast(reason?.message ?? String(reason)));
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason?.message ?? String(event.reason));
+  // A plain error is a message for the user. Any other is a fault in the page, and goes to the console too.
+  if (event.reason?.constructor === Error) event.preventDefault();
+});
 localStorage.setItem("token", token);
 
 const app = new App(await server.about());
-app.progress = (await app.drafts.read("progress")) ?? app.progress;
-new Editor(app);
+await app.outbox.sendLeftovers();
+await app.addProgress().catch(({ message }) => toast(message));
+const editor = new Editor(app);
 for (const connect of [
   connectStage,
   connectTransport,
   connectControls,
-  connectTextures,
+  connectChannels,
   connectInside,
   connectProfile,
   connectLesson,
-  connectProject,
-  connectDisk,
+  connectNotices,
 ]) {
   connect(app);
 }
 
 function showTool(chosen: string): void {
   showTabs(byId("tool-tabs"), [{ name: "Controls" }, { name: "Inside" }, { name: "Profile" }], chosen, showTool);
-  byId("controls").hidden = byId("textures").hidden = chosen !== "Controls";
+  byId("controls").hidden = byId("channels").hidden = chosen !== "Controls";
   for (const id of ["inside", "profile"]) {
     byId(id).hidden = chosen.toLowerCase() !== id;
     byId(id).dispatchEvent(new Event("toggle"));
@@ -48,24 +54,25 @@ function showTool(chosen: string): void {
 showTool("Controls");
 
 app.opened.on(() => {
-  byId("title").textContent = app.work.title;
-  document.title = `${app.work.title} · fragloom`;
+  byId("title").textContent = app.draft.title;
+  document.title = `${app.draft.title} · fragloom`;
 });
-byId("open").onclick = () => showLibrary(app);
-byId("learn").onclick = () => showLessons(app);
-byId("share").onclick = () => share(app.work);
-byId("download").onclick = () => download(app);
+const COMMANDS = { open: showLibrary, learn: showLessons, history: showHistory, share, download, save };
+for (const [id, command] of Object.entries(COMMANDS)) byId(id).onclick = once(() => command(app));
+byId("file-menu").onclick = () => showFileMenu(app, editor.name);
 byId("reload").onclick = () => app.reload();
-byId("reset").onclick = () => app.reset();
-byId("live").onchange = () => byId<HTMLInputElement>("live").checked && app.compile();
+byId("reset").onclick = () => app.work.reset();
+const live = Object.assign(byId<HTMLInputElement>("live"), { checked: app.isLive });
+live.onchange = () => Object.assign(app, { isLive: live.checked });
 
 const SHORTCUTS: Record<string, string> = { s: "save", o: "open", Enter: "reload", i: "show-variable", ".": "play" };
 addEventListener(
   "keydown",
   (event) => {
-    const id =
-      (event.ctrlKey || event.metaKey) && !event.altKey && !document.querySelector("dialog") && SHORTCUTS[event.key];
-    if (!id) return;
+    // Text has an undo of its own.
+    const isUndo = event.key === "z" && !(event.target as Element).closest("#editor, input[type=number]");
+    const id = isUndo ? "undo" : SHORTCUTS[event.key];
+    if (!id || !(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector("dialog")) return;
     event.preventDefault();
     event.stopPropagation();
     byId(id).click();
@@ -73,14 +80,5 @@ addEventListener(
   { capture: true },
 );
 
-async function followAddress(): Promise<void> {
-  if (location.hash.startsWith("#shader=")) return openLink(app, location.hash);
-  const named = new URLSearchParams(location.hash.slice(1)).get("open");
-  const id = named ?? (app.about.first ? `file:${app.about.first}` : app.progress.recent[0]?.id);
-  if (id) await app.open(id);
-}
-
-await followAddress().catch(({ message }) => toast(message));
-if (!app.work) await app.open(`starter:${STARTERS[0]?.id}`);
+await connectAddress(app);
 document.body.inert = false;
-addEventListener("hashchange", followAddress);

@@ -1,11 +1,12 @@
 import {
+  type Diagnostic,
   type Frame,
   type Reply,
   reasonOf,
   type ShaderEvent,
   type Size,
   type Sketch,
-  type Tunings,
+  type Tuning,
   type Turn,
   type View,
 } from "./protocol";
@@ -14,6 +15,11 @@ import { Signal } from "./signal";
 
 /** A frame that has taken this long gives way to newer code. */
 const STUCK_MS = 2500;
+
+interface Watched {
+  files: string[];
+  drafts: string[];
+}
 
 /** What is asked of the next frame only. */
 type Once = Omit<Turn, "isPlaying" | "tunings" | "view" | "marks" | "probe">;
@@ -35,13 +41,16 @@ export class Playback {
   readonly drew = new Signal<Reply<Frame>>();
   /** The painter has answered this sketch. */
   readonly survived = new Signal<Sketch>();
-  readonly wasStopped = new Signal();
+  /** With the loop that it was in, if that is known. */
+  readonly wasStopped = new Signal<Diagnostic | null>();
+  /** Files or a draft are now watched, and may have changed just before. */
+  readonly watchBegan = new Signal();
   readonly stateChanged = new Signal();
 
   isPlaying = true;
   /** Why nothing is being run, if so. */
   heldBecause: string | null = null;
-  tunings: Tunings = {};
+  tunings: Tuning[] = [];
   view: View = { type: "picture" };
   marks = false;
   probe: Size | null = null;
@@ -52,14 +61,16 @@ export class Playback {
   private isWanted = false;
   private isRunning = false;
   private askedAt = Number.POSITIVE_INFINITY;
-  private toWatch: string[] = [];
+  private watched: Watched = { files: [], drafts: [] };
+  /** What the server has been told of those. */
+  private told = "";
 
   constructor() {
     document.addEventListener("visibilitychange", () => this.redraw());
     setInterval(() => {
       if (!this.once.sketch || performance.now() - this.askedAt < STUCK_MS) return;
       this.askedAt = Number.POSITIVE_INFINITY;
-      this.painter.send({ watch: [] });
+      this.painter.send({ watch: { files: [], drafts: [] } });
     }, 250);
   }
 
@@ -89,9 +100,9 @@ export class Playback {
     this.redraw();
   }
 
-  watch(names: string[]): void {
-    this.toWatch.push(...names);
-    this.run();
+  watch(watched: Watched): void {
+    this.watched = watched;
+    queueMicrotask(() => this.run());
   }
 
   set(state: Partial<Pick<Playback, "isPlaying" | "heldBecause" | "view" | "marks">>): void {
@@ -111,9 +122,10 @@ export class Playback {
   }
 
   private async next(): Promise<boolean> {
-    if (this.toWatch.length > 0) {
-      const reply = await this.painter.send({ watch: this.toWatch.splice(0) });
-      if (reply.type === "watching") this.painter.diskChanged.emit();
+    if (this.told !== JSON.stringify(this.watched)) {
+      this.told = JSON.stringify(this.watched);
+      const reply = await this.painter.send({ watch: this.watched });
+      if (reply.type === "watching") this.watchBegan.emit();
       return true;
     }
     const isPlaying = this.isPlaying && !document.hidden;
@@ -126,7 +138,7 @@ export class Playback {
     if (reply.type !== "frame") this.recover(reply);
     else if (!this.once.isFresh) {
       this.time = reply.time;
-      this.isWanted ||= reply.hasInputWaiting;
+      this.isWanted ||= reply.hasMore;
       this.drew.emit(reply);
       if (once.sketch) this.survived.emit(once.sketch);
     }
@@ -141,7 +153,7 @@ export class Playback {
       this.set({ heldBecause: "The server has stopped. Start it again, and open the address that it prints." });
     } else if (!hasNewerCode) {
       this.set({ heldBecause: `The shader was stopped: ${reasonOf(reply)}.` });
-      this.wasStopped.emit();
+      this.wasStopped.emit(reply.type === "lost" ? reply.problem : null);
     }
   }
 }

@@ -1,11 +1,9 @@
 // The server's messages, and what the page makes of them.
 
-import type { Attached, Report, Turn } from "./messages";
+import type { Attached, Report } from "./messages";
 
 export type * from "./messages";
 export type Size = Attached["size"];
-/** For a node's key, the values of some attributes. */
-export type Tunings = Turn["tunings"];
 
 /** A report with its bytes. `closed` stands in for one that never came. */
 export type Reply<Kind = Report | { type: "closed" }> = Kind & { bytes: Uint8ClampedArray<ArrayBuffer> };

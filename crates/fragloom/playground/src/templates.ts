@@ -1,6 +1,6 @@
 // The shapes of the data files in content/.
 
-import type { Size, Tunings } from "./protocol";
+import type { TuningTable } from "./work/draft";
 
 /** Something to start from. Its first file is the one that the editor opens. */
 export interface Template {
@@ -9,7 +9,8 @@ export interface Template {
   entry?: string;
   files: Record<string, string>;
   inputs?: string[];
-  tunings?: Tunings;
+  tunings?: TuningTable;
+  alpha?: boolean;
 }
 
 export interface Starter extends Template {
@@ -24,24 +25,23 @@ export interface Lesson extends Template {
   hint: string;
   /** What turns the first file into the solution: pieces of it, each with its replacement. */
   solution: [string, string][];
+  /** Answers that are right too, and draw a slightly different picture. */
+  other_solutions?: [string, string][][];
   solution_inputs?: string[];
   /** The frame, at 60 a second, that is compared. */
   frame?: number;
+  checks?: Check[];
+}
+
+/** A further comparison, which an answer fails if it only imitates the target. */
+export interface Check {
+  frame?: number;
+  tunings?: TuningTable;
+  /** What the learner is then told. */
+  otherwise: string;
 }
 
 export interface Course {
   title: string;
   lesson: Lesson[];
-}
-
-/** A built-in picture, which a shader draws. */
-export interface Picture {
-  name: string;
-  group: string;
-  size: Size;
-  code: string;
-}
-
-export function solutionOf({ files, solution }: Lesson): string {
-  return solution.reduce((text, [piece, better]) => text.replace(piece, () => better), Object.values(files)[0] ?? "");
 }

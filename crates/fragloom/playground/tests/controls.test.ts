@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { expect } from "@playwright/test";
-import { BLUE, GREEN, RED, test, toy } from "./support";
+import { BLUE, GREEN, MAIN_PATH, RED, test, toy } from "./support";
 
-test("sliders, pickers and toggles set uniforms, and send no code", async ({ playground, page }) => {
+test("sliders, pickers and toggles set uniforms, and send no code", MAIN_PATH, async ({ playground, page }) => {
   const sent: string[] = [];
   page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(String(payload))));
   const uniforms = "uniform float gain = 4.; // 0..4\nuniform vec3 tint = vec3(1, 0, 0);\nuniform bool swap;";
@@ -57,30 +56,29 @@ test("a node's attributes have controls, set or not", async ({ playground, page 
   await playground.shows([0, 0, 0]);
 });
 
-test("play, pause, scrub, step, restart and size; a paused picture is lossless", async ({ playground, page }) => {
-  await playground.open({ "a.glsl": toy("iTime / 25.5, fract(p.x * p.y / 7.3), iResolution.x / 1600., 1") });
-  const time = page.locator("#time");
-  await expect(time).not.toHaveText("0.00 s");
-  await playground.press("Pause");
-  await playground.set("Time", "10");
-  await expect(time).toHaveText("10.00 s");
-  await playground.press("Next frame");
-  await expect(time).toHaveText("10.02 s");
-  await page.getByLabel("Size").selectOption("320×180");
-  await expect.poll(async () => (await playground.pixel()).filter((_, at) => at !== 1)).toEqual([100, 51]);
+test(
+  "play, pause, scrub, step, restart and size; a paused picture is lossless",
+  MAIN_PATH,
+  async ({ playground, page }) => {
+    await playground.open({ "a.glsl": toy("iTime / 25.5, fract(p.x * p.y / 7.3), iResolution.x / 1600., 1") });
+    const time = page.locator("#time");
+    await expect(time).not.toHaveText("0.00 s");
+    await playground.press("Pause");
+    await playground.set("Time", "10");
+    await expect(time).toHaveText("10.00 s");
+    await playground.press("Next frame");
+    await expect(time).toHaveText("10.02 s");
+    await page.getByLabel("Size").selectOption("320×180");
+    await expect.poll(async () => (await playground.pixel()).filter((_, at) => at !== 1)).toEqual([100, 51]);
 
-  const shown = await page.locator("#picture").evaluate(async (canvas: HTMLCanvasElement) => {
-    const { data } = (canvas.getContext("2d") as CanvasRenderingContext2D).getImageData(0, 0, 320, 180);
-    return [...new Uint8Array(await crypto.subtle.digest("SHA-256", data))];
-  });
-  const rendered = playground.run("render", "a.glsl", "--size=320x180", "--frame=601", "--output=-");
-  expect(shown).toEqual([...createHash("sha256").update(rendered).digest()]);
+    await playground.isRendered("a.glsl", "--size=320x180", "--frame=601");
 
-  await playground.press("Restart");
-  await expect(time).toHaveText("0.00 s");
-  await playground.press("Play");
-  await expect(time).not.toHaveText("0.00 s");
-});
+    await playground.press("Restart");
+    await expect(time).toHaveText("0.00 s");
+    await playground.press("Play");
+    await expect(time).not.toHaveText("0.00 s");
+  },
+);
 
 test("the mouse and the keyboard reach a project", async ({ playground, page }) => {
   const colour = "iMouse.xy / iResolution.xy * step(.5, iMouse.z), texelFetch(iChannel0, ivec2(65, 0), 0).x, 1";

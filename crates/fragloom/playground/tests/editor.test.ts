@@ -1,21 +1,25 @@
 import { expect } from "@playwright/test";
-import { BLUE, GREEN, RED, test, toy } from "./support";
+import { BLUE, GREEN, MAIN_PATH, RED, test, toy } from "./support";
 
-test("an error is underlined at its place, and the last good shader plays on", async ({ playground, page }) => {
-  await playground.open({ "a.glsl": toy("iMouse.z > 0., 0, 1, 1") });
-  await playground.shows(BLUE);
-  await expect(page.locator(".tok-typeName").first()).toHaveText("void");
-  await playground.type(toy("1, 0, mistake, 1", "// é 🎨"));
-  await expect(playground.problems).toContainText("a.glsl:3:20");
-  await expect(page.locator(".cm-lintRange-error")).toHaveText("mistake");
-  await playground.pointAt(0.5, 0.5);
-  await page.mouse.down();
-  await playground.shows([255, 0, 255]);
-  await page.mouse.up();
-  await playground.type(toy("0, 1, 0, 1"));
-  await playground.shows(GREEN);
-  await expect(playground.problems).toBeEmpty();
-});
+test(
+  "an error is underlined at its place, and the last good shader plays on",
+  MAIN_PATH,
+  async ({ playground, page }) => {
+    await playground.open({ "a.glsl": toy("iMouse.z > 0., 0, 1, 1") });
+    await playground.shows(BLUE);
+    await expect(page.locator(".tok-typeName").first()).toHaveText("void");
+    await playground.type(toy("1, 0, mistake, 1", "// é 🎨"));
+    await expect(playground.problems).toContainText("a.glsl:3:20");
+    await expect(page.locator(".cm-lintRange-error")).toHaveText("mistake");
+    await playground.pointAt(0.5, 0.5);
+    await page.mouse.down();
+    await playground.shows([255, 0, 255]);
+    await page.mouse.up();
+    await playground.type(toy("0, 1, 0, 1"));
+    await playground.shows(GREEN);
+    await expect(playground.problems).toBeEmpty();
+  },
+);
 
 test("completion offers built-ins, uniforms, nodes, attributes and choices", async ({ playground, page }) => {
   const files = {
@@ -82,7 +86,7 @@ test("a project's JSON is split into tabs in a folder of its own, and is left as
   await playground.tab("common.glsl");
   await playground.type("const vec3 INK = vec3(1, 0, 0);");
   await playground.shows(RED);
-  await expect(page.locator("#project")).toBeHidden();
+  await expect(page.locator("#collection")).toBeHidden();
   expect(["ink.json", "ink/image.glsl", "ink-2/image.glsl"].map((name) => playground.read(name))).toEqual([
     json,
     "taken",
@@ -124,6 +128,7 @@ test("it all works by keyboard, and fits a phone", async ({ playground, page }) 
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await tabTo("#learn");
   await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toBeVisible();
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { name: "One colour" })).toBeVisible();
 });

@@ -85,6 +85,39 @@ test("a variable that is chosen in the editor becomes the picture, in every dial
   await playground.shows(RED);
 });
 
+test("a variable is shown before a discard, in a loop's condition, and under a canvas", async ({
+  playground,
+  page,
+}) => {
+  const love =
+    "vec4 effect(vec4 c, Image t, vec2 u, vec2 s) { vec2 inner = vec2(.4, s.y < 8.); return vec4(1, 0, 0, 1); }";
+  await playground.open({
+    "discard.glsl": toy(
+      "f(p), 0, 0, 1",
+      "float f(vec2 p) { vec2 inner = vec2(.4, 1); while (true) if (p.y > 9.) discard; else return 1.; }",
+    ),
+    "loop.glsl": toy(
+      "f(), 0, 0, 1",
+      "float f() { vec2 v = vec2(0, 1), inner = v; while (inner.x < .3) { v.x += .2; inner = v; } return 1.; }",
+    ),
+    "canvas.fl": "!window size=64;64 << !canvas << !group shader='love.glsl' << !rect size=64 color=1 fill=true",
+    "love.glsl": love,
+  });
+  for (const [name, index] of [
+    ["discard.glsl", 0],
+    ["loop.glsl", 1],
+    ["canvas.fl", 0],
+  ] as const) {
+    await playground.goTo(`file:${name}`);
+    await expect(page.locator("#title")).toHaveText(name);
+    await playground.shows(RED, [0.5, 0]);
+    if (name === "canvas.fl") await playground.tab("love.glsl");
+    await playground.code.getByText("inner").nth(index).click();
+    await playground.press("Show variable");
+    await playground.shows([102, 255, 0], [0.5, 1]);
+  }
+});
+
 test("the profile puts the dearest line first, leads to it, and follows an edit", async ({ playground, page }) => {
   const heavy = "float heavy(float x) {\n  for (int i = 0; i < 50; i++) x = sin(x) * cos(x + 1.);\n  return x;\n}";
   await playground.open({ "a.glsl": toy("1, heavy(p.x * p.y) / 1e4, 0, 1", heavy) });

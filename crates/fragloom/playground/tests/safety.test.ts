@@ -50,7 +50,7 @@ test("it listens on loopback only, and refuses a missing token or a foreign Host
   const listeners = readFileSync("/proc/net/tcp", "utf8").match(new RegExp(`\\w+(?=:${hex} \\w+:\\w+ 0A)`, "g"));
   expect(listeners).toEqual(["0100007F"]);
 
-  for (const path of ["/", "/app.js", "/about", "/files", "/draft", "/socket"]) {
+  for (const path of ["/", "/app.js", "/about", "/files", "/draft", "/drafts", "/history", "/socket"]) {
     const own = { ...(path === "/socket" ? UPGRADE : {}), Origin: origin };
     expect(await call(playground, path, { headers: own }), path).toMatch(/^(200|101)/);
     for (const token of ["", "0".repeat(32)]) {
@@ -58,6 +58,8 @@ test("it listens on loopback only, and refuses a missing token or a foreign Host
         /^403 .*token is missing/s,
       );
     }
+    const tunnel = { Host: "localhost:1", Origin: "http://localhost:1" };
+    expect(await call(playground, path, { headers: { ...own, ...tunnel } }), path).toMatch(/^(200|101)/);
     const foreigners: Record<string, string>[] = [
       { Host: `example.invalid:${port}` },
       { Origin: "http://example.invalid" },
@@ -87,8 +89,10 @@ test("nothing outside the folder is read or written, and !record writes nothing"
     await playground.type(`${window}    !image filename='${name}' flip=:nonsense`);
     await expect(playground.problems).toContainText(/s\.fl:2:12.*it is outside/);
     expect(await call(playground, "/file", { query: { name } })).toMatch(/^422 .*outside the served folder/);
-    const body = JSON.stringify({ text: "lost", expected: readFileSync(secret, "utf8") });
-    expect(await call(playground, "/file", { method: "PUT", query: { name }, body })).toMatch(/^422/);
+    const body = JSON.stringify({ edits: [{ name, text: "lost", base: readFileSync(secret, "utf8") }], copies: {} });
+    expect(await call(playground, "/files", { method: "PUT", body })).toMatch(/^422/);
+    const copy = JSON.stringify({ edits: [], copies: { "copy.glsl": name } });
+    expect(await call(playground, "/files", { method: "PUT", body: copy })).toMatch(/^422/);
   }
   expect(readFileSync(secret, "utf8")).toContain("SECRET");
   expect(await call(playground, "/files")).not.toMatch(/link|secret/);
@@ -124,12 +128,25 @@ test("an endless shader is stopped and reported; after a reload it is back, but 
   await playground.type(ENDLESS);
   await expect(page.locator("#held")).toContainText("The shader was stopped: it took longer than the limit of 5 s.");
   await expect(page.locator("#held")).toContainText("It was in the loop at a.glsl:1:");
+  await expect(playground.problems).toContainText(/a\.glsl:1:.*this loop did not end/);
   await page.reload();
   await expect(page.locator("#held")).toContainText("so it is paused");
   await expect(playground.code).toContainText("while (iTime >= 0.)");
   await playground.type(toy("0, 1, 0, 1"));
   await playground.press("Reload");
   await playground.shows(GREEN);
+});
+
+test("a loop with no way out is reported at its line", async ({ playground }) => {
+  await playground.open({ "a.glsl": toy("1, 0, 0, 1") }, 2);
+  await playground.shows(RED);
+  const loops = ["while (true) x += 1.;", "for (int i = 0; i < 9; ) x += 1.;", "for (;;) {}"];
+  for (const [index, loop] of loops.entries()) {
+    await playground.type(toy("f(p.x)", `float f(float x) {${"\n".repeat(index + 1)}${loop} return x; }`));
+    for (const words of ["once this loop starts", "this loop did not end"]) {
+      await expect(playground.problems).toContainText(new RegExp(`a\\.glsl:${index + 2}:.*${words}`));
+    }
+  }
 });
 
 test("a painter that dies is reported, and one that is stuck gives way to new code", async ({ playground, page }) => {
@@ -150,7 +167,7 @@ test("code, messages and file names stay text", async ({ playground, page }) => 
   await expect(playground.problems).toContainText(`${markup}.glsl:1`);
   await expect(page.getByRole("tab", { name: markup })).toBeVisible();
   await playground.press("Add texture");
-  await expect(page.locator("#textures option").last()).toHaveText(`${markup}.png`);
+  await expect(page.locator("#channels optgroup option").last()).toHaveText(`${markup}.png`);
   await playground.press("Open");
   await expect(page.getByRole("dialog")).toContainText(markup);
   await expect(page.locator("img[src=x]")).toHaveCount(0);

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
-import { BLUE, GREEN, RED, test } from "./support";
+import { BLUE, GREEN, MAIN_PATH, RED, test } from "./support";
 
-test("the snippet box, Reload, Reset and the corner colours", async ({ playground, page }) => {
+test("the snippet box, Reload, Reset and the corner colours", MAIN_PATH, async ({ playground, page }) => {
   await playground.open();
   await expect(playground.code).toContainText("gl_FragColor = photo * vColour;");
   await playground.shows([255, 242, 194], [0.63, 0.66]);
@@ -29,6 +29,9 @@ test("the snippet box, Reload, Reset and the corner colours", async ({ playgroun
   await playground.shows([255, 242, 194], [0.63, 0.66]);
   await playground.code.press("ControlOrMeta+z");
   await expect(playground.code).toContainText("lowp vec4 c = vColour;");
+  await playground.shows(GREEN, [1, 0]);
+  await page.reload();
+  await expect(page.getByLabel("As you type")).not.toBeChecked();
 });
 
 test("a file that cannot be uploaded does not hold up those chosen with it", async ({ playground, page }) => {
@@ -49,9 +52,9 @@ test("texture menus, a character's alpha and size, and uploads", async ({ playgr
   await playground.shows([255, 200, 0], [0.43, 0.3]);
 
   await playground.type("gl_FragColor = texture2D(texture1, vTexcoord);");
-  await playground.drop("[data-input='1']", "mine.png", "#336699");
+  await playground.drop(`[data-slot='{"index":1}']`, "mine.png", "#336699");
   await playground.shows([51, 102, 153]);
-  await playground.shows([51, 102, 153], undefined, page.locator("[data-input='1'] canvas"));
+  await playground.shows([51, 102, 153], undefined, page.locator(`[data-slot='{"index":1}'] canvas`));
   await playground.drop("#editor", "mine.png", "#00ff00");
   await expect(page.getByLabel("texture2", { exact: true })).toHaveValue("uploads/mine-2.png");
   await playground.press("Remove texture1");

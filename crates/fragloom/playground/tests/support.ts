@@ -1,4 +1,5 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,6 +15,9 @@ export const BLUE = [0, 0, 255];
 
 export const toy = (colour: string, before = ""): string =>
   `${before}\nvoid mainImage(out vec4 o, in vec2 p) {\n    o = vec4(${colour});\n}\n`;
+
+/** A test with this runs in Firefox too. */
+export const MAIN_PATH = { tag: "@main" };
 
 /** A server on a scratch folder. */
 export class Served {
@@ -40,9 +44,9 @@ export class Served {
     return execFileSync(COMMAND, words, { cwd: this.folder, stdio: ["ignore", "pipe", "ignore"], maxBuffer: 1 << 26 });
   }
 
-  async serve(path = ".", limit = 120): Promise<void> {
+  async serve(path = ".", limit = 120, port = "0"): Promise<void> {
     const env = { ...process.env, XDG_DATA_HOME: join(this.scratch, "data"), TMPDIR: this.scratch };
-    const words = ["serve", path, "--port=0", "--no-open", `--time-limit=${limit}`];
+    const words = ["serve", path, `--port=${port}`, "--no-open", `--time-limit=${limit}`];
     const server = spawn(COMMAND, words, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
     this.server = server;
     let said = "";
@@ -50,6 +54,10 @@ export class Served {
     const failed = once(server, "close").then(() => [`the server ended: ${said}`]);
     [this.address] = await Promise.race([once(createInterface(server.stdout), "line"), failed]);
     expect(this.address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\da-f]{32}$/);
+  }
+
+  get port(): string {
+    return new URL(this.address).port;
   }
 
   async stop(): Promise<void> {
@@ -64,8 +72,86 @@ export class Served {
 
 /** The same, with a page on it. */
 export class Playground extends Served {
-  constructor(readonly page: Page) {
+  constructor(public page: Page) {
     super();
+  }
+
+  /** Opens another tab, which is then the one that is used. Gives the one before. */
+  async addTab(hash = ""): Promise<Page> {
+    const earlier = this.page;
+    this.page = await earlier.context().newPage();
+    await this.page.goto(this.address + hash);
+    await this.isReady();
+    return earlier;
+  }
+
+  async isReady(): Promise<void> {
+    await expect(this.page.locator("body")).not.toHaveAttribute("inert");
+  }
+
+  async goTo(id: string): Promise<void> {
+    await this.page.goto(`${this.address}#${new URLSearchParams({ open: id })}`);
+    await this.isReady();
+  }
+
+  get toast(): Locator {
+    return this.page.locator("#toast");
+  }
+
+  get tabs(): Locator {
+    return this.page.locator("#files [role=tab]");
+  }
+
+  async choose(label: string, option: string): Promise<void> {
+    await this.page.getByLabel(label, { exact: true }).selectOption(option);
+  }
+
+  /** Answers the dialog that asks for a name. */
+  async name(name: string): Promise<void> {
+    await this.page.getByLabel(/^A name for the/).fill(name);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Chooses the latest version with this title, and checks what the preview shows. */
+  async restore(title: string, shown: string): Promise<void> {
+    await this.press("History");
+    await this.page.getByRole("dialog").getByRole("button", { name: title }).first().click();
+    await expect(this.page.locator(".preview")).toContainText(shown);
+    await this.press("Restore");
+    await expect(this.page.getByRole("dialog")).toHaveCount(0);
+  }
+
+  /** Waits until the server has all that has been done in this browser. */
+  async isStored(): Promise<void> {
+    const unsent = () => this.page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith("unsent")));
+    await expect.poll(unsent).toEqual([]);
+  }
+
+  /** Waits until the picture has the very bytes that `render` gives with these words. */
+  async isRendered(...words: string[]): Promise<void> {
+    const expected = createHash("sha256")
+      .update(this.run("render", ...words, "--output=-"))
+      .digest("base64");
+    const shown = () =>
+      this.page.locator("#picture").evaluate(async (canvas: HTMLCanvasElement) => {
+        const { data } = (canvas.getContext("2d") as CanvasRenderingContext2D).getImageData(
+          0,
+          0,
+          canvas.width,
+          canvas.height,
+        );
+        return btoa(String.fromCharCode(...new Uint8Array(await crypto.subtle.digest("SHA-256", data))));
+      });
+    await expect.poll(shown).toBe(expected);
+  }
+
+  /** Pauses, and checks the picture against the command that is shown after a save. */
+  async isAsItsCommandSays(): Promise<void> {
+    await this.set("Time", "0.5");
+    const command = this.page.locator("#command code");
+    await expect(command).toContainText("--time 0.500");
+    const words = (await command.innerText()).split(" ").map((word) => word.replaceAll("'", ""));
+    await this.isRendered(...words.slice(2, -2));
   }
 
   /** Writes the files, serves the first, and opens the page. */
@@ -76,7 +162,7 @@ export class Playground extends Served {
   }
 
   get code(): Locator {
-    return this.page.locator(".cm-content");
+    return this.page.locator("#editor .cm-content");
   }
 
   get problems(): Locator {
@@ -98,9 +184,12 @@ export class Playground extends Served {
 
   /** Replaces all of the code, as a paste does. */
   async type(text: string): Promise<void> {
-    await expect(this.page.locator("body")).not.toHaveAttribute("inert");
+    await this.isReady();
     await this.code.press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(text);
+    await this.code.evaluate((code, text) => {
+      const clipboardData = { getData: () => text };
+      code.dispatchEvent(Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }));
+    }, text);
   }
 
   /** Red, green and blue at a place from 0 to 1, from the bottom left. */
@@ -126,15 +215,15 @@ export class Playground extends Served {
   }
 
   /** Drops a PNG of one colour. */
-  async drop(target: string, name: string, colour: string): Promise<void> {
+  async drop(target: string, name: string, colour: string, [width, height] = [8, 8]): Promise<void> {
     await this.page.evaluate(
-      async ({ target, name, colour }) => {
-        const canvas = new OffscreenCanvas(8, 8);
+      async ({ target, name, colour, width, height }) => {
+        const canvas = new OffscreenCanvas(width, height);
         Object.assign(canvas.getContext("2d") as OffscreenCanvasRenderingContext2D, { fillStyle: colour }).fillRect(
           0,
           0,
-          8,
-          8,
+          width,
+          height,
         );
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([await canvas.convertToBlob()], name));
@@ -142,7 +231,7 @@ export class Playground extends Served {
           .querySelector(target)
           ?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
       },
-      { target, name, colour },
+      { target, name, colour, width, height },
     );
   }
 }
@@ -151,12 +240,12 @@ export class Playground extends Served {
 export const test = base.extend<{ playground: Playground }>({
   playground: async ({ page }, use) => {
     const [playground, faults] = [new Playground(page), [] as string[]];
-    page.on("pageerror", (error) => faults.push(String(error.stack)));
-    page.on("request", (request) => {
+    page.context().on("weberror", (fault) => faults.push(String(fault.error().stack)));
+    page.context().on("request", (request) => {
       if (!/^(data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url())) faults.push(request.url());
     });
     await use(playground);
-    await page.close();
+    for (const each of page.context().pages()) await each.close();
     await playground.remove();
     expect(faults).toEqual([]);
   },

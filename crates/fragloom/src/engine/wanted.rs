@@ -8,9 +8,6 @@ use fragloom_plan::Format;
 
 use super::readback::Arriving;
 
-/// The longest side of a [`Look::Preview`].
-const MAX_PREVIEW_SIDE: u32 = 4096;
-
 /// What is drawn of a frame. Whatever later frames depend on, such as feedback, is drawn as well.
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
@@ -49,6 +46,7 @@ pub enum Look {
     /// magenta for NaN.
     Preview {
         marks: bool,
+        alpha: bool,
     },
 }
 
@@ -94,19 +92,22 @@ impl Wanted {
 }
 
 impl Look {
+    /// The longest side of a [`Look::Preview`].
+    pub const MAX_PREVIEW_SIDE: u32 = 4096;
+
     /// `is_data` says that the image holds plain numbers rather than the graph's colour.
     pub(super) fn apply(self, image: &Image, is_data: bool) -> Result<Image> {
-        let ([width, height], limit) = (image.size().to_array(), MAX_PREVIEW_SIDE);
+        let ([width, height], limit) = (image.size().to_array(), Self::MAX_PREVIEW_SIDE);
         Ok(match self {
             Self::Preview { .. } if width.max(height) > limit => {
                 let message =
                     format!("the picture is {width}x{height}, and a preview's limit is {limit} pixels a side");
                 return Err(Diagnostic::error(message).hint("choose a smaller size"));
             }
-            Self::Preview { marks: true } => image.as_written().marked(),
+            Self::Preview { marks: true, .. } => image.as_written().marked(),
             Self::AsWritten => image.as_written().stored_as(Format::Rgba32F),
             _ if is_data => image.as_numbers(),
-            Self::Preview { marks: false } => image.finished(Encoding::default()),
+            Self::Preview { alpha, .. } => image.finished(Encoding { alpha, ..Encoding::default() }),
             Self::Encoded(encoding) => image.finished(encoding),
             Self::Dithered { alpha } => image.dithered(alpha),
         })

@@ -98,7 +98,7 @@ impl List {
             if again != *seen {
                 (*seen, *changed) = (again, Some(now));
             }
-            let quiet = if seen.stamp.is_some() { SETTLE } else { SETTLE_EMPTY };
+            let quiet = if seen.is_blank() { SETTLE_EMPTY } else { SETTLE };
             if changed.take_if(|since| now - *since >= quiet).is_some() {
                 settled.push(seen.path.clone());
             }

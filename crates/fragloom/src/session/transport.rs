@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use jiff::Zoned;
+use jiff::{SignedDuration, Zoned};
 
 use crate::{Clock, Moment};
 
@@ -57,6 +57,18 @@ impl Transport {
     pub fn seek(&mut self, time: f64, beat: f64, frame: u64, now: Instant) {
         (self.origin, self.anchor, self.tick, self.frame, self.steps) = ([time, beat], now, 0, frame, 1);
         self.last = Moment { time, beat, frame, ..self.rate.at(0) };
+    }
+
+    /// As [`Self::seek`], to the moment that a stepped run from the start has on this frame.
+    pub fn go_to(&mut self, frame: u64, now: Instant) {
+        self.seek(0.0, 0.0, 0, now);
+        self.skip_to(frame);
+        self.last = self.rate.at(frame);
+    }
+
+    /// Makes this the date of the latest frame. A stepped run counts on from there.
+    pub fn set_date(&mut self, date: &Zoned) {
+        self.rate.start = date.saturating_sub(SignedDuration::try_from_secs_f64(self.last.time).unwrap_or_default());
     }
 
     /// Leaves out the frames before this later one.

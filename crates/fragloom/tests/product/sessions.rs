@@ -82,13 +82,16 @@ fn the_playgrounds_downloads_are_what_render_writes() {
         let job = (job, folder.path("").into_os_string());
         painter.ask::<Value, Value>(&job, limit, || false, |_| limit).unwrap().unwrap().1
     };
-    let (sketch, expected) = (json!({ "entry": "a.fl", "files": {}, "inputs": [] }), rendered(&folder, FRAME));
+    let (sketch, expected) = (
+        json!({ "entry": "a.fl", "files": {}, "inputs": [], "samplers": [], "alpha": false }),
+        rendered(&folder, FRAME),
+    );
 
     // A PNG is the picture on the page, which is stepped to the frame here and drawn twice at each.
     let turn = |sketch: Option<&Value>, step: bool| {
         json!({
             "type": "frame", "sketch": sketch, "isFresh": sketch.is_some(), "step": step, "outline": true,
-            "tunings": {}, "isPlaying": false, "restart": false, "events": [], "view": { "type": "picture" },
+            "tunings": [], "isPlaying": false, "restart": false, "events": [], "view": { "type": "picture" },
             "marks": false, "thumbnails": [], "isTimed": false, "isProfiled": false,
         })
     };
@@ -96,8 +99,17 @@ fn the_playgrounds_downloads_are_what_render_writes() {
     let shown = (0..FRAME).map(|_| [true, false].map(|step| paint(turn(None, step)))).fold(None, |_, last| Some(last));
     assert!(shown.unwrap().iter().all(|shown| *shown == expected));
 
-    assert!(paint(json!({ "type": "still", "sketch": sketch, "tunings": {}, "frame": FRAME })) == expected);
-    let video = json!({ "type": "video", "sketch": sketch, "tunings": {}, "seconds": 1.4, "fps": 30, "format": "mp4" });
+    // A seek, back or forth, draws every frame up to its time. That may take several turns.
+    for frame in [FRAME - 9, FRAME + 5, 0] {
+        let mut seek = turn(None, false);
+        seek["seek"] = json!(frame as f64 / 30.0);
+        let shown = std::iter::once(seek).chain(std::iter::repeat(turn(None, false))).map(&mut paint);
+        assert!(shown.take(1000).find(|shown| !shown.is_empty()).unwrap() == rendered(&folder, frame));
+    }
+
+    assert!(paint(json!({ "type": "still", "sketch": sketch, "tunings": [], "frame": FRAME })) == expected);
+    let video =
+        json!({ "type": "download", "sketch": sketch, "tunings": [], "seconds": 1.4, "fps": 30, "format": "mp4" });
     folder.run("render a.fl --duration 1.4 -o a.mp4");
     assert!(paint(video) == folder.bytes("a.mp4"));
 }

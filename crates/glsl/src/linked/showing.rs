@@ -1,7 +1,7 @@
 //! A program that writes one of its variables in place of its colour.
 
 use crate::ast::{Expr, Function, Ident, Item, Stmt, StmtKind, Variables};
-use crate::visit::{Visitor, walk_expr, walk_function, walk_statement, walk_variables};
+use crate::visit::{EachStatement, Visitor, walk_expr, walk_function, walk_statement, walk_variables};
 use crate::{generated_items, generated_statements};
 
 use super::Linked;
@@ -16,19 +16,39 @@ impl Linked {
         finder.items(&mut linked.fragment.items);
         linked.colour = match finder.found {
             Some(global) => format!("fl_show({})", global.name),
-            None if finder.captured => "fl_shown".to_owned(),
+            None if finder.captured => {
+                if std::mem::take(&mut linked.discards) {
+                    EachStatement(stop_in_place_of_discarding).items(&mut linked.fragment.items);
+                }
+                "fl_shown".to_owned()
+            }
             None => return None,
         };
         for item in &mut linked.fragment.items {
             if let Item::Function(Function { name, body: Some(body), .. }) = item
                 && name.is("fl_run")
             {
-                body.splice(0..0, generated_statements("fl_shown = vec4(0.);"));
+                body.splice(0..0, generated_statements("fl_shown = vec4(0.); fl_has_stopped = false;"));
             }
         }
         linked.fragment.items.splice(0..0, generated_items(&conversions()));
         Some(linked)
     }
+}
+
+/// A discarded pixel would show nothing. So it runs on to the end, with no loops and no more captures.
+fn stop_in_place_of_discarding(statement: &mut Stmt) {
+    match &mut statement.kind {
+        StmtKind::Discard => statement.kind = StmtKind::Block(generated_statements("fl_has_stopped = true;")),
+        StmtKind::For { body, .. } | StmtKind::While { body, .. } | StmtKind::DoWhile { body, .. } => {
+            body.splice(0..0, generated_statements("if (fl_has_stopped) break;"));
+        }
+        _ => {}
+    }
+}
+
+fn capture_of(variable: Ident) -> Expr {
+    Expr::call("fl_capture", vec![Expr::call("fl_show", vec![Expr::Name(variable)])])
 }
 
 /// An overload for each type, which leaves it to the driver to know the variable's.
@@ -41,7 +61,8 @@ fn conversions() -> String {
              vec4 fl_show({prefix}vec4 v) {{ return vec4(v); }}"
         )
     });
-    format!("vec4 fl_shown; {}", overloads.concat())
+    let capture = "bool fl_capture(vec4 v) { if (!fl_has_stopped) fl_shown = v; return true; }";
+    format!("vec4 fl_shown; bool fl_has_stopped; {capture} {}", overloads.concat())
 }
 
 struct Finder<'a> {
@@ -60,8 +81,15 @@ impl Finder<'_> {
 
     fn capture(&mut self, body: &mut Vec<Stmt>, index: usize) {
         if let Some(ident) = self.found.take() {
-            let value = Expr::call("fl_show", vec![Expr::Name(ident)]);
-            body.insert(index, Expr::binary(Expr::name("fl_shown"), "=", value).into());
+            body.insert(index, capture_of(ident).into());
+            self.captured = true;
+        }
+    }
+
+    /// Has each test of a loop's condition capture it.
+    fn capture_in(&mut self, condition: &mut Expr) {
+        if let Some(ident) = self.found.take() {
+            *condition = Expr::binary(capture_of(ident), "&&", condition.clone());
             self.captured = true;
         }
     }
@@ -95,9 +123,15 @@ impl Visitor for Finder<'_> {
 
     fn statement(&mut self, statement: &mut Stmt) {
         walk_statement(self, statement);
-        // What a loop declares exists only inside it.
-        if let StmtKind::For { body, .. } = &mut statement.kind {
-            self.capture(body, 0);
+        match &mut statement.kind {
+            // What a loop declares exists only inside it.
+            StmtKind::For { body, .. } => self.capture(body, 0),
+            StmtKind::While { condition, body } => match &mut condition.kind {
+                StmtKind::Expr(condition) => self.capture_in(condition),
+                _ => self.capture(body, 0),
+            },
+            StmtKind::DoWhile { condition, .. } => self.capture_in(condition),
+            _ => {}
         }
     }
 

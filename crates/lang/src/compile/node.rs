@@ -7,16 +7,16 @@ use rustc_hash::FxHashSet;
 
 use super::{Compiler, Needs, Part};
 use crate::eval::{Code, Decoration, Op};
-use crate::syntax::{Decorate, Name};
+use crate::syntax::{Decorate, Name, Span};
 use crate::value::{Element, Node, Site, Vector};
 
 impl Compiler<'_> {
-    fn site(&self, name: &Name) -> Arc<Site> {
-        Arc::new(Site { name: (*name.text).into(), location: Some(self.at(&name.span)) })
+    fn site(&self, name: &Name, value: Span) -> Arc<Site> {
+        Arc::new(Site { name: (*name.text).into(), location: Some(self.at(&name.span)), value })
     }
 
     pub(super) fn bare_node(&self, kind: &Name) -> Part {
-        Part::constant(Node::bare(&self.site(kind), 0).into(), self.at(&kind.span))
+        Part::constant(Node::bare(&self.site(kind, 0..0), 0).into(), self.at(&kind.span))
     }
 
     pub(super) fn decorate(&mut self, decorate: &Decorate, at: Location) -> Result<Part> {
@@ -40,7 +40,8 @@ impl Compiler<'_> {
             return Ok(Part { needs, ..base });
         }
         let values = self.place_all(values, needs);
-        let attributes = decorate.attributes.iter().map(|(name, _)| self.site(name)).zip(values).collect();
+        let sites = decorate.attributes.iter().zip(&decorate.value_spans);
+        let attributes = sites.map(|((name, _), value)| self.site(name, value.clone())).zip(values).collect();
         let children = children.map(|children| self.place(children, needs));
         let mut tags = decorate.tags.clone();
         tags.sort();

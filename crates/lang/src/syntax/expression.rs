@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexer::Class;
 use super::parser::Parser;
-use super::{Call, Decorate, Expr, Function, Kind, Loop, Name, Statement, keyword, string};
+use super::{Call, Decorate, Expr, Function, Kind, Loop, Name, Span, Statement, keyword, string};
 use crate::builtins::primitives;
 use crate::value::{Operator, Vector};
 
@@ -81,11 +81,12 @@ impl Parser<'_> {
         if tags.is_empty() && attributes.is_empty() && children.is_none() {
             return Ok(base);
         }
-        let span = base.span.clone();
-        Ok(Expr { kind: Kind::Decorate(Box::new(Decorate { base, tags, attributes, children })), span })
+        let (span, (attributes, value_spans)) = (base.span.clone(), attributes.into_iter().unzip());
+        Ok(Expr { kind: Kind::Decorate(Box::new(Decorate { base, tags, attributes, value_spans, children })), span })
     }
 
-    pub fn attributes(&mut self) -> Result<Vec<(Name, Expr)>> {
+    /// Each comes with the whole span of its value.
+    pub fn attributes(&mut self) -> Result<Vec<((Name, Expr), Span)>> {
         let mut attributes = Vec::new();
         while self.class(0) == Class::Word {
             let name = self.name()?;
@@ -93,7 +94,8 @@ impl Parser<'_> {
                 let error = error.label(self.source.at(name.span.clone()), "this is read as the name of an attribute");
                 error.suggest(&name.text, keyword::meant_infix(&name.text))
             })?;
-            attributes.push((name, self.composition()?));
+            let start = self.start();
+            attributes.push(((name, self.composition()?), self.span_from(start)));
         }
         Ok(attributes)
     }

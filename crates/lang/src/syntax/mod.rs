@@ -85,6 +85,8 @@ pub(crate) struct Decorate {
     pub base: Expr,
     pub tags: Vec<Arc<str>>,
     pub attributes: Vec<(Name, Expr)>,
+    /// Of each attribute's value, with any brackets round it.
+    pub value_spans: Vec<Span>,
     pub children: Option<Expr>,
 }
 

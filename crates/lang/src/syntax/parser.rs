@@ -154,9 +154,13 @@ impl<'a> Parser<'a> {
 
     /// An expression from `start` to the last token taken.
     pub fn finish(&self, start: usize, kind: Kind) -> Expr {
+        Expr { kind, span: self.span_from(start) }
+    }
+
+    pub fn span_from(&self, start: usize) -> Span {
         let taken = &self.tokens[..self.position.min(self.tokens.len())];
         let end = taken.iter().rfind(|token| !token.span.is_empty()).map_or(start, |token| token.span.end);
-        Expr { kind, span: start..end.max(start) }
+        start..end.max(start)
     }
 
     /// Parses something one level further in.

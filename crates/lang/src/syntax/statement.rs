@@ -114,8 +114,8 @@ impl Parser<'_> {
             self.conditions(start)
         } else if self.eat("@") {
             let callee = self.atom()?;
-            let named = self.attributes()?;
-            let span = self.finish(start, Kind::Block(Vec::new())).span;
+            let named = self.attributes()?.into_iter().map(|(argument, _)| argument).collect();
+            let span = self.span_from(start);
             let positional = self.optional_block()?.into_iter().collect();
             Ok(Expr { kind: Kind::Call(Box::new(Call { callee, positional, named })), span })
         } else if self.eat_directive("include") {

@@ -1,5 +1,6 @@
 //! Nodes: the tree that a scene describes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Location, deeper};
@@ -16,11 +17,13 @@ const ALLOCATION_OVERHEAD: usize = 48;
 pub(crate) struct Site {
     pub name: Box<str>,
     pub location: Option<Location>,
+    /// The bytes of an attribute's value, in the same source.
+    pub value: Range<usize>,
 }
 
 impl Site {
     fn nowhere(name: &str) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), location: None })
+        Arc::new(Self { name: name.into(), location: None, value: 0..0 })
     }
 
     /// A node without its shader would draw a wrong picture, so a missing file does not pass for null there.
@@ -57,6 +60,11 @@ impl Attribute {
 
     pub fn location(&self) -> Option<Location> {
         self.site.location.clone()
+    }
+
+    /// The expression after its `=`.
+    pub fn value_location(&self) -> Option<Location> {
+        Some(self.site.location.as_ref()?.source.at(self.site.value.clone()))
     }
 }
 

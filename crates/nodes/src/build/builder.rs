@@ -12,7 +12,7 @@ use fragloom_media::{Clip, Credit, OutputOptions, Voice};
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Compiled, Context, Feeds, Memory, NodeKind, Part, Shader, SoundShader, Tree};
+use super::{Compiled, Context, Feeds, Memory, NodeKind, Part, Shaded, Shader, SoundShader, Tree};
 
 /// The most nodes that a frame may have, where a shader counts once for each of its passes.
 const MAX_PASSES: usize = 65_536;
@@ -109,6 +109,8 @@ pub struct Frame {
     pub nodes: Vec<Node>,
     /// Every node that has a picture, children first, and the buffers of projects.
     pub parts: Vec<Part>,
+    /// The groups and models of canvases that are drawn with a user's shader.
+    pub shaded: Vec<Shaded>,
     /// Errors, and the warnings that no earlier frame gave.
     pub diagnostics: Vec<Diagnostic>,
     /// The errors, until the frame has been built.
@@ -143,6 +145,11 @@ impl Frame {
     /// A loop makes the same mistakes many times, and each is told once. Those that have no place are put at `node`.
     pub(crate) fn add_error(&mut self, error: Diagnostic, node: &Node) {
         self.errors.extend(error.into_all().map(|error| error.at(node.location())));
+    }
+
+    /// Whether the next frame depends on this one, through feedback or state.
+    pub fn carries_over(&self) -> bool {
+        !self.kept.is_empty() || !self.state_steps.is_empty()
     }
 
     /// The images that must be drawn whatever else is wanted, and handed to [`Builder::commit`] in this order.

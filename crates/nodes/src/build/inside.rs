@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use fragloom_base::{Expansion, Location, tidy};
-use fragloom_dialects::{Dialect, Effect};
+use fragloom_dialects::{Dialect, Uniform};
 use fragloom_glsl::ast::Unit;
 use fragloom_graph::{Image, ShaderCode};
 use fragloom_lang::Node;
 use fragloom_plan::TextureKind;
 
-use super::{Builder, Context, Frame};
+use super::{Builder, Compiled, Context, Frame};
 
 /// A node's picture, or one of a project's buffers.
 pub struct Part {
@@ -18,8 +18,17 @@ pub struct Part {
     /// A buffer's name. The part for the node itself follows those for its buffers.
     pub buffer: Option<String>,
     pub image: Image,
-    /// How many of the frame's effects had been met by then.
-    effects_end: usize,
+    /// The effect that the node runs over its whole picture.
+    pub compiled: Option<Arc<Compiled>>,
+}
+
+/// A part of a canvas, and the user's shader that draws it.
+pub struct Shaded {
+    /// It has the attributes that the shader is given, those from the groups round it too.
+    pub node: Node,
+    pub compiled: Arc<Compiled>,
+    /// Says which uniforms the canvas sets.
+    pub is_supplied: fn(&Uniform) -> bool,
 }
 
 /// A variable of a shader, by a place where it is named.
@@ -41,18 +50,13 @@ pub struct Tree {
 impl Context<'_> {
     pub(crate) fn add_part(&mut self, buffer: Option<String>, image: &Image) {
         if image.shape().kind == TextureKind::Flat {
-            let (node, effects_end) = (self.node.clone(), self.frame.effects.len());
-            self.frame.parts.push(Part { node, buffer, image: image.clone(), effects_end });
+            let compiled = self.compiled.clone().filter(|_| buffer.is_none());
+            self.frame.parts.push(Part { node: self.node.clone(), buffer, image: image.clone(), compiled });
         }
     }
-}
 
-impl Frame {
-    /// The effects that the node of a part runs itself.
-    pub fn effects_of(&self, part: usize) -> impl Iterator<Item = &Effect> {
-        let earlier = self.parts[..part].iter().rfind(|earlier| earlier.buffer.is_none());
-        let own = earlier.map_or(0, |earlier| earlier.effects_end)..self.parts[part].effects_end;
-        self.effects[own].iter().map(|compiled| &compiled.effect)
+    pub(crate) fn add_shaded(&mut self, compiled: &Arc<Compiled>, is_supplied: fn(&Uniform) -> bool) {
+        self.frame.shaded.push(Shaded { node: self.node.clone(), compiled: Arc::clone(compiled), is_supplied });
     }
 }
 
@@ -67,6 +71,11 @@ impl Builder {
             let shown = self.memory.remember((code.id, variable), || Ok(code.showing(variable, is_chosen)));
             Option::clone(&*shown.ok()?)
         };
-        frame.parts.iter().find_map(|part| part.image.as_written().redrawn(&mut showing))
+        let whole = frame.parts.iter().find_map(|part| part.image.as_written().redrawn(&mut showing));
+        whole.or_else(|| {
+            let mut codes = frame.shaded.iter().map(|shaded| &shaded.compiled.picture().code);
+            let (own, variant) = codes.find_map(|code| Some((code.whole(), showing(code)?.whole())))?;
+            frame.parts.iter().find_map(|part| part.image.triangles_redrawn(&own, &variant))
+        })
     }
 }

@@ -15,7 +15,7 @@ pub use attribute::{Attribute, Kind, Unit, plain_numbers};
 pub use builder::{Builder, ExportSettings, Frame, Record, Settings, State, Still, Window};
 pub use context::{COMPOSITES, Context, ROUNDING, blend, completed_size};
 pub use feeds::Feeds;
-pub use inside::{Part, Tree, Variable};
+pub use inside::{Part, Shaded, Tree, Variable};
 pub use kind::{Extra, NodeKind, Place, find, part};
 pub use memory::Memory;
 pub use picture::{Contents, SOUND, SPECTRUM, Texels, between_bars, centred, depth_of, from_picture};

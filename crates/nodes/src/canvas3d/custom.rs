@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result, Source, key_of};
+use fragloom_dialects::Uniform;
 use fragloom_glsl::authors_words;
 use fragloom_graph::BoundSampler;
 use fragloom_lang::{Node, Vector};
@@ -36,11 +37,13 @@ pub fn extra(group: &Node) -> Extra {
 }
 
 /// Whether the canvas sets a uniform: one that its own shader has, or that Trial's camera gives.
-fn is_supplied(name: &str) -> bool {
+fn is_supplied(uniform: &Uniform) -> bool {
+    let name = uniform.name.as_str();
     let text = program::general_fragment_stage(1);
     let declarations = text.lines().filter(|line| line.starts_with("uniform "));
     declarations.flat_map(|line| line.split([' ', ',', ';', '['])).any(|word| word == name)
-        || ["nlights", "camera_position", "focal_point", "near_plane", "far_plane"].contains(&name)
+        || ["nlights", "camera_position", "focal_point", "near_plane", "far_plane", "view_size"].contains(&name)
+        || ["model_matrix", "view_matrix", "projection_matrix", "pv_matrix"].contains(&name.trim_start_matches("inv_"))
 }
 
 /// What the groups round a model say about its class.
@@ -137,7 +140,8 @@ impl Custom {
         let mut bound = shader::bind(cx, &compiled, &pictures)?;
         shader::excuse_awaited(&mut bound, inputs, pictures.len());
         written.into_iter().for_each(|(node, kind)| shader::warn_of_unread(cx, node, kind, &compiled));
-        shader::warn_of_unset(cx, &[&bound], |uniform| is_supplied(&uniform.name));
+        shader::warn_of_unset(cx, &[&bound], is_supplied);
+        cx.add_shaded(&compiled, is_supplied);
         let text = cx.memory().remember(bound.shader.code.id, || Ok(bound.shader.code.whole()))?;
         Ok(Self { text: Arc::clone(&text), moves_vertices: true, bound })
     }

@@ -96,6 +96,7 @@ pub(crate) fn run_or_composite(cx: &mut Context<'_>) -> Result<Image> {
     }
     let compiled = compile::effect(cx, children.len(), false)?;
     cx.frame.effects.push(compiled.clone());
+    cx.compiled = Some(compiled.clone());
     // On other nodes, an attribute may be meant for something else than the shader.
     if matches!(cx.kind.extra, Extra::Uniform(_)) {
         warn_of_unread(cx, cx.node, cx.kind, &compiled);

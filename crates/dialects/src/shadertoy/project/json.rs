@@ -111,7 +111,11 @@ impl Pass {
     }
 }
 
-pub(super) fn read(file: &Arc<Source>, choice: Option<&str>) -> Result<Project> {
+pub(super) fn names(file: &Arc<Source>) -> Result<Vec<String>> {
+    Ok(shaders(file)?.into_iter().map(|(info, _)| info.name).collect())
+}
+
+fn shaders(file: &Arc<Source>) -> Result<Vec<(Info, Vec<Pass>)>> {
     let outermost = parse_spaced(&file.text, |text| match text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
         false => serde_json::from_str(text).map(|shader| vec![shader]),
@@ -120,7 +124,11 @@ pub(super) fn read(file: &Arc<Source>, choice: Option<&str>) -> Result<Project> 
     for shader in outermost.map_err(|cause| syntax_error(file, &cause))? {
         unwrap(file, shader, &mut shaders)?;
     }
-    let (info, passes) = choose(file, shaders, choice)?;
+    Ok(shaders)
+}
+
+pub(super) fn read(file: &Arc<Source>, choice: Option<&str>) -> Result<Project> {
+    let (info, passes) = choose(file, shaders(file)?, choice)?;
     let kinds = tab_kinds(file, &passes)?;
     let reader = Reader { file, passes: &passes, kinds: &kinds };
     let tabs = passes.iter().zip(&kinds).map(|(pass, kind)| reader.tab(pass, *kind));

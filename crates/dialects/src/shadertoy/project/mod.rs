@@ -93,6 +93,11 @@ impl Project {
         }
     }
 
+    /// Of the shaders in a JSON file.
+    pub fn names_in(file: &Arc<Source>) -> Result<Vec<String>> {
+        json::names(file)
+    }
+
     fn check_tabs(file: &Source, kinds: &[TabKind]) -> Result<()> {
         let fault = match (1..kinds.len()).find(|&index| kinds[..index].contains(&kinds[index])) {
             Some(repeated) => format!("more than one {} tab", kinds[repeated]),

@@ -3,27 +3,22 @@
 import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
 import type { Tooltip } from "@codemirror/view";
-import { BUILT_IN_FILES } from "../content";
 import { h, prose } from "../dom";
 import type { Cursor } from "../protocol";
 import { server } from "../server";
-import type { OpenFile, Work } from "../work";
+import type { Work } from "../work/work";
 
 /** Among names that fit a word equally well, these kinds come first. */
 const BOOSTS: Record<string, number> = { variable: 2, macro: 2, function: 1 };
 
-function cursorAt({ files }: Work, { name }: OpenFile, state: EditorState, position: number): Cursor {
+function cursorAt({ files }: Work, name: string, state: EditorState, position: number): Cursor {
   const texts = Object.fromEntries(files.map((file) => [file.name, file.text]));
   // The engine counts bytes, after any byte order mark.
   const offset = new TextEncoder().encode(state.sliceDoc(0, position).replace(/^\ufeff/, "")).length;
-  return { files: { ...BUILT_IN_FILES, ...texts, [name]: state.doc.toString() }, file: name, offset };
+  return { files: { ...texts, [name]: state.doc.toString() }, file: name, offset };
 }
 
-export async function complete(
-  work: Work,
-  file: OpenFile,
-  context: CompletionContext,
-): Promise<CompletionResult | null> {
+export async function complete(work: Work, file: string, context: CompletionContext): Promise<CompletionResult | null> {
   if (!context.explicit && !context.matchBefore(/[\w.!:]/)) return null;
   const from = context.matchBefore(/[\p{L}\d_]*/u)?.from ?? context.pos;
   const offers = await server.completions(cursorAt(work, file, context.state, context.pos)).catch(() => []);
@@ -37,12 +32,7 @@ export async function complete(
   return { from, options, validFor: /^\w*$/ };
 }
 
-export async function explain(
-  work: Work,
-  file: OpenFile,
-  state: EditorState,
-  position: number,
-): Promise<Tooltip | null> {
+export async function explain(work: Work, file: string, state: EditorState, position: number): Promise<Tooltip | null> {
   const word = state.wordAt(position);
   const tip = word && (await server.hover(cursorAt(work, file, state, position)).catch(() => null));
   if (!word || !tip) return null;

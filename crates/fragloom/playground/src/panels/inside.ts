@@ -2,8 +2,8 @@
 
 import type { App } from "../app";
 import { byId, fill, h, paint } from "../dom";
+import { isScene } from "../names";
 import { type Outlined, pixelsOf } from "../protocol";
-import { isScene } from "../work";
 
 const REFRESH_MS = 1000;
 const MAX_PRINTED = 12;
@@ -40,7 +40,7 @@ export function connectInside(app: App): void {
   };
 
   app.outlineChanged.on(() => {
-    const nodes = app.outline.filter(({ kind }) => kind !== "window" || isScene(app.work.entry));
+    const nodes = app.outline.parts.filter(({ kind }) => kind !== "window" || isScene(app.draft.entry));
     const signature = JSON.stringify(nodes.map(({ key, detail, size }) => [key, detail, size]));
     if (signature === shown) return;
     shown = signature;
@@ -51,6 +51,7 @@ export function connectInside(app: App): void {
   });
   playback.stateChanged.on(showChoice);
   playback.drew.on((frame) => {
+    if (frame.caughtUp !== null) return;
     // A new program's first time includes compiling it, so a paused picture is measured once more.
     if (!frame.thumbnails.length || frame.outline) isStale = true;
     for (const { key, picture, milliseconds } of frame.thumbnails) {
@@ -60,8 +61,8 @@ export function connectInside(app: App): void {
       if (!found.time.textContent) queueMicrotask(refresh);
       found.time.textContent = `${milliseconds.toFixed(1)} ms`;
     }
-    if (frame.printed.length === 0 && !frame.loadErrors) return;
-    printed = [...(frame.loadErrors ? [] : printed), ...frame.printed].slice(-MAX_PRINTED);
+    if (frame.printed.length === 0 && !frame.loaded) return;
+    printed = [...(frame.loaded ? [] : printed), ...frame.printed].slice(-MAX_PRINTED);
     byId("printed").textContent = printed.join("\n");
   });
   byId("inside").addEventListener("toggle", refresh);
@@ -71,7 +72,7 @@ export function connectInside(app: App): void {
   });
   setInterval(() => {
     // A scene's nodes, and the values of their attributes, can change from frame to frame.
-    if (playback.isPlaying && app.work && isScene(app.work.entry)) playback.redraw({ outline: true });
+    if (playback.isPlaying && app.work && isScene(app.draft.entry)) playback.redraw({ outline: true });
     if (isStale) refresh();
     isStale = false;
   }, REFRESH_MS);

@@ -3,10 +3,10 @@
 import type { App } from "../app";
 import { COURSES, STARTERS } from "../content";
 import { ask, showDialog } from "../dialogs";
-import { button, fill, h } from "../dom";
+import { button, fill, h, when } from "../dom";
 import { openLink } from "../links";
+import { isCode } from "../names";
 import { server } from "../server";
-import { isCode } from "../work";
 
 const MAX_SHOWN = 120;
 
@@ -29,7 +29,25 @@ function shelf(title: string, ...content: HTMLElement[]): HTMLElement {
 
 const grid = (entries: HTMLElement[]) => h("div", { className: "grid" }, ...entries);
 
-export function showLessons(app: App): void {
+/** A long list gets a field that filters it. */
+function searchable(app: App, all: { id: string; title: string; note: string }[], label: string): HTMLElement[] {
+  const [list, filter] = [grid([]), h("input", { type: "text", placeholder: label, ariaLabel: label })];
+  const show = () => {
+    const found = all.filter(({ title, note }) =>
+      `${title} ${note}`.toLowerCase().includes(filter.value.toLowerCase()),
+    );
+    const remark = found.length === 0 ? "Nothing" : found.length > MAX_SHOWN && `and ${found.length - MAX_SHOWN} more`;
+    const entries = found.slice(0, MAX_SHOWN).map(({ id, title, note }) => entry(app, id, title, note));
+    fill(list, ...entries, remark && h("p", { className: "muted" }, remark));
+  };
+  filter.oninput = show;
+  show();
+  return all.length > 12 ? [filter, list] : [list];
+}
+
+export async function showLessons(app: App): Promise<void> {
+  // Another page may have solved more.
+  await app.addProgress().catch(() => {});
   const shelves = COURSES.map(({ title, lesson }) =>
     shelf(title, grid(lesson.map(({ id, title }, index) => entry(app, `lesson:${id}`, `${index + 1}. ${title}`)))),
   );
@@ -37,34 +55,32 @@ export function showLessons(app: App): void {
 }
 
 export async function showLibrary(app: App): Promise<void> {
-  const names = (await server.list()).filter((name) => isCode(app.about, name)).sort();
-  const [files, filter] = [
-    grid([]),
-    h("input", { type: "text", placeholder: "Find a file", ariaLabel: "Find a file" }),
-  ];
-  const showFiles = () => {
-    const found = names.filter((name) => name.toLowerCase().includes(filter.value.toLowerCase()));
-    const note =
-      found.length === 0 ? "No shaders or scenes" : found.length > MAX_SHOWN && `and ${found.length - MAX_SHOWN} more`;
-    fill(
-      files,
-      ...found.slice(0, MAX_SHOWN).map((name) => entry(app, `file:${name}`, name)),
-      note && h("p", { className: "muted" }, note),
-    );
+  await app.outbox.flush().catch(() => {});
+  const [inFolder, drafts] = await Promise.all([server.list(), server.drafts(), app.addProgress().catch(() => {})]);
+  const names = inFolder.filter((name) => isCode(app.about, name)).sort();
+  const noteOf = (id: string) => {
+    const time = drafts.find((draft) => draft.id === id)?.time;
+    return `${id.split(":")[0]}${time ? `, ${when(time)}` : ""}`;
   };
-  filter.oninput = showFiles;
-  showFiles();
+  // A starter that was never changed is the same as a new one.
+  const isOwn = ({ id }: { id: string }) => id.startsWith("file:") || drafts.some((draft) => draft.id === id);
+  const own = new Map([...app.progress.recent.filter(isOwn), ...drafts].map(({ id, title }) => [id, title]));
+  own.delete(app.draft.id);
+  const works = [...own].map(([id, title]) => ({ id, title, note: noteOf(id) }));
+  const files = names.map((name) => ({ id: `file:${name}`, title: name, note: "" }));
   const pasteLink = async () => {
     dialog.close();
     const field = h("input", { type: "text", ariaLabel: "Link" });
     if ((await ask("Paste a link to a shader", field, ["Open"])) === "Open") await openLink(app, field.value);
   };
-  const recent = app.progress.recent.slice(1).map(({ id, title }) => entry(app, id, title, id.split(":")[0]));
+  const starters = STARTERS.map(({ id, title, summary }) =>
+    entry(app, `starter:${id}:${crypto.randomUUID()}`, title, summary),
+  );
   const dialog = showDialog(
     "Open",
-    shelf("Start from", grid(STARTERS.map(({ id, title, summary }) => entry(app, `starter:${id}`, title, summary)))),
-    recent.length > 0 && shelf("Recent", grid(recent)),
-    shelf("In this folder", ...(names.length > 12 ? [filter] : []), files),
+    shelf("Start from", grid(starters)),
+    works.length > 0 && shelf("Your work", ...searchable(app, works, "Find a draft")),
+    shelf("In this folder", ...searchable(app, files, "Find a file")),
     h(
       "div",
       { className: "line" },

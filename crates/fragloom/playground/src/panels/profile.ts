@@ -27,5 +27,6 @@ export function connectProfile(app: App): void {
   panel.addEventListener("toggle", measure);
   byId("measure").onclick = measure;
   app.settled.on(measure);
+  app.workChanged.on((cause) => cause === "tuning" && measure());
   app.opened.on(() => fill(byId("shares")));
 }

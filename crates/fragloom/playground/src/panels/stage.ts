@@ -5,14 +5,20 @@ import { toast } from "../dialogs";
 import { byId, fill, h, paint } from "../dom";
 import { type Frame, pixelsOf } from "../protocol";
 
-/** The browser's numbers for the left, right and middle buttons. */
-const BUTTONS = [0, 2, 1];
+/** Left, right and middle. Each is also the number of its bit in an event's `buttons`. */
+const BUTTONS = [0, 1, 2];
 
 export function connectStage(app: App): void {
   const { playback } = app;
   const canvas = byId<HTMLCanvasElement>("picture");
   app.opened.on(() => canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height));
+  app.workChanged.on(() => canvas.classList.toggle("alpha", app.draft.alpha));
   playback.drew.on((frame) => {
+    byId("catching-up").hidden = frame.caughtUp === null;
+    if (frame.caughtUp !== null) {
+      byId("catching-up").textContent = `Drawing the frames before… ${Math.floor(100 * frame.caughtUp)}%`;
+      return;
+    }
     // While the code is broken, a variable's place may not be where it was in the version that runs.
     if (frame.viewError && (app.isBroken || !app.isCurrent)) return;
     if (frame.viewError) {
@@ -36,8 +42,7 @@ export function connectStage(app: App): void {
   const onKey = (event: KeyboardEvent) => {
     const isShortcut = event.key === "Tab" || /^F\d/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey;
     const held = event.type === "keydown";
-    if (isShortcut && held) return;
-    event.preventDefault();
+    if (!isShortcut) event.preventDefault();
     if (!event.repeat) playback.send({ type: "key", place: event.code, held });
   };
   Object.assign(canvas, { onkeydown: onKey, onkeyup: onKey, onblur: () => playback.send({ type: "unfocused" }) });
@@ -52,19 +57,25 @@ function connectPointer({ playback }: App, canvas: HTMLCanvasElement): void {
       : null;
     playback.send({ type: "pointer", at: [x, y] });
   };
+  let buttons = 0;
   const onPointer = (event: PointerEvent) => {
     const box = canvas.getBoundingClientRect();
     moveTo((event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
-    if (event.type === "pointermove") return;
-    const held = event.type === "pointerdown";
-    if (held) canvas.setPointerCapture(event.pointerId);
-    playback.send({ type: "button", button: BUTTONS[event.button] ?? 0, held });
+    if (event.type === "pointerdown") canvas.setPointerCapture(event.pointerId);
+    // Only the first button down and the last one up have events of their own. A drag from elsewhere holds none.
+    const now = canvas.hasPointerCapture(event.pointerId) || event.type === "pointerdown" ? event.buttons : 0;
+    for (const button of BUTTONS.filter((bit) => ((now ^ buttons) >> bit) & 1)) {
+      playback.send({ type: "button", button, held: Boolean((now >> button) & 1) });
+    }
+    buttons = now;
   };
   Object.assign(canvas, {
     onpointerdown: onPointer,
     onpointermove: onPointer,
     onpointerup: onPointer,
     onpointercancel: onPointer,
+    // The menu would take the release of a button that is held.
+    oncontextmenu: (event: MouseEvent) => (buttons & 1) === 0 || event.preventDefault(),
   });
   canvas.onpointerleave = () => {
     playback.probe = null;

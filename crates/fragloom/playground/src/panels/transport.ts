@@ -1,4 +1,4 @@
-// Play, pause, time and size.
+// Play, pause, time, size and alpha.
 
 import type { App } from "../app";
 import { byId, fill, h } from "../dom";
@@ -52,18 +52,21 @@ export function connectTransport(app: App): void {
     if (!scrub.matches(":active")) scrub.valueAsNumber = time;
   });
 
+  const alpha = byId<HTMLInputElement>("alpha");
+  alpha.onchange = () => app.work.change({ alpha: alpha.checked });
   const showSize = () => {
-    const own = app.work.size?.join("×") ?? "Auto";
-    const first = app.work.inputs.length > 0 ? app.outline[0]?.size.join("×") : undefined;
+    const [own, { inputSize }] = [app.draft.size?.join("×") ?? "Auto", app.loaded];
+    // A larger input's size is offered for a download.
+    const first = inputSize?.every((side) => side <= app.about.maxSide) ? inputSize.join("×") : undefined;
     const names = [...new Set(["Auto", ...SIZES, first ?? own, own])];
     if (String(names) !== String(Array.from(size.options, (option) => option.value))) {
       fill(size, ...names.map((name) => h("option", {}, name)));
     }
     size.value = own;
+    alpha.checked = app.draft.alpha;
   };
   app.outlineChanged.on(showSize);
-  size.onchange = () => {
-    app.keep({ size: size.value === "Auto" ? null : (size.value.split("×").map(Number) as Size) });
-    app.compile();
-  };
+  app.workChanged.on(showSize);
+  size.onchange = () =>
+    app.work.change({ size: size.value === "Auto" ? null : (size.value.split("×").map(Number) as Size) });
 }

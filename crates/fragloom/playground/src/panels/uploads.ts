@@ -3,29 +3,44 @@
 import type { App } from "../app";
 import { toast } from "../dialogs";
 import { h } from "../dom";
+import { folderOf, isBuiltIn, isCode, isLone, isManifest, isMedia, isScene, relative } from "../names";
 import { server } from "../server";
-import { isCode, isMedia, isScene, MAX_TEXTURES } from "../work";
+import { CHANNELS, channelOf, MAX_TEXTURES, passesIn, type Slot, setChannel, setInput } from "../work/project";
 
 const MAX_MEBIBYTES = 64;
 
-/** Keeps a file in the served folder, and opens it or makes it a texture: the one at `slot`, or else a new one. */
-async function upload(app: App, file: File, slot?: number): Promise<void> {
+/** Keeps a file in the served folder, and opens it or makes it a texture. */
+async function upload(app: App, file: File, slot?: Slot): Promise<void> {
   if (file.size > MAX_MEBIBYTES << 20) return toast(`${file.name} is larger than the limit of ${MAX_MEBIBYTES} MiB.`);
   if (!isMedia(file.name) && !isCode(app.about, file.name)) {
     return toast(`${file.name} is not a picture, a video, a sound or a shader.`);
   }
-  const name = await server.upload(file);
-  const { inputs } = app.work;
+  const { entry } = app.draft;
+  // A project reads only from its own folder.
+  const folder = isMedia(file.name) && !isLone(entry) ? folderOf(entry) : "";
+  const name = await server.upload(folder, file);
   toast(`Kept as ${name}`);
-  if (isCode(app.about, name)) await app.open(`file:${name}`);
-  else if (isScene(app.work.entry)) toast(`Kept. Use it with !media filename=${JSON.stringify(name)}`);
-  else if (slot !== undefined) app.setInputs(inputs.with(slot, name));
-  else if (inputs.length < MAX_TEXTURES) app.setInputs([...inputs, name]);
+  const chosen = slot ?? usualSlot(app);
+  if (!isMedia(name)) await app.open(`file:${name}`);
+  else if (isScene(entry)) toast(`Kept. Use it with !media filename=${JSON.stringify(relative(folder, name))}`);
+  else if (chosen?.pass) await setChannel(app, chosen, channelOf(entry, { file: name }));
+  else if (chosen) setInput(app, chosen.index, { ...app.draft.inputs[chosen.index], file: name });
+}
+
+/** The first input, while all are only built-in pictures. Otherwise the first that is free. */
+function usualSlot({ draft: { entry, inputs }, work }: App): Slot | null {
+  if (isManifest(entry)) {
+    const image = passesIn(work.textOf(entry) ?? "")?.get("image");
+    const index = CHANNELS.findIndex((key) => image && !image[key]);
+    return index < 0 ? null : { pass: "image", index };
+  }
+  const index = inputs.every(({ file }) => isBuiltIn(file)) ? 0 : inputs.length;
+  return isLone(entry) && index < MAX_TEXTURES ? { index } : null;
 }
 
 /** Gives the function that opens the file chooser. */
 export function connectUploads(app: App, folderChanged: () => Promise<void>): () => void {
-  const uploadAll = async (files: FileList | null | undefined, slot?: number) => {
+  const uploadAll = async (files: FileList | null | undefined, slot?: Slot) => {
     for (const [index, file] of [...(files ?? [])].entries()) await upload(app, file, index === 0 ? slot : undefined);
     await folderChanged();
   };
@@ -40,9 +55,10 @@ export function connectUploads(app: App, folderChanged: () => Promise<void>): ()
     document.body.classList.remove("dropping");
     if (!hasFiles(event)) return;
     event.preventDefault();
-    // On the picture it becomes the first texture, on a texture that one, and elsewhere a new one.
-    const target = (event.target as Element).closest<HTMLElement>("[data-input], #stage");
-    const slot = target && app.work.inputs.length > 0 ? Number(target.dataset.input ?? 0) : undefined;
+    const target = event.target as Element;
+    const written = target.closest<HTMLElement>("[data-slot]")?.dataset.slot;
+    const isFirst = target.closest("#stage") && isLone(app.draft.entry);
+    const slot: Slot | undefined = written ? JSON.parse(written) : isFirst ? { index: 0 } : undefined;
     uploadAll(event.dataTransfer?.files, slot);
   });
 

@@ -1,6 +1,6 @@
 // The inputs for one control.
 
-import { h } from "../dom";
+import { h, menu } from "../dom";
 import type { Control, Setting } from "../protocol";
 
 const CORNERS = ["bottom left", "bottom right", "top left", "top right"];
@@ -11,9 +11,9 @@ const short = (value: number) => String(Number(value.toPrecision(5)));
 
 export function widgetsFor(control: Control, setting: Setting, set: (setting: Setting) => void): HTMLElement[] {
   if (typeof setting === "string") {
-    const options = control.options.map((option) => h("option", { selected: option === setting }, option));
-    const menu = h("select", { ariaLabel: control.name, oninput: () => set(menu.value) }, ...options);
-    return [menu];
+    const select = menu(control.name, control.options, setting);
+    select.oninput = () => set(select.value);
+    return [select];
   }
   const numbers = [...setting];
   const put = (index: number, ...values: number[]) => {

@@ -89,8 +89,8 @@ impl<'a> Nodes<'a> {
         let place = self.places.last().filter(|_| self.kind().is_some_and(|it| !matches!(it.extra, Extra::Unknown)))?;
         let options = Options { files: self.editor.files.afresh(), ..Options::default() };
         let frame = first_frame(self.source.path.as_ref()?, &options)?;
-        let is_its_own = |part: &Part| part.buffer.is_none() && part.node.location().as_ref() == Some(place);
-        let part = frame.parts.iter().position(is_its_own)?;
-        Some(frame.effects_of(part).flat_map(|effect| effect.parameters()).cloned().collect())
+        let is_its_own = |part: &&Part| part.buffer.is_none() && part.node.location().as_ref() == Some(place);
+        let part = frame.parts.iter().find(is_its_own)?;
+        Some(part.compiled.iter().flat_map(|compiled| compiled.effect.parameters()).cloned().collect())
     }
 }

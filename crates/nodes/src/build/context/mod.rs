@@ -9,6 +9,7 @@ pub use scale::{ROUNDING, completed_size};
 
 use std::hash::Hash;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result, key_of};
 use fragloom_graph::Image;
@@ -19,7 +20,7 @@ use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use super::common::{COLORBITS, HIDDEN, ID, NEAREST};
-use super::{Builder, Extra, Frame, Memory, NodeKind, Place, Settings, State, find};
+use super::{Builder, Compiled, Extra, Frame, Memory, NodeKind, Place, Settings, State, find};
 use scale::Extent;
 
 pub struct Context<'a> {
@@ -36,6 +37,8 @@ pub struct Context<'a> {
     pub is_outermost: bool,
     pub settings: &'a Settings<'a>,
     pub frame: &'a mut Frame,
+    /// The user's effect, once the node has compiled it.
+    pub(crate) compiled: Option<Arc<Compiled>>,
     builder: &'a mut Builder,
     /// The format of the window that the node is in.
     tree_format: Format,
@@ -187,7 +190,7 @@ impl<'a> Context<'a> {
 
     /// The same place in the tree, with another node's attributes.
     pub fn as_node<'b>(&'b mut self, node: &'b Node, kind: &'static NodeKind) -> Context<'b> {
-        Context { node, kind, frame: self.frame, builder: self.builder, ..*self }
+        Context { node, kind, frame: self.frame, builder: self.builder, compiled: None, ..*self }
     }
 
     fn build(&mut self) -> Result<Option<Image>> {
@@ -238,6 +241,7 @@ fn build_all(
                 is_outermost: is_window,
                 settings,
                 frame,
+                compiled: None,
                 builder,
                 tree_format,
                 extent,

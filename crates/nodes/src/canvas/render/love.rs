@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result, key_of};
-use fragloom_dialects::{Dialect, Effect, Meaning, Request};
+use fragloom_dialects::{Dialect, Effect, Meaning, Request, Uniform};
 use fragloom_graph::{BoundSampler, Image, unpremultiply};
 use fragloom_plan::{
     Blend, Equation, Factor, Filter, Format, ProgramText, TextureShape, Triangles, UniformValue, VertexAttribute,
@@ -73,7 +73,9 @@ impl LoveShader {
         compiled.picture().program.warnings.iter().for_each(|warning| cx.warn(warning, || warning.clone()));
         let bound = bind(cx, compiled, &[])?;
         warn_of_unread(cx, cx.node, cx.kind, compiled);
-        warn_of_unset(cx, &[&bound], |uniform| uniform.meaning == Meaning::Input(0));
+        let is_supplied = |uniform: &Uniform| uniform.meaning == Meaning::Input(0);
+        warn_of_unset(cx, &[&bound], is_supplied);
+        cx.add_shaded(compiled, is_supplied);
         Ok(Rc::new(Self { program: Arc::clone(program), bound, view }))
     }
 

@@ -1,10 +1,11 @@
 //! What the page is told as it opens: where it is, and the names that its editor colours.
 
-use fragloom::Dialect;
 use fragloom::editor::{glsl_keywords, glsl_types, scene_keywords, scene_values};
+use fragloom::{Dialect, Look};
 use serde::Serialize;
 
 use super::Server;
+use super::built_in::{self, BuiltIn};
 
 /// As many as a shader can sample.
 const NAMED_INPUTS: usize = 16;
@@ -15,6 +16,9 @@ const NAMED_INPUTS: usize = 16;
 pub struct About {
     folder: String,
     first: Option<String>,
+    pictures: Vec<BuiltIn>,
+    /// The longest side of a picture that the page can show.
+    max_side: u32,
     dialects: Vec<DialectHelp>,
     glsl_keywords: Vec<&'static str>,
     glsl_types: Vec<&'static str>,
@@ -38,6 +42,8 @@ pub fn about(server: &Server) -> About {
     About {
         folder: server.folder.root().to_string_lossy().into_owned(),
         first: server.first.clone(),
+        pictures: built_in::list(),
+        max_side: Look::MAX_PREVIEW_SIDE,
         dialects: Dialect::ALL.map(dialect_help).into(),
         glsl_keywords: glsl_keywords().collect(),
         glsl_types: glsl_types().collect(),

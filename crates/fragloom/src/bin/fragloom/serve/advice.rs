@@ -9,7 +9,7 @@ use fragloom::{Diagnostic, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Server;
+use super::{Server, built_in};
 use crate::adviser::Question;
 
 /// A place in one of the page's files.
@@ -57,7 +57,7 @@ pub fn hover(server: &Server, cursor: Cursor) -> Result<Option<Tip>> {
 }
 
 fn ask<Answer: DeserializeOwned>(server: &Server, cursor: Cursor, question: fn(usize) -> Question) -> Result<Answer> {
-    let texts = cursor.files.into_iter().map(|(name, text)| (name.into(), text)).collect();
+    let texts = built_in::shaders().chain(cursor.files).map(|(name, text)| (name.into(), text)).collect();
     let mut adviser = server.adviser.lock().unwrap_or_else(PoisonError::into_inner);
     let answer = adviser.ask(&texts, Path::new(&cursor.file), question(cursor.offset), || false);
     answer.map_err(|lost| Diagnostic::error(format!("there is no answer, as {lost}")))

@@ -1,42 +1,20 @@
 //! The served folder, as the page may see and change it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fragloom::{Diagnostic, Files, Overwrite, PendingFile, Project, Result, Source};
-use serde::{Deserialize, Serialize};
 
 const MAX_LISTED: usize = 20_000;
 const MAX_TEXT_BYTES: u64 = 2 << 20;
 const UNLISTED: [&str; 2] = ["node_modules", "target"];
 const UPLOADS: &str = "uploads";
 const MANIFEST: &str = "shadertoy.toml";
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Folder {
     root: PathBuf,
-    /// Held between a look at a file and the write that depends on it.
     writing: Mutex<()>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Save {
-    text: String,
-    /// What the page believes the file to hold; nothing, for a new file.
-    expected: Option<String>,
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "outcome", rename_all = "camelCase")]
-pub enum Saved {
-    Written,
-    /// The file is not as expected, and was left alone.
-    Conflict {
-        disk: Option<String>,
-    },
 }
 
 impl Folder {
@@ -53,6 +31,11 @@ impl Folder {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// To be held between a look at a file and the write that depends on it.
+    pub fn hold(&self) -> MutexGuard<'_, ()> {
+        self.writing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The names of its files, nearest the top first. Hidden files and linked folders are left out.
@@ -81,33 +64,18 @@ impl Folder {
         Ok(self.bytes(name)?.as_deref().map(text_of))
     }
 
-    /// Writes a file only if it still holds what is expected.
-    pub fn save(&self, name: &str, Save { text, expected }: &Save) -> Result<Saved> {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        if name.split(['/', '\\']).any(|part| part.starts_with('.')) {
-            return Err(Diagnostic::error(format!("cannot save {name}: no part of a name may start with a dot")));
-        }
-        let earlier = self.bytes(name)?;
-        let disk = earlier.as_deref().map(text_of);
-        if disk != *expected && disk.as_ref() != Some(text) {
-            return Ok(Saved::Conflict { disk });
-        }
-        PendingFile::write(&self.resolve(name)?, &in_style_of(&earlier.unwrap_or_default(), text))?;
-        Ok(Saved::Written)
-    }
-
-    /// Keeps a file under a name that no other has, and gives that name.
-    pub fn upload(&self, name: &str, contents: &[u8]) -> Result<String> {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Keeps a file under a name that no other has, and gives that name. `within` is empty, or ends with `/`.
+    pub fn upload(&self, within: &str, name: &str, contents: &[u8]) -> Result<String> {
+        let _writing = self.hold();
         let name = name.rsplit(['/', '\\']).next().unwrap_or(name).trim_start_matches('.');
         let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-        let mut name = format!("{UPLOADS}/{name}");
+        let mut name = format!("{within}{UPLOADS}/{name}");
         for number in 2.. {
             let path = self.resolve(&name)?;
             if !path.exists() {
                 PendingFile::write(&path, contents)?;
             } else if !path.is_file() || self.files()?.bytes(&path)? != contents {
-                name = format!("{UPLOADS}/{stem}-{number}{extension}");
+                name = format!("{within}{UPLOADS}/{stem}-{number}{extension}");
                 continue;
             }
             break;
@@ -116,11 +84,11 @@ impl Folder {
     }
 
     /// Gives each tab of a Shadertoy project's JSON a file, in a new folder beside it. Gives the manifest's name.
-    pub fn import(&self, name: &str, json: Vec<u8>) -> Result<String> {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn import(&self, name: &str, shader: Option<&str>, json: Vec<u8>) -> Result<String> {
+        let _writing = self.hold();
         let path = self.resolve(name)?;
         let files = self.files()?.with_file(&path, json);
-        let project = Project::load(&files, &path, None)?;
+        let project = Project::load(&files, &path, shader)?;
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let mut names = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
         let is_free = |name: &String| self.root.join(name).symlink_metadata().is_err();
@@ -143,11 +111,11 @@ impl Folder {
         Ok(path)
     }
 
-    fn files(&self) -> Result<Files> {
+    pub fn files(&self) -> Result<Files> {
         Files::default().confined_to(&self.root)
     }
 
-    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.resolve(name)?;
         let fault = match path.metadata() {
             Err(_) => return Ok(None),
@@ -159,19 +127,8 @@ impl Folder {
     }
 }
 
-fn text_of(bytes: &[u8]) -> String {
+pub fn text_of(bytes: &[u8]) -> String {
     Source::from_file(Path::new(""), bytes).text.clone()
-}
-
-/// Text with the byte order mark and line endings of an earlier version. Lines that were not edited keep their bytes,
-/// so a comment in another encoding is not lost.
-fn in_style_of(earlier: &[u8], text: &str) -> Vec<u8> {
-    let (mark, earlier) = earlier.split_at(if earlier.starts_with(BOM) { BOM.len() } else { 0 });
-    let ending = if earlier.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-    let lines = earlier.split(|byte| b"\r\n".contains(byte));
-    let originals: HashMap<_, _> = lines.map(|line| (String::from_utf8_lossy(line), line)).collect();
-    let lines: Vec<_> = text.split('\n').map(|line| originals.get(line).copied().unwrap_or(line.as_bytes())).collect();
-    [mark, &lines.join(ending.as_bytes())].concat()
 }
 
 #[cfg(test)]
@@ -179,22 +136,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_save_keeps_the_mark_the_endings_and_a_comment_in_another_encoding() {
-        let scratch = tempfile::tempdir().unwrap();
-        let path = scratch.path().join("a.glsl");
-        std::fs::write(&path, b"\xef\xbb\xbf// caf\xe9\r\none\r\n").unwrap();
-        let (folder, first) = Folder::around(&path).unwrap();
-        let text = folder.read(&first.unwrap()).unwrap().unwrap();
-        let save = Save { text: text.replace("one", "two\n3"), expected: Some(text) };
-        assert_eq!(folder.save("a.glsl", &save).unwrap(), Saved::Written);
-        assert_eq!(std::fs::read(&path).unwrap(), b"\xef\xbb\xbf// caf\xe9\r\ntwo\r\n3\r\n");
-    }
-
-    #[test]
     fn an_upload_replaces_nothing_and_stays_in_its_folder() {
         let scratch = tempfile::tempdir().unwrap();
         let (folder, _) = Folder::around(scratch.path()).unwrap();
-        let names = [b"1", b"2", b"1"].map(|contents| folder.upload("../../a.png", contents).unwrap());
+        let names = [b"1", b"2", b"1"].map(|contents| folder.upload("", "../../a.png", contents).unwrap());
         assert_eq!(names, ["uploads/a.png", "uploads/a-2.png", "uploads/a.png"]);
     }
 }

@@ -69,9 +69,9 @@ impl Guard {
     fn is_local(&self, request: &Request) -> bool {
         let headers = request.headers();
         let Some(host) = headers.get(header::HOST).and_then(|host| host.to_str().ok()) else { return false };
-        let (name, port) = host.rsplit_once(':').unwrap_or((host, "80"));
-        ["127.0.0.1", "localhost"].contains(&name)
-            && port == self.port.to_string()
+        // The port may be any, as that of a tunnel is.
+        let name = host.trim_end_matches(|letter: char| letter.is_ascii_digit()).strip_suffix(':').unwrap_or(host);
+        ["127.0.0.1", "localhost", "[::1]"].contains(&name)
             && headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}"))
     }
 

@@ -1,10 +1,14 @@
 //! What the page and the server say to each other. The page's `messages.ts` is generated from these types.
 
+use std::collections::BTreeMap;
+
 use fragloom::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use super::painter::controls::Outlined;
-use super::painter::sketch::{Sketch, Tunings};
+use super::painter::controls::Group;
+use super::painter::parts::Outlined;
+use super::painter::sketch::Sketch;
+use super::painter::tuning::Tuning;
 
 /// The largest message, draft or file to save.
 pub const MAX_MESSAGE_BYTES: usize = 8 << 20;
@@ -14,25 +18,51 @@ pub const MAX_MESSAGE_BYTES: usize = 8 << 20;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum Order {
-    /// Files to watch, besides those that the painter reads.
-    Watch(Vec<String>),
+    /// What to watch, besides the files that the painter reads.
+    Watch {
+        files: Vec<String>,
+        drafts: Vec<String>,
+    },
     Job(Job),
 }
 
-/// Work for the painter: a live frame, one frame of a stepped run, or an export.
+/// Work for the painter.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Job {
     Frame(Box<Turn>),
-    Still { sketch: Sketch, tunings: Tunings, frame: u64 },
-    Video { sketch: Sketch, tunings: Tunings, seconds: f64, fps: f64, format: VideoFormat },
+    /// One frame of a stepped run.
+    Still {
+        sketch: Sketch,
+        tunings: Vec<Tuning>,
+        frame: u64,
+    },
+    /// An export. `seconds` is a video's length, or the time of a PNG.
+    Download {
+        sketch: Sketch,
+        tunings: Vec<Tuning>,
+        seconds: f64,
+        fps: Option<f64>,
+        format: Format,
+    },
+    /// A picture, a clip or a sound, small.
+    Thumbnail {
+        file: String,
+    },
+    /// Makes the tuned values a part of the code, for the nodes that there are at this time.
+    WriteIn {
+        sketch: Sketch,
+        tunings: Vec<Tuning>,
+        time: f64,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub enum VideoFormat {
+pub enum Format {
+    Png,
     Mp4,
     Webm,
     Gif,
@@ -47,7 +77,7 @@ pub struct Turn {
     pub sketch: Option<Sketch>,
     /// Whether that has nothing to do with the last version.
     pub is_fresh: bool,
-    pub tunings: Tunings,
+    pub tunings: Vec<Tuning>,
     pub is_playing: bool,
     pub restart: bool,
     pub seek: Option<f64>,
@@ -85,19 +115,40 @@ pub enum View {
     Variable { file: String, offset: usize },
 }
 
-/// What the socket sends back. Each order gets one report, and `progress` and `changed` come besides.
+/// What the socket sends back. Each order gets one report, and `progress`, `warned` and `changed` come besides.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Report {
     Frame(Box<Frame>),
-    Still { size: [u32; 2] },
-    Video,
-    Progress { done: u64, total: u64 },
-    Failed { error: Diagnostic },
-    Lost { reason: String },
+    Still {
+        size: [u32; 2],
+    },
+    Download,
+    /// The new texts, and the tunings that have no place in them.
+    WrittenIn {
+        files: BTreeMap<String, String>,
+        left: Vec<Tuning>,
+    },
+    Progress {
+        done: u64,
+        total: u64,
+    },
+    Warned {
+        warnings: Vec<Diagnostic>,
+    },
+    Failed {
+        error: Diagnostic,
+    },
+    Lost {
+        reason: String,
+        problem: Option<Diagnostic>,
+    },
     Watching,
-    Changed,
+    /// A draft has, if no file has.
+    Changed {
+        has_files: bool,
+    },
 }
 
 #[derive(Default, Serialize)]
@@ -105,21 +156,46 @@ pub enum Report {
 #[serde(rename_all = "camelCase")]
 pub struct Frame {
     pub time: f64,
-    /// Whether another frame is needed, as a press and its release each get one.
-    pub has_input_waiting: bool,
+    /// Whether another turn is needed: a press and its release each get one, and catching up takes many.
+    pub has_more: bool,
+    /// From 0 to 1, while the frames before this one are being drawn for their feedback.
+    pub caught_up: Option<f64>,
     /// Absent if it has not changed.
     pub picture: Option<Attached>,
-    /// This and `sources` answer a new sketch.
-    pub load_errors: Option<Vec<Diagnostic>>,
-    pub sources: Option<Vec<String>>,
+    pub loaded: Option<Loaded>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub printed: Vec<String>,
-    pub outline: Option<Vec<Outlined>>,
+    pub outline: Option<Outline>,
     pub view_error: Option<String>,
     pub probe: Option<Probed>,
     pub thumbnails: Vec<Thumbnail>,
     pub profile: Option<Profiled>,
+}
+
+/// The answer to a new sketch.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Loaded {
+    pub errors: Vec<Diagnostic>,
+    /// The text files that it reads, and those that it fails for want of.
+    pub sources: Vec<String>,
+    pub missing: Vec<String>,
+    /// The names of the shaders in its file, if that can hold several.
+    pub shaders: Vec<String>,
+    pub input_size: Option<[u32; 2]>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Outline {
+    pub parts: Vec<Outlined>,
+    pub groups: Vec<Group>,
+    /// Each tuning that was sent, and what it has become in this version of the code.
+    pub retuned: Vec<(Tuning, Option<Tuning>)>,
+    /// The pictures and other files that have been read, and are not for editing.
+    pub media: Vec<String>,
 }
 
 /// Where a frame's time goes. Each list has the dearest first.

@@ -1,7 +1,7 @@
 //! `fragloom serve`: the playground's server.
 //!
-//! The page holds all state. The server lends it a folder and a place for drafts, and passes its requests for pictures
-//! to a child process, the painter, which can be ended at any time.
+//! It lends the page a folder, keeps its drafts, and passes its requests for pictures to a child process, the painter,
+//! which can be ended at any time.
 
 /// A file of the page, as the build script left it.
 macro_rules! bundled {
@@ -13,12 +13,16 @@ macro_rules! bundled {
 mod about;
 mod advice;
 mod body;
+mod built_in;
 mod drafts;
 mod folder;
 mod guard;
+mod manifest;
 mod messages;
 mod painter;
+mod progress;
 mod routes;
+mod saving;
 mod socket;
 #[cfg(test)]
 mod tests;

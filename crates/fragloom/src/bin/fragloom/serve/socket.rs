@@ -46,7 +46,10 @@ async fn relay(server: &'static Server, mut socket: WebSocket) {
     // With room for one message, a page that stops reading holds its agent up.
     let (outbox, mut outgoing) = tokio::sync::mpsc::channel(1);
     let changes = outbox.clone();
-    let watcher = Watcher::new(move |_| drop(changes.blocking_send(pack(&Report::Changed, &[]))));
+    let watcher = Watcher::new(move |paths| {
+        let has_files = paths.iter().any(|path| !path.starts_with(server.drafts.folder()));
+        changes.blocking_send(pack(&Report::Changed { has_files }, &[])).ok();
+    });
     std::thread::spawn(move || Agent { server, orders, outbox, watcher, painter: None, interruption: None }.run());
     let mut is_open = true;
     while is_open {
@@ -57,7 +60,7 @@ async fn relay(server: &'static Server, mut socket: WebSocket) {
                 Some(Err(cause)) => {
                     let limit = MAX_MESSAGE_BYTES >> 20;
                     let reason = format!("a message is larger than the limit of {limit} MiB, or is broken: {cause}");
-                    socket.send(pack(&Report::Lost { reason }, &[])).await.ok();
+                    socket.send(pack(&Report::Lost { reason, problem: None }, &[])).await.ok();
                     false
                 }
                 other => other.is_some(),
@@ -72,11 +75,18 @@ fn pack(report: &impl Serialize, bytes: &[u8]) -> Message {
     Message::binary([bytes, &json, &(json.len() as u32).to_le_bytes()].concat())
 }
 
+fn report_of(lost: &Lost) -> Report {
+    let problem = match lost {
+        Lost::TimedOut(_, Some(place)) => Some(Diagnostic::error("this loop did not end in time").at(place.clone())),
+        _ => None,
+    };
+    Report::Lost { reason: lost.to_string(), problem }
+}
+
 impl Agent {
     fn run(mut self) {
         while let Some(order) = self.interruption.take().or_else(|| self.orders.recv().ok()) {
-            let reply =
-                self.carry_out(&order).unwrap_or_else(|lost| pack(&Report::Lost { reason: lost.to_string() }, &[]));
+            let reply = self.carry_out(&order).unwrap_or_else(|lost| pack(&report_of(&lost), &[]));
             if self.outbox.blocking_send(reply).is_err() {
                 return;
             }
@@ -89,8 +99,9 @@ impl Agent {
                 Ok((report, bytes)) => return Ok(pack(&report, &bytes)),
                 Err(error) => Report::Failed { error },
             },
-            Ok(Order::Watch(names)) => {
-                let paths = names.iter().filter_map(|name| self.server.folder.resolve(name).ok());
+            Ok(Order::Watch { files, drafts }) => {
+                let paths = files.iter().filter_map(|name| self.server.folder.resolve(name).ok());
+                let paths = paths.chain(drafts.iter().map(|name| self.server.drafts.path(name)));
                 self.watcher.watch(paths.map(|path| Seen::file(&path)).collect());
                 Report::Watching
             }
@@ -102,8 +113,8 @@ impl Agent {
     /// The painter's [`Report`] is passed on unread.
     fn paint(&mut self, job: &Job) -> Result<Outcome<Value>, Lost> {
         let mut painter = self.painter.take().map_or_else(|| self.start_painter(), Ok)?;
-        // The folder for a video is made here, so that it is removed even if the painter is killed.
-        let scratch = matches!(job, Job::Video { .. }).then(|| TempDir::with_prefix("fragloom-")).transpose()?;
+        // The folder for a download is made here, so that it is removed even if the painter is killed.
+        let scratch = matches!(job, Job::Download { .. }).then(|| TempDir::with_prefix("fragloom-")).transpose()?;
         let folder = scratch.as_ref().map(|scratch| scratch.path().as_os_str()).unwrap_or_default();
         let is_interrupted = || {
             let order = self.orders.try_recv();
@@ -114,6 +125,10 @@ impl Agent {
             Note::Read(seen) => {
                 let whole = |seen: Seen| Seen { path: self.server.folder.root().join(&seen.path), ..seen };
                 self.watcher.watch(seen.into_iter().map(whole).collect());
+                limit
+            }
+            Note::Warnings(warnings) => {
+                self.outbox.blocking_send(pack(&Report::Warned { warnings }, &[])).ok();
                 limit
             }
             Note::Progress { done, total } => {

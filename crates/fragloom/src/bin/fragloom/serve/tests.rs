@@ -6,8 +6,11 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::about::About;
 use super::advice::{Cursor, Offer, Tip};
-use super::folder::{Save, Saved};
+use super::drafts::{Latest, Listed, Write, Written};
+use super::manifest::ManifestChange;
 use super::messages::{Order, Report};
+use super::progress::Progress;
+use super::saving::Save;
 
 const GENERATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/playground/src/messages.ts");
 const RENEW: &str = "UPDATE_DOCS=1 cargo test --bin fragloom";
@@ -32,7 +35,8 @@ fn without_comments(declaration: &str) -> String {
 #[test]
 fn the_page_has_the_servers_types() {
     let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-    <(Order, Report, About, Save, Saved, Cursor, Offer, Tip)>::visit_generics(&mut declarations);
+    <(Order, Report, About, Save, ManifestChange, Cursor, Offer, Tip)>::visit_generics(&mut declarations);
+    <(Latest, Listed, Write, Written, Progress)>::visit_generics(&mut declarations);
     let mut expected = format!("// Generated from the Rust types of the same names, by `{RENEW}`.\n\n");
     expected.extend(declarations.1.values().map(|declaration| format!("export {}\n", without_comments(declaration))));
     if std::env::var_os("UPDATE_DOCS").is_some() {

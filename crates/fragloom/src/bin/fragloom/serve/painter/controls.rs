@@ -1,15 +1,19 @@
-//! A frame's nodes, each with the controls that its parameters and attributes call for.
+//! The controls that a frame's parameters and attributes call for.
 
 use std::collections::HashSet;
 
-use fragloom::inside::{Annotation, Attribute, Colour, Effect, Frame, Kind, NODES, Part, Scalar, Uniform, UniformType};
-use fragloom::{Node, Vector, deeper};
+use fragloom::inside::{Annotation, Attribute, Colour, Compiled, Frame, Kind, NODES, Scalar, Uniform, UniformType};
+use fragloom::{Location, Node, NodeAttribute, Vector};
 use serde::Serialize;
 
-use super::sketch::{Keys, Setting};
+use super::parts::{self, MAX_PARTS};
+use super::tuning::{Address, Setting};
+use super::write_in::Slot;
 
-/// Later ones get no controls and no thumbnail.
-const MAX_PARTS: usize = 64;
+/// Before a uniform's name, it sets that and not the node's own attribute of the name.
+pub const ALIAS: &str = "uniform_";
+/// A slider goes to this many times a value that lies outside its usual range.
+const ROOM: f64 = 2.0;
 const MAX_NUMBERS: usize = 16;
 /// Attributes that say how a node is run, or belong to a real window.
 const FIXED: [&str; 9] =
@@ -18,16 +22,19 @@ const FIXED: [&str; 9] =
 const RARE: [&str; 4] = ["blend", "downsample", "passes", "border"];
 const COLOUR_WORDS: [&str; 6] = ["color", "colour", "tint", "rgb", "background", "corners"];
 
+/// The controls of the nodes that are made at one place in the code. They show the values of the first.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Outlined {
-    pub key: String,
+pub struct Group {
+    pub node: Address,
     kind: String,
-    /// What tells it from others of its kind: a buffer's name, an `id` or a file.
     detail: Option<String>,
-    size: [u32; 2],
-    dialect: Option<&'static str>,
     pub controls: Vec<Control>,
+    /// The first node's kind and number.
+    #[serde(skip)]
+    pub key: String,
+    #[serde(skip)]
+    pub location: Option<Location>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +54,11 @@ pub struct Control {
     options: Vec<String>,
     /// Whether the code mentions it.
     is_written: bool,
+    /// It changes when the value is edited in the code, and not when it follows the clock.
+    pub written: String,
+    #[serde(rename = "isWritable", serialize_with = "is_some")]
+    #[cfg_attr(test, ts(type = "boolean", rename = "isWritable"))]
+    pub slot: Option<Slot>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -61,66 +73,68 @@ enum Widget {
     LinearColour,
 }
 
-/// The key and the index of each part that is listed.
-pub fn keys(frame: &Frame) -> Vec<(String, usize)> {
-    let mut nodes = Vec::new();
-    walk(&frame.nodes, &mut Keys::default(), &mut nodes);
-    // Parts come in the order of the nodes, but not every node has one.
-    let mut rest = &nodes[..];
-    let key = |(index, part): (usize, &Part)| {
-        let place = rest.iter().position(|(_, node)| node.ptr_eq(&part.node))?;
-        let key = &rest[place].0;
-        rest = &rest[place + usize::from(part.buffer.is_none())..];
-        Some((part.buffer.as_ref().map_or_else(|| key.clone(), |buffer| format!("{buffer} of {key}")), index))
-    };
-    frame.parts.iter().enumerate().take(MAX_PARTS).filter_map(key).collect()
+fn is_some<S: serde::Serializer>(slot: &Option<Slot>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(slot.is_some())
 }
 
-fn walk<'a>(nodes: &'a [Node], keys: &mut Keys, found: &mut Vec<(String, &'a Node)>) {
-    for node in nodes {
-        let key = keys.next(node);
-        deeper(|| walk(node.children(), keys, found));
-        found.push((key, node));
-    }
-}
-
-pub fn outline(frame: &Frame) -> Vec<Outlined> {
-    let describe = |(key, index): (String, usize)| {
-        let part = &frame.parts[index];
-        let node = &part.node;
-        let effects: Vec<_> = frame.effects_of(index).filter(|_| part.buffer.is_none()).collect();
-        let uniforms = effects.iter().flat_map(|effect| effect.uniforms());
-        let (mut named, mut listed) = (uniforms.map(|uniform| &*uniform.name).collect::<HashSet<_>>(), HashSet::new());
-        let parameters = effects.iter().flat_map(|effect| effect.parameters().map(move |one| (*effect, one)));
-        let parameters = parameters.filter(|(_, parameter)| listed.insert(&parameter.name));
-        let declared = NODES.iter().filter(|kind| kind.name == node.kind() && part.buffer.is_none());
-        let declared = declared.flat_map(|kind| kind.attributes()).filter(|attribute| named.insert(attribute.name));
-        let controls = (parameters.filter_map(|(effect, parameter)| of_parameter(node, effect, parameter)))
-            .chain(declared.filter_map(|attribute| of_attribute(node, attribute)))
-            .collect();
-        let text = |name| node.get(name).and_then(Vector::as_str);
-        Outlined {
-            key,
+/// In the order of the code. `entry` is the file that is drawn.
+pub fn groups(frame: &Frame, entry: &str) -> Vec<Group> {
+    let of_parts = parts::keys(frame).into_iter().map(|(key, index)| (key, &frame.parts[index]));
+    let of_parts = of_parts.filter(|(_, part)| part.buffer.is_none());
+    let nothing: fn(&Uniform) -> bool = |_| false;
+    let of_parts = of_parts.map(|(key, part)| (key, &part.node, part.compiled.as_deref(), nothing));
+    let shaded = frame.shaded.iter().map(|it| (String::new(), &it.node, Some(&*it.compiled), it.is_supplied));
+    let mut places = HashSet::new();
+    let mut is_first = |node: &Node| node.location().is_none_or(|at| places.insert((at.source.name.clone(), at.range)));
+    let nodes = of_parts.chain(shaded).filter(|(_, node, ..)| is_first(node)).take(MAX_PARTS);
+    let group = |(key, node, compiled, is_supplied): (String, &Node, _, _)| {
+        let key = if key.is_empty() && node.location().is_none() { format!("{}#1", node.kind()) } else { key };
+        Group {
+            node: Address::of(node, entry).unwrap_or_else(|| Address::Counted(key.clone())),
             kind: node.kind().to_owned(),
-            detail: part.buffer.as_deref().or(text("id")).or(text("filename")).map(str::to_owned),
-            size: part.image.size().into(),
-            dialect: effects.first().map(|effect| effect.picture().program.dialect.name()),
-            controls,
+            detail: parts::detail(node),
+            controls: controls(node, compiled, is_supplied),
+            location: node.location(),
+            key,
         }
     };
-    keys(frame).into_iter().map(describe).collect()
+    let mut groups = Vec::from_iter(nodes.map(group));
+    groups.sort_by_key(|group| group.location.as_ref().map(|at| (at.source.name.clone(), at.range.start)));
+    groups
 }
 
-fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Control> {
+fn controls(node: &Node, compiled: Option<&Compiled>, is_supplied: fn(&Uniform) -> bool) -> Vec<Control> {
+    let parameters = compiled.into_iter().flat_map(|compiled| {
+        let own = compiled.effect.parameters().filter(move |parameter| !is_supplied(parameter));
+        own.filter_map(move |parameter| of_parameter(node, compiled, parameter))
+    });
+    let is_uniform = |name| compiled.is_some_and(|it| it.effect.uniforms().any(|uniform| uniform.name == name));
+    let mut named = HashSet::new();
+    let declared = declared(node).filter(|attribute| !is_uniform(attribute.name) && named.insert(attribute.name));
+    parameters.chain(declared.filter_map(|attribute| of_attribute(node, attribute))).collect()
+}
+
+fn declared(node: &Node) -> impl Iterator<Item = &'static Attribute> {
+    NODES.iter().filter(|kind| kind.name == node.kind()).flat_map(|kind| kind.attributes())
+}
+
+fn of_parameter(node: &Node, compiled: &Compiled, parameter: &Uniform) -> Option<Control> {
     let Uniform { name, ty: UniformType::Numbers { scalar, columns, rows }, annotation, .. } = parameter else {
         return None;
     };
-    let Annotation { label, range, choices, is_colour } = annotation;
+    let Annotation { label, range, choices, is_colour, .. } = annotation;
     if parameter.count() > MAX_NUMBERS {
         return None;
     }
-    let attribute = format!("uniform_{name}");
-    let given = node.get(&attribute).or(node.get(name));
+    let attribute = format!("{ALIAS}{name}");
+    let set = node.attribute(&attribute).or(node.attribute(name));
+    let given = set.map(NodeAttribute::value);
+    // The parts of a canvas have attributes that are not listed here.
+    let is_plain = declared(node).next().is_some() && declared(node).all(|declared| declared.name != name);
+    let slot = match node.location() {
+        Some(_) => Slot::of_attribute(node, set.map_or(if is_plain { name } else { &attribute }, NodeAttribute::name)),
+        None => Slot::of_default(parameter, compiled),
+    };
     let numbers = spread(given, parameter.initial().unwrap_or_default(), parameter.count());
     let named = given.and_then(Vector::as_str).and_then(|text| annotation.choice(text));
     let chosen = named.or_else(|| choices.iter().find(|choice| numbers.first() == Some(&choice.value.floor())));
@@ -130,7 +144,7 @@ fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Con
         _ if chosen.is_some() => Widget::Menu,
         Scalar::Bool => Widget::Toggle,
         Scalar::Int | Scalar::Uint => Widget::WholeSlider,
-        _ if is_colour && effect.picture().program.conventions.colour == Colour::Linear => Widget::LinearColour,
+        _ if is_colour && compiled.picture().program.conventions.colour == Colour::Linear => Widget::LinearColour,
         _ if is_colour => Widget::Colour,
         _ => Widget::Slider,
     };
@@ -141,10 +155,12 @@ fn of_parameter(node: &Node, effect: &Effect, parameter: &Uniform) -> Option<Con
         meaning: label.clone(),
         widget,
         components: (*rows).into(),
-        range: range.unwrap_or_else(|| around([0.0, least], &numbers, 2.0)),
+        range: range.unwrap_or_else(|| around([0.0, least], &numbers)),
         value: chosen.map_or(Setting::Numbers(numbers), |choice| Setting::Choice(choice.name.clone())),
         options: annotation.choice_names(),
         is_written: true,
+        written: written(set).unwrap_or_else(|| format!("{:?}", parameter.initial().unwrap_or_default())),
+        slot,
     })
 }
 
@@ -168,7 +184,7 @@ fn of_attribute(node: &Node, declared: &Attribute) -> Option<Control> {
     let is_single =
         matches!(widget, Widget::Slider | Widget::WholeSlider) && given.is_some_and(|given| given.len() == 1);
     let numbers = spread(given, default, if is_single { 1 } else { count });
-    let [low, high] = around(usual, &numbers, 1.0);
+    let [low, high] = around(usual, &numbers);
     let chosen = kind.options().first().map(|first| given.and_then(Vector::as_str).unwrap_or(first).to_lowercase());
     Some(Control {
         name: name.to_owned(),
@@ -180,6 +196,8 @@ fn of_attribute(node: &Node, declared: &Attribute) -> Option<Control> {
         range: [low.max(allowed[0]), high.min(allowed[1])],
         options: kind.options().iter().map(|&option| option.to_owned()).collect(),
         is_written: given.is_some(),
+        written: written(node.attribute(name)).unwrap_or_default(),
+        slot: Slot::of_attribute(node, name),
     })
 }
 
@@ -189,16 +207,34 @@ fn spread(given: Option<&Vector>, default: &[f64], count: usize) -> Vec<f64> {
     finite.chain(std::iter::repeat(0.0)).take(count).collect()
 }
 
-/// A range that also holds each number times `room`.
-fn around(range: [f64; 2], numbers: &[f64], room: f64) -> [f64; 2] {
+/// A range that also holds each number with room to spare.
+fn around(range: [f64; 2], numbers: &[f64]) -> [f64; 2] {
     let widen = |[low, high]: [f64; 2], &number: &f64| match number {
         _ if (range[0]..=range[1]).contains(&number) => [low, high],
-        _ => [low.min(number * room), high.max(number * room).max(-number * room)],
+        _ => [low.min(number * ROOM), high.max(number * ROOM).max(-number * ROOM)],
     };
     numbers.iter().fold(range, widen)
 }
 
+fn written(attribute: Option<&NodeAttribute>) -> Option<String> {
+    Some(attribute?.value_location()?.text().to_owned())
+}
+
 fn sounds_like_colour(words: &str) -> bool {
-    let words = words.to_lowercase();
-    COLOUR_WORDS.iter().any(|word| words.contains(word)) || words.split([' ', '_']).any(|word| word == "col")
+    let is_end_of_word = |rest: &str| !rest.starts_with(char::is_lowercase);
+    let is_short_word = |(at, found): (usize, &str)| {
+        let is_start = found == "Col" || !words[..at].ends_with(char::is_alphabetic);
+        is_start && is_end_of_word(words[at + found.len()..].trim_start_matches('s'))
+    };
+    COLOUR_WORDS.iter().any(|word| words.to_lowercase().contains(word))
+        || ["col", "Col", "COL"].iter().flat_map(|word| words.match_indices(word)).any(is_short_word)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn col_is_a_colour_only_as_a_word() {
+        let names = ["baseCol", "col2", "SKY_COL", "colA", "cols", "column", "protocol", "isCold"];
+        assert_eq!(names.map(super::sounds_like_colour), [true, true, true, true, true, false, false, false]);
+    }
 }

@@ -7,16 +7,15 @@ use std::time::Instant;
 use fragloom::inside::{self, Variable};
 use fragloom::live::{self, Key};
 use fragloom::{
-    Diagnostic, Document, Engine, Files, Look, Message, Moment, Options, Pace, Picture, Result, Seen, Session, Subject,
-    Wanted,
+    Diagnostic, Document, Engine, Files, Look, Message, Options, Pace, Picture, Result, Seen, Session, Subject, Wanted,
 };
 
-use super::controls::{self, Outlined};
-use super::profile;
-use super::sketch::{Setting, Sketch, Tunings};
-use crate::serve::messages::{Attached, Frame, Probed, ShaderEvent, Thumbnail, Turn, View};
+use super::playhead::Playhead;
+use super::sketch::Sketch;
+use super::tuning::{self, Found, Tuning};
+use super::{MAX_PROBLEMS, Note, THUMBNAIL, controls, parts, profile};
+use crate::serve::messages::{Attached, Frame, Outline, Probed, ShaderEvent, Thumbnail, Turn, View};
 
-const THUMBNAIL: [u32; 2] = [192, 108];
 const MAX_PRINTED: usize = 20;
 
 impl ShaderEvent {
@@ -34,13 +33,21 @@ impl ShaderEvent {
 
 pub struct Easel {
     session: Session,
+    playhead: Playhead,
     /// What the session's document was made from, once a sketch has worked.
-    sketch: Option<Sketch>,
+    running: Option<Rc<Running>>,
+    /// Those that the document has.
+    tunings: Vec<Tuning>,
     /// The page has this one already.
     sent: Option<Picture>,
     /// Those of the latest version, good or not, and how many of them have been told of.
     files: (Files, usize),
     said: Rc<RefCell<Said>>,
+}
+
+struct Running {
+    sketch: Sketch,
+    files: Files,
 }
 
 #[derive(Default)]
@@ -75,14 +82,17 @@ impl Easel {
             _ => {}
         });
         let empty = Document::from_nodes(Vec::new(), &Options::default());
-        let (clock, (sketch, sent, files)) = (empty.clock(None), Default::default());
-        Self { session: Session::new(engine, empty, clock, Pace::Live), sketch, sent, files, said }
+        let (clock, (mut playhead, running, tunings, sent, files)): (_, (Playhead, _, _, _, _)) =
+            (empty.clock(None), Default::default());
+        let mut session = Session::new(engine, empty, clock, Pace::Stepped);
+        playhead.restart(&mut session);
+        Self { session, playhead, running, tunings, sent, files, said }
     }
 
-    /// The engine as new, for an export.
+    /// The engine as new, for another job.
     pub fn lend_engine(&mut self) -> &mut Engine {
-        self.sketch = None;
-        self.restart();
+        self.running = None;
+        self.playhead.restart(&mut self.session);
         self.said.take();
         &mut self.session.engine
     }
@@ -95,97 +105,130 @@ impl Easel {
     }
 
     pub fn take_turn(&mut self, mut turn: Turn) -> (Frame, Vec<u8>) {
-        let mut report = Report::default();
+        let (mut report, was_behind) = (Report::default(), self.playhead.is_behind());
         self.move_on(&turn);
-        let time = self.session.transport.moment().time;
-        let mut is_drawn = false;
-        if let Some(sketch) = turn.sketch.take() {
-            let errors = self.load(sketch, &turn, &mut report).err();
-            is_drawn = errors.is_none();
-            report.frame.load_errors = Some(errors.unwrap_or_default());
-            let sources = self.files.0.sources();
-            report.frame.sources.insert(sources.iter().filter_map(|source| source.whole_file()).collect()).sort();
+        if turn.sketch.is_some() || turn.tunings != self.tunings {
+            self.playhead.change(&mut self.session);
+        } else if let Some(running) = &self.running {
+            match self.playhead.catch_up(&mut self.session, &wanted(&running.sketch, Subject::Picture, false)) {
+                Ok(share) => report.frame.caught_up = share,
+                Err(error) => report.frame.errors = listed(error),
+            }
         }
-        if !is_drawn && let Some(sketch) = self.sketch.take() {
-            let errors = self.draw(&sketch, &turn, turn.outline, &mut report).err();
-            report.frame.errors = errors.unwrap_or_default();
-            self.sketch = Some(sketch);
+        if report.frame.caught_up.is_none() {
+            turn.outline |= was_behind;
+            self.session.advance(Instant::now());
+            let is_drawn = turn.sketch.take().is_some_and(|sketch| self.load(sketch, &turn, &mut report));
+            if let Some(running) = self.running.clone().filter(|_| !is_drawn) {
+                let errors = self.draw(&running, &turn, turn.outline, &mut report).err();
+                report.frame.errors.extend(errors.into_iter().flatten());
+            }
         }
-        let Said { warnings, printed } = self.said.take();
-        let has_input_waiting = self.session.has_input_waiting();
-        (Frame { time, has_input_waiting, warnings, printed, ..report.frame }, report.bytes)
-    }
-
-    fn restart(&mut self) {
-        self.session.restart();
-        self.session.engine.reset();
+        let (Said { warnings, printed }, time) = (self.said.take(), self.playhead.time(&self.session));
+        let has_more = self.session.has_input_waiting() || self.playhead.is_behind() && self.running.is_some();
+        (Frame { time, has_more, warnings, printed, ..report.frame }, report.bytes)
     }
 
     /// Waits for the next frame if one is wanted. Otherwise the same moment is drawn again.
     fn move_on(&mut self, turn: &Turn) {
+        let Self { session, playhead, .. } = self;
         if turn.is_fresh {
-            self.sketch = None;
-            self.session.reset_input();
+            self.running = None;
+            session.reset_input();
         }
         if turn.restart || turn.is_fresh {
-            self.restart();
+            playhead.restart(session);
         }
-        turn.events.iter().filter_map(ShaderEvent::heard).for_each(|event| self.session.input(0, event));
-        let (transport, now) = (&mut self.session.transport, Instant::now());
-        transport.set_paused(!turn.is_playing, now);
-        if let Some(time) = turn.seek.map(|time| time.clamp(0.0, 1e9)) {
-            let &Moment { tempo, fps, .. } = transport.moment();
-            transport.seek(time, time * tempo / 60.0, (time * fps).round() as u64, now);
+        for event in turn.events.iter().filter_map(ShaderEvent::heard) {
+            if matches!(event, live::Event::Button(_, true) | live::Event::Key(_, true)) {
+                playhead.touch();
+            }
+            session.input(0, event);
         }
-        if turn.step && transport.due(now).is_none() {
-            transport.step();
+        turn.seek.iter().for_each(|&time| playhead.seek(session, time));
+        match (turn.is_playing, &self.running) {
+            (true, Some(_)) => playhead.play(session),
+            // Time waits for the first version that works.
+            (true, None) if turn.sketch.is_none() => std::thread::sleep(session.transport.period()),
+            _ => playhead.pause(session, turn.step),
         }
-        let due = transport.wait();
-        self.session.advance(due);
     }
 
-    /// Takes a new version only if it can be drawn.
-    fn load(&mut self, sketch: Sketch, turn: &Turn, report: &mut Report) -> Result<(), Vec<Diagnostic>> {
-        self.files = (sketch.files().map_err(listed)?, 0);
-        let last_good = self.session.load(sketch.open(&self.files.0, &Tunings::new()).map_err(listed)?);
-        self.draw(&sketch, turn, true, report).inspect_err(|_| drop(self.session.load(last_good)))?;
-        // If the first version failed, time has run on without it, and the first that works starts from 0.
-        if self.sketch.replace(sketch).is_none() && self.session.moment().time > 0.0 && turn.seek.is_none() {
-            self.restart();
+    /// Takes a new version only if it can be drawn, and says whether it could.
+    fn load(&mut self, sketch: Sketch, turn: &Turn, report: &mut Report) -> bool {
+        let files = match sketch.files() {
+            Ok(files) => files,
+            Err(error) => {
+                report.frame.errors = listed(error);
+                return false;
+            }
+        };
+        self.files = (files.clone(), 0);
+        let next = Rc::new(Running { sketch, files });
+        let errors = self.try_drawing(&next, turn, report).err().unwrap_or_default();
+        let is_good = errors.is_empty();
+        if is_good {
+            self.running = Some(Rc::clone(&next));
+        } else if self.running.is_some() {
+            // With nothing else to show, the controls stay, as one of them may be what is wrong.
+            report.frame.outline = None;
         }
-        Ok(())
+        report.frame.loaded = Some(next.sketch.describe(&next.files, errors));
+        is_good
+    }
+
+    fn try_drawing(&mut self, next: &Running, turn: &Turn, report: &mut Report) -> Result<(), Vec<Diagnostic>> {
+        let last_good = self.session.load(next.sketch.open(&next.files).map_err(listed)?);
+        self.playhead.follow_clock(&mut self.session);
+        self.draw(next, turn, true, report).inspect_err(|_| {
+            self.session.load(last_good);
+            self.playhead.follow_clock(&mut self.session);
+        })
+    }
+
+    /// The controls show what the code says, so this builds a frame without them.
+    fn outline(&mut self, Running { sketch, files }: &Running, tunings: &[Tuning]) -> Result<Outline, Vec<Diagnostic>> {
+        tuning::apply(&mut self.session.document, Vec::new());
+        let frame = self.session.build()?;
+        self.said.borrow_mut().printed.clear();
+        let groups = controls::groups(&frame, &sketch.entry);
+        let retune = |found: Found| (found.tuning.clone(), found.retuned(&groups, &sketch.entry));
+        let retuned = Found::all(tunings, files, &sketch.entry).into_iter().map(retune).collect();
+        Ok(Outline { parts: parts::outline(&frame), groups, retuned, media: sketch.media(files) })
     }
 
     fn draw(
         &mut self,
-        sketch: &Sketch,
+        running @ Running { sketch, files }: &Running,
         turn: &Turn,
         lists_nodes: bool,
         report: &mut Report,
     ) -> Result<(), Vec<Diagnostic>> {
-        let mut outline = None;
-        let mut tunings = turn.tunings.clone();
+        self.tunings = turn.tunings.clone();
         if lists_nodes {
-            // The controls show what the code says, so this build is without them.
-            sketch.tune(&mut self.session.document, &Tunings::new());
-            let nodes = outline.insert(controls::outline(&*self.session.build()?));
-            drop_misfits(&mut tunings, nodes);
-            self.said.borrow_mut().printed.clear();
+            let outline = report.frame.outline.insert(self.outline(running, &turn.tunings)?);
+            self.tunings = outline.retuned.iter().filter_map(|(_, tuning)| tuning.clone()).collect();
         }
-        sketch.tune(&mut self.session.document, &tunings);
+        tuning::apply(&mut self.session.document, Found::all(&self.tunings, files, &sketch.entry));
         let frame = self.session.build()?;
+        self.playhead.drew(frame.carries_over());
 
-        let keys = controls::keys(&frame);
-        let find = |wanted: &String| keys.iter().find(|(key, _)| key == wanted).map(|(_, part)| *part);
+        let warnings = Vec::from_iter(self.said.borrow().warnings.iter().take(MAX_PROBLEMS).cloned());
+        if lists_nodes && !warnings.is_empty() {
+            live::send_note(Note::Warnings(warnings));
+        }
+
+        let keys = parts::keys(&frame);
+        let find = |chosen: &String| keys.iter().find(|(key, _)| key == chosen).map(|(_, part)| *part);
         let mut subject = match &turn.view {
             View::Picture => Subject::Picture,
             View::Part { key } => Subject::Part(find(key).unwrap_or(usize::MAX)),
             View::Variable { file, offset } => Subject::Variable(Variable { file: file.into(), offset: *offset }),
         };
-        let picture = match self.show(&frame, &subject, turn.marks) {
+        let picture = match self.show(&frame, &wanted(sketch, subject.clone(), turn.marks)) {
             Err(error) if subject != Subject::Picture => {
                 subject = Subject::Picture;
-                let picture = self.show(&frame, &subject, turn.marks).map_err(listed)?;
+                let picture = self.show(&frame, &wanted(sketch, subject.clone(), turn.marks)).map_err(listed)?;
                 // The picture compiles, so a fault at a place in the code comes from showing the variable.
                 let is_type = error.location().is_some();
                 report.frame.view_error =
@@ -199,20 +242,18 @@ impl Easel {
         }
         // The page may pass over a picture that is not the one that it asked for.
         self.sent = Some(picture).filter(|_| report.frame.view_error.is_none());
-        report.frame.outline = outline;
         if let Some(pixel) = turn.probe {
             let value = self.session.engine.value_at(&frame, &subject, pixel).ok();
             report.frame.probe = value.map(|value| Probed { at: pixel, value: value.map(|it| it.to_string()) });
         }
-        let wanted: Vec<_> = keys.iter().filter(|(key, _)| turn.thumbnails.contains(key)).collect();
-        self.add_thumbnails(&frame, &wanted, turn.is_timed, report);
+        let small: Vec<_> = keys.iter().filter(|(key, _)| turn.thumbnails.contains(key)).collect();
+        self.add_thumbnails(&frame, &small, turn.is_timed, report);
         report.frame.profile = turn.is_profiled.then(|| profile::of(&mut self.session.engine, &frame));
         Ok(())
     }
 
-    fn show(&mut self, frame: &Rc<inside::Frame>, subject: &Subject, marks: bool) -> Result<Picture> {
-        let wanted = Wanted { subject: subject.clone(), ..Wanted::picture(Look::Preview { marks }) };
-        let output = self.session.draw(frame, &wanted)?;
+    fn show(&mut self, frame: &Rc<inside::Frame>, wanted: &Wanted) -> Result<Picture> {
+        let output = self.session.draw(frame, wanted)?;
         self.session.engine.receive(output)
     }
 
@@ -235,15 +276,8 @@ impl Easel {
     }
 }
 
-/// An edit may have removed a control, or changed its type.
-fn drop_misfits(tunings: &mut Tunings, nodes: &[Outlined]) {
-    let length = |setting: &Setting| if let Setting::Numbers(numbers) = setting { numbers.len() } else { 0 };
-    for (key, settings) in tunings {
-        let controls = || nodes.iter().filter(|node| node.key == *key).flat_map(|node| &node.controls);
-        settings.retain(|name, setting| {
-            controls().any(|control| control.attribute == *name && length(&control.value) == length(setting))
-        });
-    }
+fn wanted(sketch: &Sketch, subject: Subject, marks: bool) -> Wanted {
+    Wanted { subject, ..Wanted::picture(Look::Preview { marks, alpha: sketch.alpha }) }
 }
 
 fn listed(error: Diagnostic) -> Vec<Diagnostic> {
@@ -258,13 +292,13 @@ mod tests {
     fn each_error_of_a_sketch_is_a_problem_of_its_own() {
         for scene in ["lett x=1\n!window size=(8\n", "!window\n    !blurr\n    !nois\n", "clamp(1)\nhsv(1, 2)\n"] {
             let turn = serde_json::json!({
-                "sketch": { "entry": "a.fl", "files": { "a.fl": scene }, "inputs": [] },
-                "isFresh": true, "tunings": {}, "isPlaying": false, "restart": false, "step": false, "events": [],
+                "sketch": { "entry": "a.fl", "files": { "a.fl": scene }, "inputs": [], "samplers": [], "alpha": false },
+                "isFresh": true, "tunings": [], "isPlaying": false, "restart": false, "step": false, "events": [],
                 "view": View::Picture, "marks": false, "thumbnails": [], "isTimed": false, "outline": false,
                 "isProfiled": false,
             });
             let (frame, _) = Easel::new(Engine::without_device()).take_turn(serde_json::from_value(turn).unwrap());
-            let others: Vec<_> = frame.load_errors.unwrap().iter().map(|problem| problem.others.len()).collect();
+            let others: Vec<_> = frame.loaded.unwrap().errors.iter().map(|problem| problem.others.len()).collect();
             assert_eq!(others, [0, 0], "{scene}");
         }
     }

@@ -2,23 +2,33 @@
 
 pub mod controls;
 mod easel;
+pub mod parts;
+mod playhead;
 mod profile;
 pub mod sketch;
+pub mod tuning;
+mod write_in;
 
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::time::Instant;
 
 use fragloom::live::{Outcome, send_note, serve_jobs};
-use fragloom::{Diagnostic, Encoding, Engine, EngineOptions, Export, Look, Picture, Result, Seen, Span, Take};
+use fragloom::{
+    Diagnostic, Document, Encoding, Engine, EngineOptions, Export, Look, Node, Options, Pace, Picture, Rate, Result,
+    Seen, Session, Span, Take,
+};
 use serde::{Deserialize, Serialize};
 
-use super::messages::{Job, Report};
+use super::messages::{Format, Job, Report};
 use easel::Easel;
-use sketch::{Sketch, Tunings};
+use sketch::Sketch;
+use tuning::Tuning;
 
 /// The most errors, or warnings, that the page is told of at once.
 const MAX_PROBLEMS: usize = 100;
+const THUMBNAIL: [u32; 2] = [192, 108];
 const MAX_VIDEO_SECONDS: f64 = 600.0;
 const MAX_VIDEO_BYTES: u64 = 1 << 30;
 
@@ -27,6 +37,8 @@ const MAX_VIDEO_BYTES: u64 = 1 << 30;
 pub enum Note {
     /// Files that have been read since the last answer.
     Read(Vec<Seen>),
+    /// Of new code, before it is drawn. One may say why it never will be.
+    Warnings(Vec<Diagnostic>),
     Progress {
         done: u64,
         total: u64,
@@ -39,7 +51,11 @@ pub fn run(libraries: fragloom::Libraries) -> Result<()> {
     serve_jobs(set_up, |easel, (job, scratch): (Job, OsString)| match job {
         Job::Frame(turn) => {
             let (mut frame, bytes) = easel.take_turn(*turn);
-            let problems = frame.load_errors.iter_mut().chain([&mut frame.errors, &mut frame.warnings]);
+            let problems = frame
+                .loaded
+                .iter_mut()
+                .map(|loaded| &mut loaded.errors)
+                .chain([&mut frame.errors, &mut frame.warnings]);
             problems.for_each(|problems| problems.truncate(MAX_PROBLEMS));
             let seen = easel.newly_seen();
             if !seen.is_empty() {
@@ -48,30 +64,47 @@ pub fn run(libraries: fragloom::Libraries) -> Result<()> {
             Ok((Report::Frame(Box::new(frame)), bytes))
         }
         Job::Still { sketch, tunings, frame } => still(easel.lend_engine(), &sketch, &tunings, frame),
-        Job::Video { sketch, tunings, seconds, fps, format } => {
-            let length = Some(Span::Seconds(seconds.min(MAX_VIDEO_SECONDS)));
-            let take = Take { rate: fragloom::Rate::from_fps(fps.min(240.0)), length, ..Take::default() };
-            let export = Export {
-                output: Path::new(&scratch).join(format!("video.{format:?}").to_lowercase()),
-                take,
-                ..Export::default()
+        Job::Thumbnail { file } => thumbnail(easel.lend_engine(), &file),
+        Job::WriteIn { sketch, tunings, time } => {
+            let (files, left) = write_in::write_in(easel.lend_engine(), sketch, &tunings, time)?;
+            Ok((Report::WrittenIn { files, left }, Vec::new()))
+        }
+        Job::Download { sketch, tunings, seconds, fps, format } => {
+            let rate = fps.and_then(|fps| Rate::from_fps(fps.min(240.0)));
+            let take = Take { rate, alpha: sketch.alpha, ..Take::default() };
+            let take = match format {
+                Format::Png => Take { start: Some(Span::Seconds(seconds)), ..take },
+                _ => Take { length: Some(Span::Seconds(seconds.min(MAX_VIDEO_SECONDS))), ..take },
             };
-            video(easel.lend_engine(), &sketch, &tunings, &export)
+            let output = Path::new(&scratch).join(format!("download.{format:?}").to_lowercase());
+            download(easel.lend_engine(), &sketch, &tunings, &Export { output, take, ..Export::default() })
         }
     })
 }
 
-fn still(engine: &mut Engine, sketch: &Sketch, tunings: &Tunings, frame: u64) -> Outcome<Report> {
-    let mut document = sketch.open(&sketch.files()?, tunings)?;
+fn still(engine: &mut Engine, sketch: &Sketch, tunings: &[Tuning], frame: u64) -> Outcome<Report> {
     let take = Take { start: Some(Span::Frames(frame)), ..Take::default() };
-    let picture =
-        engine.still(&mut document, take, Look::Encoded(Encoding::default()), &mut |_| ControlFlow::Continue(()))?;
-    let picture @ Picture { width, height, .. } = &picture.expect("nothing stops it");
-    Ok((Report::Still { size: [*width, *height] }, picture.pixels.bytes().to_vec()))
+    let look = Look::Encoded(Encoding { alpha: sketch.alpha, ..Encoding::default() });
+    let picture = engine.still(&mut sketch.open_tuned(tunings)?, take, look, &mut |_| ControlFlow::Continue(()))?;
+    Ok(reported(&picture.expect("nothing stops it")))
 }
 
-fn video(engine: &mut Engine, sketch: &Sketch, tunings: &Tunings, export: &Export) -> Outcome<Report> {
-    let exported = engine.export(&mut sketch.open(&sketch.files()?, tunings)?, export, &mut |progress| {
+fn thumbnail(engine: &mut Engine, file: &str) -> Outcome<Report> {
+    let window = Node::new("window").with_child(Node::new("media").with("filename", file));
+    let document = Document::from_nodes(vec![window], &Options { files: sketch::folder()?, ..Options::default() });
+    let clock = document.clock(None);
+    let mut session = Session::new(engine, document, clock, Pace::Stepped);
+    session.advance(Instant::now());
+    let frame = session.build().map_err(|mut errors| errors.swap_remove(0))?;
+    session.engine.thumbnail(&frame, 0, THUMBNAIL).map(|picture| reported(&picture))
+}
+
+fn reported(Picture { width, height, pixels, .. }: &Picture) -> (Report, Vec<u8>) {
+    (Report::Still { size: [*width, *height] }, pixels.bytes().to_vec())
+}
+
+fn download(engine: &mut Engine, sketch: &Sketch, tunings: &[Tuning], export: &Export) -> Outcome<Report> {
+    let exported = engine.export(&mut sketch.open_tuned(tunings)?, export, &mut |progress| {
         send_note(Note::Progress { done: progress.done, total: progress.total });
         ControlFlow::Continue(())
     });
@@ -82,8 +115,8 @@ fn video(engine: &mut Engine, sketch: &Sketch, tunings: &Tunings, export: &Expor
         error
     })?;
     if export.output.metadata().is_ok_and(|file| file.len() > MAX_VIDEO_BYTES) {
-        let message = format!("the video is larger than the limit of {} GiB for a download", MAX_VIDEO_BYTES >> 30);
+        let message = format!("the file is larger than the limit of {} GiB for a download", MAX_VIDEO_BYTES >> 30);
         return Err(Diagnostic::error(message).hint("save the files, and use `fragloom render`"));
     }
-    Ok((Report::Video, fragloom::Files::default().bytes(&export.output)?))
+    Ok((Report::Download, fragloom::Files::default().bytes(&export.output)?))
 }

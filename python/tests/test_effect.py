@@ -67,9 +67,9 @@ def test_a_scene_has_its_input_its_state_and_its_feedback(capsys):
     scene = "!window size=input_size << !feedback mixer=debug($:keep) << !media filename=input"
     effect = fragloom.Effect("trail.fl", source=scene, fps=2)
     effect.set_state(keep=0.5)
-    bright = effect(np.ones((3, 5, 3), np.float32))
-    dark = effect(np.zeros((3, 5, 3), np.float32))
-    assert bright.shape == (3, 5, 3) and 0 < dark[1, 2, 0] < bright[1, 2, 0]
+    frames = [effect(np.full((3, 5, 3), value, np.float32)) for value in (0, 1, 0, 0)]
+    assert frames[0].shape == (3, 5, 3)
+    assert [frame[1, 2, 0] for frame in frames] == pytest.approx([0, 0.5, 0.25, 0.125])
     assert "0.5" in capsys.readouterr().out
 
 

@@ -83,6 +83,10 @@ impl Gpu {
     pub(crate) fn draw(&mut self, draw: &Draw) -> Result<()> {
         let target = self.textures.get_mut(&draw.target).expect("a plan creates its targets");
         target.bind_as_target(&self.gl, draw.face)?;
+        self.draw_in_bound_target(draw)
+    }
+
+    pub(crate) fn draw_in_bound_target(&mut self, draw: &Draw) -> Result<()> {
         self.use_program(&draw.program, &draw.uniforms, &draw.textures)?;
         let (gl, program) = (&*self.gl, prepared(&mut self.programs, &draw.program));
         let known = program.pixels_at_once;

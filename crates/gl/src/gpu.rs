@@ -10,6 +10,7 @@ use glow::HasContext;
 use rustc_hash::FxHashMap;
 
 use crate::compute::BlockSizes;
+use crate::direct::Direct;
 use crate::draw::Quad;
 use crate::loop_cap::LoopCap;
 use crate::pace::Pacer;
@@ -41,6 +42,7 @@ pub struct Gpu {
     pub(crate) stores: Stores,
     pub(crate) pixel_buffers: PixelBuffers,
     pub(crate) quad: Quad,
+    pub(crate) direct: Direct,
     pacer: Pacer,
     pub(crate) loop_cap: Option<LoopCap>,
     /// None where the caller keeps it current. It is dropped after the objects that were made in it.
@@ -85,6 +87,7 @@ impl Gpu {
             samplers: Samplers::default(),
             stores: Stores::default(),
             pixel_buffers: PixelBuffers::default(),
+            direct: Direct::default(),
             pacer: Pacer::default(),
             context: None,
         })
@@ -116,6 +119,7 @@ impl Gpu {
 
     /// Waits for a texture, and copies its top level as [`Step::Upload`] takes it.
     pub fn download(&mut self, texture: TextureId) -> Result<Vec<u8>> {
+        self.settle(texture)?;
         let bytes = waiting(|| self.textures[&texture].download(&self.gl));
         self.check().map(|()| bytes)
     }
@@ -123,9 +127,11 @@ impl Gpu {
     fn carry_out(&mut self, plan: &Plan) -> Result<()> {
         self.begin_drawing();
         for step in &plan.steps {
+            self.settle_before(step)?;
             match step {
                 Step::Create(id, shape) => drop(self.textures.insert(*id, Texture::new(&self.gl, *shape)?)),
                 Step::Upload { texture, bytes, .. } => self.textures[texture].upload(&self.gl, bytes),
+                Step::Draw(draw) if self.draw_direct(draw, plan)? => {}
                 Step::Draw(draw) => self.draw(draw)?,
                 Step::Provide(storage) => self.stores.provide(&self.gl, storage)?,
                 Step::Mesh(mesh) => self.draw_mesh(mesh)?,
@@ -210,6 +216,7 @@ impl Backend for Gpu {
     }
 
     fn read(&mut self, texture: TextureId) -> Result<Pixels> {
+        self.settle(texture)?;
         let (gl, texture) = (&self.gl, &self.textures[&texture]);
         pixels!(texture.shape.format, {
             let samples = waiting(|| texture.read(gl));
@@ -218,6 +225,7 @@ impl Backend for Gpu {
     }
 
     fn start_reading(&mut self, texture: TextureId) -> Result<Readback> {
+        self.settle(texture)?;
         // A wrong frame must be found before it sets off, as an export keeps the frames from before an error.
         if self.loop_cap.as_ref().is_some_and(|cap| cap.is_in_use) {
             self.finish()?;

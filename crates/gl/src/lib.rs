@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod compute;
+mod direct;
 mod draw;
 mod driver_log;
 mod gpu;

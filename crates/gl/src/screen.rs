@@ -28,6 +28,8 @@ pub struct Screen {
     home: Rc<Target>,
     /// The window that the context was last made current in. With WGL, glutin cannot tell.
     entered: RefCell<Weak<Target>>,
+    /// How many windows it has besides the first.
+    later_panes: Cell<usize>,
 }
 
 /// A window as a place to draw.
@@ -65,7 +67,11 @@ impl Screen {
         let home = Target::new(&config, window.clone())?;
         let context = make_first_current(context, &home.surface).map_err(refused)?;
         let gpu = unsafe { Gpu::load(&|name| display.get_proc_address(name)) }?;
-        Ok((Rc::new(Self { context, config, x11_visual, home, entered: RefCell::default() }), window, gpu))
+        Ok((
+            Rc::new(Self { context, config, x11_visual, home, entered: RefCell::default(), later_panes: Cell::new(0) }),
+            window,
+            gpu,
+        ))
     }
 
     /// The visual that each of its windows must have, on X11.
@@ -79,7 +85,9 @@ impl Screen {
     }
 
     pub fn add_pane(self: &Rc<Self>, window: Rc<dyn HasWindowHandle>) -> Result<Pane> {
-        Ok(Pane { screen: Rc::clone(self), target: Target::new(&self.config, window)? })
+        let target = Target::new(&self.config, window)?;
+        self.later_panes.update(|count| count + 1);
+        Ok(Pane { screen: Rc::clone(self), target })
     }
 
     fn enter(&self, target: &Rc<Target>) -> Result<()> {
@@ -118,6 +126,9 @@ impl Pane {
             target.surface.resize(context, width, height);
         }
         self.screen.enter(target)?;
+        if is_resized || self.screen.later_panes.get() > 0 {
+            gpu.offer_window(None);
+        }
         if target.vsync.replace(Some(vsync)) != Some(vsync) {
             let wait = vsync && target.may_wait;
             let interval = if wait { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
@@ -139,6 +150,9 @@ impl Pane {
                 gpu.copy_to_window(size, after, layers)?;
             }
             target.surface.swap_buffers(context).map_err(lost)?;
+            // With a second window, the context may be in either when the next frame is drawn.
+            let is_alone = self.screen.later_panes.get() == 0;
+            gpu.offer_window((is_alone && after == size && fills(size, layers)).then_some(size));
         }
         Ok(())
     }
@@ -147,23 +161,27 @@ impl Pane {
 impl Drop for Pane {
     fn drop(&mut self) {
         self.screen.enter(&self.screen.home).ok();
+        self.screen.later_panes.update(|count| count - usize::from(!Rc::ptr_eq(&self.target, &self.screen.home)));
     }
 }
 
 impl Gpu {
     /// The layers were laid out for a window of `size`.
     fn copy_to_window(&mut self, size: UVec2, true_size: UVec2, layers: &[(TextureId, Rect)]) -> Result<()> {
+        let is_drawn = true_size == size && fills(size, layers) && self.is_in_window(layers[0].0, size);
+        let to_copy = &layers[usize::from(is_drawn)..];
+        to_copy.iter().try_for_each(|(texture, _)| self.settle(*texture))?;
         let (gl, zoom) = (&*self.gl, true_size.as_dvec2() / size.as_dvec2());
         unsafe {
             // Finished pixels are encoded already, and pass through as they are.
             gl.disable(glow::FRAMEBUFFER_SRGB);
             gl.disable(glow::SCISSOR_TEST);
-            if layers.first().is_none_or(|(_, place)| place.size != size) {
+            if !fills(size, layers) {
                 gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
                 gl.clear_color(0.0, 0.0, 0.0, 1.0);
                 gl.clear(glow::COLOR_BUFFER_BIT);
             }
-            for (id, Rect { origin, size }) in layers {
+            for (id, Rect { origin, size }) in to_copy {
                 let texture = self.textures.get_mut(id).expect("a texture that is shown is pinned");
                 texture.bind_as_target(gl, 0)?;
                 gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
@@ -175,6 +193,10 @@ impl Gpu {
         }
         check(gl)
     }
+}
+
+fn fills(window: UVec2, layers: &[(TextureId, Rect)]) -> bool {
+    layers.first().is_some_and(|(_, place)| place.size == window)
 }
 
 fn plainest_config(display: &Display, window: Option<RawWindowHandle>) -> Result<Config> {

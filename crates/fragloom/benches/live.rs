@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p fragloom --bench live [-- saves|sandbox|idle|soak]`. It exits with 1 if a target is missed.
 
+mod parts;
 // These are the tests' own tools, of which this uses a part.
 #[allow(dead_code)]
 #[path = "../tests/product/support.rs"]
@@ -141,9 +142,5 @@ fn soak() -> bool {
 }
 
 fn main() -> ExitCode {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts = [("saves", saves as fn() -> bool), ("sandbox", sandbox), ("idle", idle), ("soak", soak)];
-    let parts = parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name));
-    let missed = parts.filter(|(_, meets_target)| !meets_target()).inspect(|(name, _)| println!("{name}: MISSED"));
-    if missed.count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    parts::run(&[("saves", saves), ("sandbox", sandbox), ("idle", idle), ("soak", soak)])
 }

@@ -52,12 +52,12 @@ impl Scene {
         self.unheard.warnings.drain(..).for_each(|warning| host.warn(warning));
         if host.is_listening() {
             self.unheard.lines.drain(..).for_each(|line| host.print(&line));
+            self.runtime.caches.start_frame();
         }
         if self.runtime.budget.start_frame() {
             self.cells.fill_with(Cell::default);
             self.runtime.caches.forget_files();
         }
-        self.runtime.caches.start_frame();
         if !self.frames[0].iter().all(Node::is_unshared) {
             self.frames.swap(0, 1);
         }
@@ -81,6 +81,11 @@ impl Scene {
     /// Whether the scene can call `sample()`.
     pub fn samples(&self) -> bool {
         self.program.samples
+    }
+
+    /// Whether the scene can make a node of this kind.
+    pub fn makes(&self, kind: &str) -> bool {
+        self.program.kinds.contains(kind)
     }
 
     /// Whether the scene reads `clock`, and so depends on the date.

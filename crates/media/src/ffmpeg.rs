@@ -176,6 +176,10 @@ pub(crate) struct Process {
 }
 
 impl Process {
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// Waits for a good end, and gives the last lines of the log.
     pub fn finish(&mut self) -> Result<Vec<String>> {
         let status = self.child.wait();

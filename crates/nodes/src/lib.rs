@@ -3,9 +3,13 @@
 mod build;
 pub mod canvas;
 pub mod canvas3d;
+pub mod controller;
 mod counter;
 mod filters;
+mod listen;
+pub mod osc;
 mod record;
+mod rig;
 pub mod shader;
 mod sources;
 pub mod window;
@@ -19,6 +23,10 @@ pub use build::{
     Attribute, Builder, Compiled, ExportSettings, Extra, Feeds, Frame, Kind, NodeKind, Part, Place, Record, Settings,
     Shaded, Shader, SoundShader, State, Still, Texels, Tree, Unit, Variable, Window, common, completed_size,
 };
+pub use rig::{Pin, Rig};
+
+/// The kinds of node that set state for the frame that they are in. See [`Builder::prime`].
+pub const PRIMERS: [&str; 2] = [listen::NODE.name, controller::NODE.name];
 
 impl<'a> Settings<'a> {
     /// Optimised, in the working folder, with every kind of node and nothing overruled.
@@ -56,6 +64,9 @@ pub static ALL: &[&NodeKind] = &[
     &canvas::NODE,
     &canvas3d::NODE,
     &counter::NODE,
+    &listen::NODE,
+    &controller::NODE,
+    &osc::NODE,
     &filters::adjust::NODE,
     &filters::bloom::NODE,
     &filters::blur::NODE,
@@ -68,4 +79,5 @@ pub static ALL: &[&NodeKind] = &[
     &filters::noise::NODE,
     &filters::transform::NODE,
     &filters::vignette::NODE,
+    &filters::warp::NODE,
 ];

@@ -2,7 +2,7 @@
 
 use fragloom_base::{Diagnostic, Errors, Result, Severity};
 use fragloom_graph::{Drawn, Encoding, Image, Request};
-use fragloom_nodes::{Frame, Settings, Window};
+use fragloom_nodes::{Frame, PRIMERS, Settings, Window};
 
 use super::host::SceneHost;
 use super::readback::Arriving;
@@ -37,6 +37,7 @@ impl Engine {
         moment: &Moment,
         is_quiet: bool,
     ) -> Result<Frame> {
+        self.prime(document, moment)?;
         let nodes = document.nodes(moment, &mut SceneHost::new(self, is_quiet))?;
         let settings = Settings { optimise: self.optimise, export: self.export, ..document.settings(moment) };
         let mut frame = self.builder.build(&nodes, &settings);
@@ -44,6 +45,18 @@ impl Engine {
             self.warn(&warning);
         }
         Ok(frame)
+    }
+
+    /// A scene that has nodes which set state for their own frame is evaluated once more, to find them first.
+    fn prime(&mut self, document: &mut Document, moment: &Moment) -> Result<()> {
+        if !document.scene().is_some_and(|scene| PRIMERS.iter().any(|kind| scene.makes(kind))) {
+            return Ok(());
+        }
+        let mut nodes = document.nodes(moment, &mut SceneHost::new(self, true)).unwrap_or_default();
+        nodes.retain(|node| PRIMERS.contains(&node.kind()));
+        let warnings = self.builder.prime(&nodes, &document.settings(moment), &mut self.state)?;
+        warnings.iter().for_each(|warning| self.warn(warning));
+        Ok(())
     }
 
     /// Draws what is wanted, and the images that the next frame reads, which are for [`Self::commit`].
@@ -71,7 +84,8 @@ impl Engine {
         // The sandbox draws what would be recorded, to try its shaders, but touches no file.
         let writes = wanted.records && !unseen && self.renderer.manner.sandbox.is_none();
         if writes {
-            self.records.begin_frame(&frame.records, moment, &mut self.renderer)?;
+            self.listen(frame, moment);
+            self.records.begin_frame(&frame.records, &self.soundtrack.latest, &mut self.renderer)?;
         }
         let records = self.records.due(if wanted.records { &frame.records } else { &[] }, document)?;
         let windows: Vec<_> = windows_of(frame).filter(|_| wanted.windows).collect();

@@ -14,6 +14,7 @@ mod no_device;
 mod readback;
 pub(crate) mod records;
 mod renderer;
+mod soundtrack;
 mod tiles;
 mod wanted;
 
@@ -34,6 +35,8 @@ pub(crate) use manner::{Manner, Phase};
 use no_device::NoDevice;
 use records::Records;
 use renderer::Renderer;
+use soundtrack::Soundtrack;
+pub(crate) use soundtrack::{MAX_SAMPLE, sample_at};
 pub use wanted::{Extent, Look, Output, Subject, Surface, Wanted};
 
 #[derive(Clone, Debug, Default)]
@@ -68,6 +71,7 @@ pub struct Engine {
     pub(crate) renderer: Renderer,
     pub(crate) builder: Builder,
     pub(crate) records: Records,
+    pub(crate) soundtrack: Soundtrack,
     pub(crate) state: State,
     pub(crate) optimise: bool,
     pub(crate) export: ExportSettings,
@@ -90,6 +94,7 @@ impl Engine {
             renderer: Renderer::new(backend, options),
             builder: Builder::default(),
             records: Records::default(),
+            soundtrack: Soundtrack::default(),
             state: State::default(),
             optimise: !options.plain,
             export: ExportSettings::default(),
@@ -124,6 +129,11 @@ impl Engine {
     /// Says that uniforms will be set while it runs, so that one with no value yet gets no warning.
     pub fn expect_uniforms(&mut self) {
         self.builder.has_controller = true;
+    }
+
+    /// Has frames bring their `mainSound`, for loudspeakers, recordings and live output.
+    pub(crate) fn play_main_sound(&mut self) {
+        (self.export.listening, self.export.may_be_mute) = (true, true);
     }
 
     /// Forgets feedback, state and every file, as before a new document.

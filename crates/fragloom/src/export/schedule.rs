@@ -61,8 +61,12 @@ impl Engine {
         let start = take.date.clone().or_else(|| date_of_sequence(export.resume.then_some(output)?));
         let own_clock = Clock { start: start.unwrap_or_else(Zoned::now), ..document.clock(take.rate.map(Rate::fps)) };
         let listening = to.holds_sound() && export.sound == Sound::Own;
-        let settings =
-            ExportSettings { supersample: take.supersample, listening, hdr: export.hdr.is_some(), deep: false };
+        let settings = ExportSettings {
+            supersample: take.supersample,
+            listening,
+            hdr: export.hdr.is_some(),
+            ..ExportSettings::default()
+        };
         let mut frame = self.survey(document, &own_clock.at(0), settings)?;
 
         let original = Original::of(document, &frame);

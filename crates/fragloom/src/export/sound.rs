@@ -12,9 +12,7 @@ use fragloom_nodes::SoundShader;
 use super::mix::Heard;
 use super::schedule::{Schedule, SoundSource};
 use super::{Exported, Exporter, Stage};
-
-/// `mainSound` counts its samples in an `int`.
-const MAX_SAMPLE: u64 = i32::MAX as u64 - SoundShader::BLOCK;
+use crate::engine::{MAX_SAMPLE, sample_at};
 
 /// A soundtrack, and the file that holds it for now if it was made here.
 pub(super) struct Score {
@@ -102,7 +100,7 @@ impl Exporter<'_> {
     /// Writes a WAV file, and gives its length in seconds.
     fn synthesise(&mut self, file: &mut PendingFile, shader: &SoundShader) -> Result<(f64, ControlFlow<()>)> {
         let schedule @ Schedule { rate, frames, .. } = self.schedule;
-        let (second, sample_at) = (u64::from(SAMPLE_RATE), |time: f64| (time * f64::from(SAMPLE_RATE)).round() as u64);
+        let second = u64::from(SAMPLE_RATE);
         let seconds = schedule
             .seconds
             .filter(|_| !schedule.is_video)
@@ -117,15 +115,13 @@ impl Exporter<'_> {
         let mut writer = WavWriter::create(file, seconds)?;
         let (mut done, mut flow) = (0, Continue(()));
         while done < count && flow.is_continue() {
-            let block = shader.block(first + done);
-            let (width, wanted) = (block.size().x as usize, SoundShader::BLOCK.min(count - done));
-            let texels = self.session.engine.renderer.floats(block.into());
-            let Some(texels) = self.session.engine.unless_interrupted(texels)? else {
+            let wanted = SoundShader::BLOCK.min(count - done);
+            let block = self.session.engine.renderer.sound_block(shader, first + done);
+            let Some(block) = self.session.engine.unless_interrupted(block)? else {
                 flow = Break(());
                 break;
             };
-            writer
-                .write(texels.rchunks(width).flatten().take(wanted as usize).map(|&[left, right, ..]| [left, right]))?;
+            writer.write(block.into_iter().take(wanted as usize))?;
             if !schedule.is_video {
                 file.protect()?;
             }

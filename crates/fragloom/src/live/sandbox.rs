@@ -89,6 +89,7 @@ fn try_order(engine: &mut Engine, order: &Order, options: &Options) -> Result<Op
     engine.builder.restart();
     order.page.restore(engine);
     engine.builder.feeds = Feeds::bound(order.devices);
+    engine.play_main_sound();
 
     let options = Options { size: order.size.or(options.size), ..options.clone() };
     let mut document = Document::open(&PathBuf::from(&order.path), &options)?;
@@ -112,6 +113,9 @@ fn try_order(engine: &mut Engine, order: &Order, options: &Options) -> Result<Op
     if order.needs_window && windows_of(&frame).next().is_none() {
         return Err(Diagnostic::error(format!("{} has no `!window`", order.path.display())));
     }
+    // A mistake in it costs only the sound, but a loop that never ends must be found here.
+    frame.sound.iter().for_each(|shader| drop(engine.renderer.sound_block(shader, 0)));
+    cost.take();
     let (has_buffers, show) = (frame.kept().next().is_some(), Wanted::show(Extent::Changes));
     let Some(size) = document.lone_size().filter(|_| order.scale.is_none() && !has_buffers) else {
         let (_, kept) = engine.draw(&frame, &document, &moment, &show)?;

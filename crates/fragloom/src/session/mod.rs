@@ -22,6 +22,7 @@ pub use input::Event;
 use input::Input;
 pub(crate) use input::keys;
 pub use key::Key;
+pub(crate) use transport::Lead;
 pub use transport::{Pace, Transport};
 
 /// A document being played: its clock, its input, and the engine that holds its feedback and state.

@@ -16,6 +16,37 @@ pub enum Pace {
     Live,
 }
 
+/// Seconds in which the beat makes up most of its distance from a [`Lead`].
+const GLIDE: f64 = 0.1;
+/// While it does, it runs at most this much faster or slower.
+const MOST_HASTE: f64 = 0.5;
+
+/// A tempo from outside, and where its beats fall.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lead {
+    pub tempo: f64,
+    pub at: Instant,
+    /// The beat at that instant, give or take any number of `period`s.
+    pub beat: f64,
+    pub period: f64,
+}
+
+impl Lead {
+    pub fn beat_at(&self, then: Instant) -> f64 {
+        let [after, before] =
+            [(then, self.at), (self.at, then)].map(|(a, b)| a.saturating_duration_since(b).as_secs_f64());
+        self.beat + (after - before) * self.tempo / 60.0
+    }
+
+    /// The beat `seconds` after `last`, which glides towards the lead's at `due`, if that is known.
+    fn pull(&self, last: f64, seconds: f64, due: Option<Instant>) -> f64 {
+        let step = seconds * self.tempo / 60.0;
+        let behind = due.map_or(0.0, |due| self.beat_at(due) - last - step);
+        let nearest = behind - self.period * (behind / self.period).round();
+        last + step + (nearest * (1.0 - (-seconds / GLIDE).exp())).max(-MOST_HASTE * step).min(MOST_HASTE * step)
+    }
+}
+
 /// Puts every frame on an even grid of ticks. A live one leaves out the ticks that a slow frame has missed.
 ///
 /// Time is counted in whole ticks from the last change of rate or tempo, so nothing is summed and nothing drifts.
@@ -33,6 +64,7 @@ pub struct Transport {
     paused: bool,
     /// How many frames are due though it is paused.
     steps: u32,
+    pub(crate) lead: Option<Lead>,
     last: Moment,
 }
 
@@ -40,7 +72,19 @@ impl Transport {
     /// Its first frame is due at `now`.
     pub(super) fn new(rate: Clock, pace: Pace, now: Instant) -> Self {
         let (last, origin) = (rate.at(0), [0.0; 2]);
-        Self { pace, rate, origin, anchor: now, tick: 0, frame: 0, performance: 1.0, paused: false, steps: 1, last }
+        Self {
+            pace,
+            rate,
+            origin,
+            anchor: now,
+            tick: 0,
+            frame: 0,
+            performance: 1.0,
+            paused: false,
+            steps: 1,
+            lead: None,
+            last,
+        }
     }
 
     /// Changes the rate, tempo and quantum from the latest frame on, without a jump in time or beat.
@@ -131,9 +175,16 @@ impl Transport {
         let missed = if may_skip { self.tick_at(now).saturating_sub(self.tick) } else { 0 };
         let [time, beat] = self.at(self.tick + missed);
         let mut moment = Moment { time, beat, ..self.rate.at(self.frame) };
+        if let Some(lead) = self.lead {
+            let due = may_skip.then(|| self.anchor + self.since_anchor(self.tick + missed));
+            (moment.beat, moment.tempo) = (lead.pull(self.last.beat, time - self.last.time, due), lead.tempo);
+            moment.beat_delta = moment.beat - self.last.beat;
+            self.origin[1] += moment.beat - beat;
+        }
         if self.pace == Pace::Live {
             self.performance = (self.performance + if missed > 0 { -0.01 } else { 0.001 }).clamp(0.5, 2.0);
-            (moment.time_delta, moment.beat_delta) = ((missed + 1) as f64 / self.rate.fps, beat - self.last.beat);
+            (moment.time_delta, moment.beat_delta) =
+                ((missed + 1) as f64 / self.rate.fps, moment.beat - self.last.beat);
             (moment.performance, moment.slow_frame, moment.date) = (self.performance, missed > 0, Zoned::now());
         }
         (self.tick, self.frame, self.steps) = (self.tick + missed + 1, self.frame + 1, self.steps.saturating_sub(1));
@@ -151,6 +202,12 @@ impl Transport {
     /// The time between frames too, while it is playing.
     pub fn time_at(&self, now: Instant) -> f64 {
         self.origin[0] + now.saturating_duration_since(self.anchor).as_secs_f64()
+    }
+
+    /// The beat between frames too.
+    pub(crate) fn beat_at(&self, now: Instant) -> f64 {
+        let seconds = if self.paused || self.pace == Pace::Stepped { 0.0 } else { self.time_at(now) - self.last.time };
+        self.last.beat + seconds * self.last.tempo / 60.0
     }
 
     /// Lets the ticks before `now` go by without frames, and without counting the next frame as slow.

@@ -14,13 +14,19 @@ pub enum Shortcut {
 }
 
 /// Each with its key under Ctrl or Cmd, which always works, and its plain key, which gives way to what is running.
-const SHORTCUTS: [(Shortcut, &str, &str); 9] = [
+const SHORTCUTS: [(Shortcut, &str, &str); 15] = [
     (Shortcut::Play(Action::Pause), "p", "space"),
     (Shortcut::Play(Action::Step), "n", "period"),
     (Shortcut::Play(Action::Restart), "r", "f5"),
     (Shortcut::Play(Action::Screenshot), "s", "f12"),
     (Shortcut::Play(Action::NextPage), "right", "right"),
     (Shortcut::Play(Action::PreviousPage), "left", "left"),
+    (Shortcut::Play(Action::Record), "e", "f9"),
+    (Shortcut::Play(Action::Tap), "t", "enter"),
+    (Shortcut::Play(Action::Sooner), "up", "up"),
+    (Shortcut::Play(Action::Later), "down", "down"),
+    (Shortcut::Play(Action::Learn), "l", "f2"),
+    (Shortcut::Play(Action::Corners), "k", "f3"),
     (Shortcut::Fullscreen, "f", "f11"),
     (Shortcut::LeaveFullscreen, "", "escape"),
     (Shortcut::Quit, "q", ""),

@@ -193,7 +193,9 @@ impl Show {
         let is_recaptioned = self.captions.follow(&self.player);
         for (index, view) in self.views.iter_mut().enumerate() {
             let content = self.player.surfaces().get(index).map(|surface| surface.content());
-            if std::mem::replace(&mut view.content, content) != content || is_recaptioned && index == 0 {
+            let corners = self.player.corners(index);
+            let is_remarked = std::mem::replace(&mut view.corners, corners) != view.corners;
+            if std::mem::replace(&mut view.content, content) != content || is_remarked || is_recaptioned && index == 0 {
                 view.redraw();
             }
         }
@@ -252,10 +254,11 @@ impl Show {
         }
         let picture = self.player.surfaces().get(index).map(|surface| surface.drawn.clone());
         let (engine, picture) = self.display.take_over(&mut self.player.session.engine, picture)?;
-        let captions = match index == 0 && !view.is_fullscreen() {
+        let mut captions = match index == 0 && !view.is_fullscreen() {
             true => self.captions.layers(engine, view.size(), view.density())?,
             false => Vec::new(),
         };
+        captions.extend(overlay::marks(engine, &view.corners, view.picture_place(), view.density())?);
         view.show(engine, picture, captions)
     }
 }

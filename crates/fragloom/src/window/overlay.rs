@@ -4,7 +4,7 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_graph::{Drawn, Image};
 use fragloom_nodes::canvas::caption;
 use fragloom_plan::{Format, Rect, TextureShape};
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
 use crate::Engine;
 use crate::live::Player;
@@ -13,6 +13,9 @@ use crate::live::Player;
 const LINE_HEIGHT: f64 = 16.0;
 const INK: [u8; 4] = [240, 240, 240, 255];
 const ERROR_PAPER: [u8; 4] = [96, 16, 24, 255];
+/// The side of the mark on a corner that can be dragged, in points.
+const MARK: f64 = 16.0;
+const CHOSEN_INK: [u8; 4] = [255, 200, 0, 255];
 const STATUS_PAPER: [u8; 4] = [32, 32, 36, 255];
 
 #[derive(Default)]
@@ -31,7 +34,8 @@ struct Caption {
 
 /// A few words for the title bar.
 pub fn status(player: &Player) -> String {
-    let flags = [(player.is_paused(), "paused"), (player.error().is_some(), "error")];
+    let flags =
+        [(player.is_paused(), "paused"), (player.is_recording(), "recording"), (player.error().is_some(), "error")];
     let flags = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned());
     flags.chain(lowered_scale(player)).collect::<Vec<_>>().join(", ")
 }
@@ -51,8 +55,10 @@ fn digest(error: &Diagnostic) -> String {
 impl Captions {
     /// Says whether anything has changed.
     pub fn follow(&mut self, player: &Player) -> bool {
-        let scale = lowered_scale(player);
-        let top = scale.as_deref().into_iter().chain(player.stats()).collect::<Vec<_>>().join("\n");
+        let learning =
+            player.learning().map(|name| format!("move a knob for {name}, or press Ctrl-L for the next parameter"));
+        let lines = [learning, lowered_scale(player)];
+        let top = lines.iter().flatten().map(String::as_str).chain(player.stats()).collect::<Vec<_>>().join("\n");
         let (is_new_top, is_new_error) = (top != self.top.text, player.error() != self.error.as_ref());
         if is_new_top {
             self.top = Caption { text: top, drawn: None };
@@ -83,6 +89,33 @@ impl Caption {
         }
         Ok(self.drawn.as_ref().and_then(|(_, drawn)| drawn.as_ref()))
     }
+}
+
+/// A square on each of [`Player::corners`]. That of a corner outside the `picture` is at its edge.
+pub fn marks(
+    engine: &mut Engine,
+    corners: &[([f64; 2], bool)],
+    picture: Rect,
+    density: f64,
+) -> Result<Vec<(Drawn, Rect)>> {
+    let size = UVec2::splat((MARK * density) as u32).min(picture.size).max(UVec2::ONE);
+    let mark = |&([x, y], is_chosen): &([f64; 2], bool)| {
+        let is_rim = |at: UVec2| at.min(size - 1 - at).min_element() < size.x / 5;
+        let ink = |at| {
+            if !is_rim(at) {
+                STATUS_PAPER
+            } else if is_chosen {
+                CHOSEN_INK
+            } else {
+                INK
+            }
+        };
+        let pixels =
+            Vec::from_iter((0..size.x * size.y).flat_map(|index| ink(UVec2::new(index % size.x, index / size.x))));
+        let place = (DVec2::new(x, 1.0 - y) * picture.size.as_dvec2() - size.as_dvec2() / 2.0).round().as_uvec2();
+        Ok((upload(engine, size, &pixels)?, Rect { origin: picture.origin + place.min(picture.size - size), size }))
+    };
+    corners.iter().map(mark).collect()
 }
 
 /// Puts 8-bit pixels, top row first, on the device. They stay there while the result lives.

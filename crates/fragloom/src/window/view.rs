@@ -39,6 +39,8 @@ pub struct View {
     proportions: Option<UVec2>,
     /// Stands for the pixels of the latest picture that it was asked to show.
     pub content: Option<u64>,
+    /// The corners that it has marked.
+    pub corners: Vec<([f64; 2], bool)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -74,6 +76,7 @@ impl View {
             is_occluded,
             proportions: None,
             content: None,
+            corners: Vec::new(),
         }
     }
 
@@ -201,7 +204,7 @@ impl View {
         self.pane.show(engine, self.size, &layers, self.asked.as_ref().is_some_and(|asked| asked.vsync))
     }
 
-    fn picture_place(&self) -> Rect {
+    pub fn picture_place(&self) -> Rect {
         let window = self.size.max(UVec2::ONE);
         let fitted = |picture: UVec2| {
             let zoom = (window.as_dvec2() / picture.as_dvec2()).min_element();

@@ -10,7 +10,7 @@ const PICTURE: &str = "vec2 cell = fract(coord * vec2(3., 2.)) - .5; \
     color = vec4(vec3(coord, 1.5) * smoothstep(.35, .25, length(cell)), 1.); color.g += smoothstep(.6, .7, coord.y);";
 
 /// A node of each kind that has a picture. What is measured in pixels is set so that it shows.
-const NODES: [&str; 22] = [
+const NODES: [&str; 23] = [
     "!adjust hue=0.3 size=80;48",
     "!bloom radius=15 exposure=1",
     "!blur radius=13;5",
@@ -25,6 +25,7 @@ const NODES: [&str; 22] = [
     "!transform translate=30;-12 keystone=0.4 rotate=0.05",
     "!transform size=80;48 translate=16;8",
     "!vignette",
+    "!warp corners=0.1;0;0.9;0.2;1;1;0;0.8 edges=0.3;0;0;0",
     "!shader nearest=true << !blur size=10;6 radius=2",
     "!record << !transform translate=30;0",
     "!reference id=:aside",
@@ -67,7 +68,8 @@ fn every_node_gives_the_same_picture_at_another_size() {
 
 #[test]
 fn no_node_or_attribute_is_left_out() {
-    let elsewhere = ["window", "offscreen", "key", "pointer", "counter", "canvas", "canvas3d"];
+    let elsewhere =
+        ["window", "offscreen", "key", "pointer", "counter", "listen", "controller", "osc", "canvas", "canvas3d"];
     for kind in fragloom_nodes::ALL.iter().filter(|kind| !elsewhere.contains(&kind.name)) {
         assert!(NODES.iter().any(|node| node.starts_with(&format!("!{} ", kind.name)) || node[1..] == *kind.name));
         for attribute in kind.attributes().filter(|attribute| attribute.meaning.to_lowercase().contains("pixels")) {

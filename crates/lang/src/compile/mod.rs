@@ -116,6 +116,8 @@ pub(crate) struct Program {
     pub cells: usize,
     pub phase: Phase,
     pub samples: bool,
+    /// The kinds of node that it can make.
+    pub kinds: FxHashSet<Arc<str>>,
     pub reads_clock: bool,
     /// The caller's names that the code does not read.
     pub unread: Vec<Arc<str>>,
@@ -146,6 +148,7 @@ struct Compiler<'a> {
     included: FxHashSet<PathBuf>,
     warned: FxHashSet<String>,
     samples: bool,
+    kinds: FxHashSet<Arc<str>>,
     shortened: Vec<Location>,
     errors: Errors,
     foreseen: Errors,
@@ -184,6 +187,7 @@ pub(crate) fn compile(
         included: FxHashSet::default(),
         warned: FxHashSet::default(),
         samples: false,
+        kinds: FxHashSet::default(),
         shortened: Vec::new(),
         errors,
         foreseen: Errors::default(),
@@ -192,13 +196,14 @@ pub(crate) fn compile(
     let body = compiler.conclude(body)?;
     let phase = body.needs.phase;
     let code = compiler.place(body, Needs::only(Phase::Frame));
-    let Compiler { scope, samples, shortened, foreseen, .. } = compiler;
+    let Compiler { scope, samples, kinds, shortened, foreseen, .. } = compiler;
     let unread = scope.unread.into_keys().collect();
     Ok(Program {
         code,
         cells: scope.cells.unwrap_or(0),
         phase,
         samples,
+        kinds,
         reads_clock: scope.reads_clock,
         unread,
         shortened,

@@ -15,7 +15,8 @@ impl Compiler<'_> {
         Arc::new(Site { name: (*name.text).into(), location: Some(self.at(&name.span)), value })
     }
 
-    pub(super) fn bare_node(&self, kind: &Name) -> Part {
+    pub(super) fn bare_node(&mut self, kind: &Name) -> Part {
+        self.kinds.insert(Arc::from(&*kind.text));
         Part::constant(Node::bare(&self.site(kind, 0..0), 0).into(), self.at(&kind.span))
     }
 

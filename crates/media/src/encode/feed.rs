@@ -128,7 +128,7 @@ fn feed(frames: Receiver<Frame>, packer: &Packer, headers: &Headers, mut pipe: i
 }
 
 /// [`io::Stdout`] would search each frame for the end of a line.
-fn unbuffered_output() -> io::Result<File> {
+pub(crate) fn unbuffered_output() -> io::Result<File> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
     #[cfg(windows)]

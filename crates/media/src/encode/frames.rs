@@ -40,6 +40,11 @@ impl Packer {
         Self { form: if deep { Form::Rgba16 } else { Form::Rgba8 }, deep_yuv: None, alpha: true, size, padded: size }
     }
 
+    pub fn yuv420(size: [u32; 2]) -> Self {
+        let padded = size.map(|side| side.next_multiple_of(2));
+        Self { form: Form::Yuv420(YuvStandardMatrix::Bt709), padded, ..Self::raw(false, size) }
+    }
+
     pub fn pixel_format(&self) -> &str {
         match (&self.form, self.alpha) {
             (Form::Yuv420(_), _) => "yuv420p",

@@ -16,7 +16,7 @@ mod video_file;
 
 pub use accompaniment::{Accompaniment, Excerpt};
 pub use container::Container;
-pub(crate) use feed::Feed;
+pub(crate) use feed::{Feed, unbuffered_output};
 pub(crate) use frames::Packer;
 pub use scene_options::{check_scene_option, scene_options};
 pub(crate) use settings::Settings;

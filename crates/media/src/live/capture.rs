@@ -10,7 +10,7 @@ use std::time::Duration;
 use fragloom_base::{Diagnostic, Result};
 
 use crate::ffmpeg::Call;
-use crate::{Analyser, Picture, Pixels, SAMPLE_RATE};
+use crate::{Analyser, Meter, Picture, Pixels, Reading, SAMPLE_RATE};
 
 /// The formats that a device's name can start with, as in `alsa:hw:1`.
 const FORMATS: [&str; 10] =
@@ -28,6 +28,8 @@ const RETRY: Duration = Duration::from_secs(2);
 const MAX_SIDE: u32 = 8192;
 /// More than an [`Analyser`] looks back.
 const KEPT_SAMPLES: usize = 2 * SAMPLE_RATE as usize;
+/// Samples come in bursts, so a recording stays this far behind the newest.
+const SLACK: i64 = SAMPLE_RATE as i64 / 25;
 
 /// What a device has delivered. Its thread, and its ffmpeg, end when this is dropped.
 struct Capture<T>(Arc<Mutex<Delivered<T>>>);
@@ -143,6 +145,9 @@ fn read_pam(pipe: &mut impl BufRead) -> io::Result<Picture> {
 pub struct Microphone {
     capture: Capture<Heard>,
     analyser: Analyser,
+    meter: Meter,
+    /// How far [`Self::next_samples`] has got.
+    taken: i64,
 }
 
 #[derive(Default)]
@@ -153,7 +158,7 @@ struct Heard {
 }
 
 impl Microphone {
-    /// Returns at once. What goes wrong is told by [`Self::textures`].
+    /// Returns at once. What goes wrong is told by [`Self::listen`].
     pub fn open(device: &str) -> Self {
         let (device, rate) = (device.to_owned(), SAMPLE_RATE.to_string());
         let call = move || {
@@ -168,20 +173,36 @@ impl Microphone {
                 *count += bytes.len() as i64;
             }))
         });
-        Self { capture, analyser: Analyser::default() }
+        Self { capture, analyser: Analyser::default(), meter: Meter::default(), taken: 0 }
     }
 
-    /// The [`Analyser::texture`] and the [`Analyser::spectrum`] of what has just been heard. An error is given once, and
-    /// the device is tried again.
-    pub fn textures(&mut self) -> Result<[Vec<u8>; 2]> {
-        self.capture.look(|Heard { samples, count }| {
-            let oldest = *count - samples.len() as i64;
-            let read = |first: i64, wanted: &mut [f32]| {
-                for (place, sample) in (first - oldest..).zip(wanted) {
-                    *sample = usize::try_from(place).ok().and_then(|place| samples.get(place)).map_or(0.0, |it| *it);
-                }
-            };
-            [self.analyser.texture(*count, read), Analyser::spectrum(*count, read)]
+    /// The [`Analyser::texture`], the [`Analyser::spectrum`] and the levels of what has just been heard. An error is
+    /// given once, and the device is tried again.
+    pub fn listen(&mut self) -> Result<([Vec<u8>; 2], Reading)> {
+        self.capture.look(|heard| {
+            let (now, read) = (heard.count, |first, wanted: &mut [f32]| heard.read(first, wanted));
+            ([self.analyser.texture(now, read), Analyser::spectrum(now, read)], self.meter.read(now, read))
         })
+    }
+
+    /// The next `count` samples, for a recording. Its clock is not the device's, so they jump if the two drift far apart.
+    pub fn next_samples(&mut self, count: usize) -> Vec<f32> {
+        let (heard, mut samples) = (&self.capture.lock().latest, vec![0.0; count]);
+        let last_start = heard.count - count as i64;
+        if !(0..=4 * SLACK).contains(&(last_start - self.taken)) {
+            self.taken = last_start - SLACK;
+        }
+        heard.read(self.taken, &mut samples);
+        self.taken += count as i64;
+        samples
+    }
+}
+
+impl Heard {
+    fn read(&self, first: i64, wanted: &mut [f32]) {
+        let oldest = self.count - self.samples.len() as i64;
+        for (place, sample) in (first - oldest..).zip(wanted) {
+            *sample = usize::try_from(place).ok().and_then(|place| self.samples.get(place)).map_or(0.0, |it| *it);
+        }
     }
 }

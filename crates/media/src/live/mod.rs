@@ -1,6 +1,8 @@
-//! Devices that work in real time: cameras, microphones and loudspeakers.
+//! What works in real time: cameras, microphones, loudspeakers, MIDI and live output.
 
 mod capture;
+pub mod midi;
+pub mod outlet;
 mod speaker;
 
 pub use capture::{Camera, Microphone};

@@ -10,6 +10,8 @@ use crate::Clip;
 
 /// A sound that moves faster than this many times its own speed, or backwards, has jumped.
 const FASTEST: f64 = 4.0;
+/// Each holds a temporary file, and a long show may go through any number.
+const KEPT_CLIPS: usize = 256;
 
 /// A sound as one frame has it.
 #[derive(Clone)]
@@ -24,6 +26,7 @@ pub struct Voice {
 
 #[derive(Default)]
 pub struct Mixer {
+    /// The one that was used last comes first.
     decoded: Vec<(Arc<Clip>, Samples)>,
 }
 
@@ -61,11 +64,14 @@ impl Mixer {
     }
 
     fn samples_of(&mut self, clip: &Arc<Clip>) -> Result<&Samples> {
-        let index =
-            self.decoded.iter().position(|(known, _)| known.name() == clip.name()).unwrap_or(self.decoded.len());
-        if index == self.decoded.len() {
-            self.decoded.push((Arc::clone(clip), Samples::of(clip, 2)?));
-        }
-        Ok(&self.decoded[index].1)
+        // A file that a live run has seen change is another clip of the same name.
+        let is_it = |(known, _): &(Arc<Clip>, _)| known.name() == clip.name() && known.duration() == clip.duration();
+        let latest = match self.decoded.iter().position(is_it) {
+            Some(index) => self.decoded.remove(index),
+            None => (Arc::clone(clip), Samples::of(clip, 2)?),
+        };
+        self.decoded.truncate(KEPT_CLIPS - 1);
+        self.decoded.insert(0, latest);
+        Ok(&self.decoded[0].1)
     }
 }

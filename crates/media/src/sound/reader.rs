@@ -1,22 +1,23 @@
-//! A sound file as a Shadertoy channel.
+//! A sound file as a Shadertoy channel, or as levels.
 
 use fragloom_base::Result;
 
 use super::samples::Samples;
-use super::{Analyser, SAMPLE_RATE};
+use super::{Analyser, Meter, Reading, SAMPLE_RATE};
 use crate::Clip;
 
-type Analysis = fn(&mut Analyser, i64, &mut dyn FnMut(i64, &mut [f32])) -> Vec<u8>;
+type Read<'a> = &'a mut dyn FnMut(i64, &mut [f32]);
 
 /// Sound that starts at time 0 and loops.
 pub struct SoundReader {
     samples: Samples,
     analyser: Analyser,
+    meter: Meter,
 }
 
 impl SoundReader {
     pub fn new(clip: &Clip) -> Result<Self> {
-        Ok(Self { samples: Samples::of(clip, 1)?, analyser: Analyser::default() })
+        Ok(Self { samples: Samples::of(clip, 1)?, analyser: Analyser::default(), meter: Meter::default() })
     }
 
     /// Where in the file the sound is at `time`, in seconds.
@@ -26,22 +27,27 @@ impl SoundReader {
 
     /// See [`Analyser::texture`].
     pub fn texture(&mut self, time: f64) -> Result<Vec<u8>> {
-        self.analyse(time, |analyser, now, read| analyser.texture(now, read))
+        analyse(&self.samples, time, |now, read| self.analyser.texture(now, read))
     }
 
     /// See [`Analyser::spectrum`].
     pub fn spectrum(&mut self, time: f64) -> Result<Vec<u8>> {
-        self.analyse(time, |_, now, read| Analyser::spectrum(now, read))
+        analyse(&self.samples, time, |now, read| Analyser::spectrum(now, read))
     }
 
-    fn analyse(&mut self, time: f64, analysis: Analysis) -> Result<Vec<u8>> {
-        let now = (time.clamp(0.0, 1e12) * f64::from(SAMPLE_RATE)).round() as i64;
-        let mut outcome = Ok(());
-        let texture = analysis(&mut self.analyser, now, &mut |first, samples| {
-            if outcome.is_ok() {
-                outcome = self.samples.read(first, samples, true);
-            }
-        });
-        outcome.map(|()| texture)
+    /// A file can be read ahead, so a drum shows on the frame in which it is heard.
+    pub fn reading(&mut self, time: f64) -> Result<Reading> {
+        analyse(&self.samples, time, |now, read| self.meter.read(now + Meter::DELAY, read))
     }
+}
+
+fn analyse<T>(source: &Samples, time: f64, analysis: impl FnOnce(i64, Read<'_>) -> T) -> Result<T> {
+    let now = (time.clamp(0.0, 1e12) * f64::from(SAMPLE_RATE)).round() as i64;
+    let mut outcome = Ok(());
+    let found = analysis(now, &mut |first, samples| {
+        if outcome.is_ok() {
+            outcome = source.read(first, samples, true);
+        }
+    });
+    outcome.map(|()| found)
 }

@@ -8,7 +8,7 @@ use fragloom_base::Result;
 use fragloom_base::output::{PendingFile, unwritable};
 use hound::{SampleFormat, WavSpec};
 
-use super::SAMPLE_RATE;
+use super::{SAMPLE_RATE, quantised};
 
 /// The format counts its bytes in 32 bits.
 const MAX_SECONDS: u32 = 6 * 3600;
@@ -32,7 +32,7 @@ impl WavWriter {
 
     /// Adds pairs of left and right, which are clipped at -1 and 1. After each call, the file is a whole one.
     pub fn write(&mut self, samples: impl IntoIterator<Item = [f32; 2]>) -> Result<()> {
-        let mut values = samples.into_iter().flatten().map(|value| (value.clamp(-1.0, 1.0) * 32767.0).round() as i16);
+        let mut values = samples.into_iter().flatten().map(quantised);
         let written = values.try_for_each(|value| self.writer.write_sample(value));
         written.and_then(|()| self.writer.flush()).map_err(|cause| unwritable(&self.name, cause))
     }

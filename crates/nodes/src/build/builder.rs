@@ -1,10 +1,12 @@
 //! Walks a frame's node tree, and carries over to the next frame what feedback and references need.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Errors, Files, Moment, Result, key_of};
+use fragloom_base::{Diagnostic, Errors, Files, Moment, Result, Severity, key_of};
 use fragloom_dialects::trial::Classes;
 use fragloom_graph::Image;
 use fragloom_lang::{Node, Vector};
@@ -49,6 +51,8 @@ pub struct ExportSettings {
     pub supersample: u32,
     /// Whether [`Frame::sound`] is wanted.
     pub listening: bool,
+    /// A mistake in `mainSound` is only a warning, so that it does not cost a run its picture.
+    pub may_be_mute: bool,
     /// Video keeps light and colours that are beyond sRGB's.
     pub hdr: bool,
     /// Textures hold 32 bits a channel unless the scene says otherwise, since half floats would lose some of 16.
@@ -83,6 +87,7 @@ pub struct Record {
 /// What a scene reads as `$key`.
 pub type State = FxHashMap<Vector, Vector>;
 type StateStep = Box<dyn Fn(&mut State)>;
+type Primer = Box<dyn Fn(&mut State) -> Result<()>>;
 
 #[derive(Default)]
 pub struct Frame {
@@ -90,6 +95,9 @@ pub struct Frame {
     pub records: Vec<Record>,
     /// What nodes do to state once the frame is drawn.
     pub(crate) state_steps: Vec<StateStep>,
+    pub(crate) primers: Vec<Primer>,
+    /// See [`Self::notes`].
+    notes: Vec<Box<dyn Any>>,
     /// The videos and sounds that play with the clock.
     pub clips: Vec<Arc<Clip>>,
     /// Every video and sound that it reads, so that their flaws can be told of.
@@ -127,6 +135,18 @@ impl Frame {
     /// The shaders of every effect, and of the sound.
     pub fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
         self.effects.iter().flat_map(|compiled| &compiled.shaders).chain(self.sound.iter().map(|sound| &sound.0.shader))
+    }
+
+    /// What nodes leave for the program that runs them, by its type, which the walk of the tree need not know.
+    pub(crate) fn notes<T: Any + Default>(&mut self) -> &mut T {
+        if self.noted::<T>().is_none() {
+            self.notes.push(Box::new(T::default()));
+        }
+        self.notes.iter_mut().find_map(|notes| notes.downcast_mut()).expect("it is there now")
+    }
+
+    pub fn noted<T: Any>(&self) -> Option<&T> {
+        self.notes.iter().find_map(|notes| notes.downcast_ref())
     }
 
     pub(crate) fn add_passes(&mut self, count: usize) -> Result<()> {
@@ -171,6 +191,8 @@ pub struct Builder {
     /// Whether a lone shader is only being checked, so that it is no mistake to give it no input.
     pub is_checking: bool,
     pub feeds: Feeds,
+    /// How far each corner of a `!warp` has been moved, by the name of its node.
+    pub dragged: BTreeMap<String, [[f64; 2]; 4]>,
     /// Pictures from the caller, which nodes read by `id`, or in place of the files of these names.
     pub inputs: FxHashMap<String, Image>,
 }
@@ -194,6 +216,16 @@ impl Builder {
         frame.kept.extend(named);
         self.memory.end_frame();
         frame
+    }
+
+    /// Has these top-level nodes set the state that their own frame reads. The scene is then evaluated again and built,
+    /// which finds their errors. Their warnings are given only here.
+    pub fn prime(&mut self, nodes: &[Node], settings: &Settings<'_>, state: &mut State) -> Result<Vec<Diagnostic>> {
+        let mut frame = Frame::default();
+        Context::build_top_level(self, &mut frame, settings, nodes);
+        frame.primers.iter().try_for_each(|step| step(state))?;
+        frame.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Warning);
+        Ok(frame.diagnostics)
     }
 
     /// Makes `frame` the previous one, once its kept images are `drawn`, and has its nodes step `state`.

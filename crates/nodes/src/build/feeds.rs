@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_graph::Image;
-use fragloom_media::{Analyser, Picture, Pixels};
+use fragloom_media::{Analyser, Picture, Pixels, Reading};
 
 use super::{SOUND, SPECTRUM, from_picture};
 
@@ -12,6 +12,7 @@ use super::{SOUND, SPECTRUM, from_picture};
 pub struct Feeds {
     pub(crate) camera: Option<Image>,
     pub(crate) microphone: Option<Image>,
+    pub(crate) reading: Reading,
 }
 
 impl Feeds {
@@ -27,7 +28,7 @@ impl Feeds {
         }
         if microphone {
             let silence = |_, samples: &mut [f32]| samples.fill(0.0);
-            feeds.hear([Analyser::default().texture(0, silence), Analyser::spectrum(0, silence)]);
+            feeds.hear([Analyser::default().texture(0, silence), Analyser::spectrum(0, silence)], Reading::default());
         }
         feeds
     }
@@ -38,7 +39,8 @@ impl Feeds {
     }
 
     /// Takes an [`Analyser::texture`] and an [`Analyser::spectrum`].
-    pub fn hear(&mut self, [texture, spectrum]: [Vec<u8>; 2]) {
+    pub fn hear(&mut self, [texture, spectrum]: [Vec<u8>; 2], reading: Reading) {
+        self.reading = reading;
         let spectrum = Image::bytes("spectrum", SPECTRUM, spectrum).varying_if(true);
         let data = Image::bytes(Self::MICROPHONE, SOUND, texture).opaque_if(true).varying_if(true);
         self.microphone = Some(data.clone().with_encoded(data).with_spectrum(spectrum));

@@ -6,7 +6,7 @@ use fragloom_graph::Image;
 use super::{Attribute, Context};
 
 /// Flitter's nodes that fragloom does not have.
-const LACKING: &[&str] = &["controller", "dmx", "laser", "osc", "physics"];
+const LACKING: &[&str] = &["dmx", "laser", "physics"];
 
 pub struct NodeKind {
     pub name: &'static str,

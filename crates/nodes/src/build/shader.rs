@@ -68,6 +68,11 @@ impl SoundShader {
     /// How many samples a block holds.
     pub const BLOCK: u64 = Self::SIZE.x as u64 * Self::SIZE.y as u64;
 
+    /// Equal for the same code.
+    pub fn id(&self) -> u64 {
+        self.0.call.code.id
+    }
+
     /// A block of samples, in rows from the bottom left, with left in red and right in green.
     pub fn block(&self, first_sample: u64) -> Image {
         let (uniforms, mut call) = (&self.0.shader.program.uniforms, self.0.call.clone());

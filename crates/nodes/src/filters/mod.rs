@@ -14,3 +14,4 @@ pub mod lut;
 pub mod noise;
 pub mod transform;
 pub mod vignette;
+pub mod warp;

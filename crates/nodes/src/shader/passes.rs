@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Keyboard, Result};
+use fragloom_base::{Diagnostic, Keyboard, Result, Severity};
 use fragloom_dialects::effect::{Discarded, Input, InputSource, Media, MediaKind, Pass, Past, Target};
 use fragloom_dialects::{Effect, Facts, Meaning};
 use fragloom_graph::{CLAMPED, Expr, Image, affine};
@@ -73,7 +73,13 @@ impl<'a> EffectRun<'a> {
             self.drawn[pass.target] = Some(held);
         }
         if cx.settings.export.listening && cx.frame.sound.is_none() {
-            cx.frame.sound = self.sound(cx, compiled)?;
+            cx.frame.sound = match self.sound(cx, compiled) {
+                Err(error) if cx.settings.export.may_be_mute => {
+                    cx.warn("sound", || Diagnostic { severity: Severity::Warning, ..error });
+                    None
+                }
+                sound => sound?,
+            };
         }
         if !self.stand_ins.is_empty() {
             media::tell_of_stand_ins(cx, &cx.path(&cx.text(&FILENAME).unwrap_or_default()), &self.stand_ins);
@@ -84,11 +90,16 @@ impl<'a> EffectRun<'a> {
 
     fn sound(&mut self, cx: &mut Context<'_>, compiled: &Compiled) -> Result<Option<SoundShader>> {
         let expansions = &compiled.picture().code.expansions;
-        let Some(pass) = (self.effect.sound)()? else { return Ok(None) };
-        let shader = Shader::new(&pass.program, expansions, "sound");
+        let compile = &self.effect.sound;
+        // Holding the function keeps its address from being used again.
+        let remembered = cx.memory().remember(Arc::as_ptr(compile).addr(), || {
+            let with_shader = |pass: Pass| (Shader::new(&pass.program, expansions, "sound"), pass);
+            Ok((compile().map(|pass| pass.map(with_shader)), Arc::clone(compile)))
+        })?;
+        let Some((shader, pass)) = remembered.0.as_ref().map_err(Clone::clone)? else { return Ok(None) };
         self.frame = 0;
         let shape = TextureShape::flat(SoundShader::SIZE, Format::Rgba32F);
-        Ok(self.bind(cx, &shader, &pass, 0, shape)?.pop().map(SoundShader))
+        Ok(self.bind(cx, shader, pass, 0, shape)?.pop().map(SoundShader))
     }
 
     /// The pass with its values, once for each face of its target. `index` is its place among the passes.

@@ -17,10 +17,11 @@ use crate::build::{Attribute, Context, Kind, NodeKind, SOUND, SPECTRUM};
 pub const FILENAME: Attribute =
     Attribute::new("filename", Kind::Text, "A picture, a video or a sound; or `camera` or `microphone`, if bound");
 
-const POSITION: Attribute =
+pub(crate) const POSITION: Attribute =
     Attribute::new("position", Kind::Numbers(1), "Seconds from a video's or a sound's start, in place of the loop");
-pub(super) const VOLUME: Attribute =
-    Attribute::numbers("volume", &[1.0], "What its sound is multiplied by in an export").usually(0.0, 2.0);
+pub(crate) const VOLUME: Attribute =
+    Attribute::numbers("volume", &[1.0], "What its sound is multiplied by in an export, a recording or a stream")
+        .usually(0.0, 2.0);
 
 pub static NODE: NodeKind = NodeKind::child(
     "media",
@@ -78,12 +79,16 @@ pub(crate) fn video(cx: &mut Context<'_>, clip: &Arc<Clip>, position: Option<f64
     Ok(playhead.frame(cx, &cue).playing_at(Some(cue.time)))
 }
 
-/// The spectrum and the wave of a sound. They are data, which no dialect converts.
-pub(crate) fn sound(cx: &mut Context<'_>, clip: &Arc<Clip>, position: Option<f64>) -> Result<Image> {
+/// With a number that no other reader has.
+pub(crate) fn reader(cx: &mut Context<'_>, clip: &Clip) -> Result<(Rc<RefCell<SoundReader>>, u64)> {
     let (key, files) = (key(cx, clip), cx.settings.files);
     let open = || files.take_decoded(clip.name(), || SoundReader::new(clip));
-    let (reader, serial) =
-        Rc::unwrap_or_clone(cx.memory().remember_lasting(key, || Ok((Rc::new(RefCell::new(open()?)), serial())))?);
+    cx.memory().remember_lasting(key, || Ok((Rc::new(RefCell::new(open()?)), serial()))).map(Rc::unwrap_or_clone)
+}
+
+/// The spectrum and the wave of a sound. They are data, which no dialect converts.
+pub(crate) fn sound(cx: &mut Context<'_>, clip: &Arc<Clip>, position: Option<f64>) -> Result<Image> {
+    let (reader, serial) = reader(cx, clip)?;
     // At time 0 nothing has been heard yet, so that stands for silence.
     let time = position.map_or(cx.settings.moment.time, |time| if time < clip.duration() { time } else { 0.0 });
     let position = reader.borrow().position(time);

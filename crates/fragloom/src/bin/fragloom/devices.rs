@@ -1,5 +1,6 @@
 //! `fragloom devices`.
 
+use fragloom::live::Midi;
 use fragloom::{Device, Diagnostic, NATIVE, Result, Severity, has_native_device};
 
 use crate::report;
@@ -23,4 +24,10 @@ pub fn list() -> Result<()> {
         lines.insert(gpus, format!("{NATIVE}: this CPU, software, with no driver"));
     }
     lines.iter().try_for_each(report::output)
+}
+
+pub fn list_midi() -> Result<()> {
+    let ports = Midi::ports();
+    ports.is_empty().then(|| report::note("there is no MIDI port"));
+    ports.iter().try_for_each(report::output)
 }

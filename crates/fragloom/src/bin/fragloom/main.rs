@@ -5,6 +5,7 @@ mod allocator;
 mod arguments;
 mod check;
 mod devices;
+mod equipment;
 mod explain;
 mod golden;
 mod interrupt;
@@ -71,7 +72,11 @@ enum Command {
     /// Be a language server for an editor, on standard input and output
     Lsp(lsp::Lsp),
     /// List the renderers on this machine
-    Devices,
+    Devices {
+        /// List MIDI ports instead
+        #[arg(long)]
+        midi: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -100,7 +105,8 @@ fn main() -> ExitCode {
         #[cfg(feature = "serve")]
         Command::Serve(serve) => serve.execute(),
         Command::Lsp(lsp) => lsp.execute(),
-        Command::Devices => devices::list(),
+        Command::Devices { midi: true } => devices::list_midi(),
+        Command::Devices { midi: false } => devices::list(),
     };
     let status = if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };
     outcome.map(|()| status).unwrap_or_else(|error| {

@@ -1,5 +1,6 @@
 //! `fragloom run`, with Flitter's flags.
 
+use std::io::IsTerminal;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,9 +8,10 @@ use std::time::Duration;
 
 use clap::Args;
 use fragloom::live::{self, Notice, Player, Settings};
-use fragloom::{Diagnostic, Feeds, Options, Result, Vector};
+use fragloom::{Diagnostic, Feeds, Message, Options, Result, Vector};
 
 use crate::arguments::{self, DocumentArguments, EngineArguments, RecordArguments};
+use crate::equipment::EquipmentArguments;
 use crate::watchdog::{self, Patience};
 use crate::{interrupt, report};
 
@@ -82,6 +84,8 @@ pub struct Run {
     #[command(flatten)]
     engine: EngineArguments,
     #[command(flatten)]
+    equipment: EquipmentArguments,
+    #[command(flatten)]
     _ignored: Ignored,
 }
 
@@ -111,20 +115,43 @@ impl Run {
         for file in &self.files {
             self.options().files.locate(file)?;
         }
+        self.check_equipment()?;
         interrupt::listen();
         watchdog::start(&self.files, Patience::of_run(self.lockstep, self.frame_limit, self.runtime));
         report::recoveries(&self.files);
         match self.offscreen {
-            true => Player::play_offscreen(self.engine.engine()?, self.settings()?),
+            true => {
+                let mut engine = self.engine.engine()?;
+                engine.on_message(self.on_message());
+                Player::play_offscreen(engine, self.settings()?)
+            }
             false => self.play_in_windows(),
         }
+    }
+
+    fn check_equipment(&self) -> Result<()> {
+        if self.equipment.learns_from_nothing(self.osc.is_some()) {
+            return Err(Diagnostic::error("`--learn` needs `--midi` or `--osc`"));
+        }
+        match self.equipment.standard_outputs() {
+            2.. => Err(Diagnostic::error("`--send -` can be given only once")),
+            1 if std::io::stdout().is_terminal() => {
+                Err(Diagnostic::error("`--send -` would write video to the terminal")
+                    .hint("pipe it, as in `| ffplay -`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn on_message(&self) -> fn(Message<'_>) {
+        if self.equipment.standard_outputs() > 0 { report::message_aside } else { report::message }
     }
 
     #[cfg(feature = "window")]
     fn play_in_windows(&self) -> Result<()> {
         let &Self { screen, fullscreen, vsync, .. } = self;
         let defaults = fragloom::window::WindowOptions { screen, fullscreen, vsync };
-        fragloom::window::play(self.settings()?, defaults, &self.engine.options(), report::message)
+        fragloom::window::play(self.settings()?, defaults, &self.engine.options(), self.on_message())
     }
 
     #[cfg(not(feature = "window"))]
@@ -174,6 +201,7 @@ impl Run {
             state: self.state.clone(),
             reset_on_switch: self.resetonswitch,
             osc: self.osc,
+            equipment: self.equipment.equipment(&self.files[0], self.lockstep),
             camera,
             microphone,
             mute: self.mute || self.offscreen || self.lockstep,

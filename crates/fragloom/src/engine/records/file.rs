@@ -1,8 +1,8 @@
 //! One file of a recording, while frames come to it.
 
-use fragloom_base::output::Naming;
+use fragloom_base::output::{Naming, Place};
 use fragloom_base::{Diagnostic, Result};
-use fragloom_media::{Accompaniment, Writer};
+use fragloom_media::{Accompaniment, Dub, Passage, Writer};
 use glam::UVec2;
 
 use super::takes::{Take, Takes};
@@ -16,6 +16,8 @@ pub struct OpenFile {
     pub fps: f64,
     /// The latest frame and its number. It is fetched when the next has been started, so that the device stays busy.
     pub arriving: Option<(u64, Arriving)>,
+    /// Its sound, with what that would be during the latest frame if it were the last.
+    pub dub: Option<(Dub, Passage)>,
 }
 
 impl OpenFile {
@@ -35,8 +37,15 @@ impl OpenFile {
         Ok(number >= last || !self.take.is_video)
     }
 
+    pub fn hear(&mut self, passage: &Passage) {
+        if let Some((dub, last)) = &mut self.dub {
+            *last = passage.sequel(1.0 / self.fps);
+            dub.add(passage.clone());
+        }
+    }
+
     pub fn end(self, is_cut_short: bool, renderer: &mut Renderer, takes: &mut Takes) {
-        let Self { mut writer, mut take, arriving, .. } = self;
+        let Self { mut writer, mut take, arriving, dub, .. } = self;
         let last = arriving.map(|(number, last)| (number, renderer.receive(last)));
         if is_cut_short && take.naming == Naming::Successor {
             take.naming = Naming::Stopped;
@@ -47,13 +56,23 @@ impl OpenFile {
             // The last frame gives a video its length, so it is never dropped. A lost device costs only this frame.
             writer.may_drop = false;
             let written = last.map_or(Ok(()), |(number, last)| writer.write(number, last?));
-            writer.finish(written, naming, &Accompaniment::default())
+            finish(writer, dub, written, naming)
         });
     }
 
     /// A stepped run ends on this frame, so it waits to hear where the frames so far were kept.
     pub fn abandon(self, error: Diagnostic, takes: &mut Takes) {
-        let Self { writer, take, .. } = self;
-        takes.end(take, !writer.may_drop, move |naming| writer.finish(Err(error), naming, &Accompaniment::default()));
+        let Self { writer, take, dub, .. } = self;
+        takes.end(take, !writer.may_drop, move |naming| finish(writer, dub, Err(error), naming));
     }
+}
+
+fn finish(writer: Writer, dub: Option<(Dub, Passage)>, outcome: Result<()>, naming: Naming) -> Result<Option<Place>> {
+    let silence = Accompaniment::default();
+    let Some((dub, last)) = dub else { return writer.finish(outcome, naming, &silence) };
+    dub.add(last);
+    dub.finish(|sound| match sound {
+        Ok(sound) => writer.finish(outcome, naming, sound),
+        Err(error) => writer.finish(outcome.and(Err(error)), naming, &silence),
+    })
 }

@@ -4,12 +4,12 @@ mod file;
 mod permit;
 mod takes;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fragloom_base::output::{Place, unwritable};
 use fragloom_base::{Diagnostic, Result, Severity};
 use fragloom_graph::Image;
-use fragloom_media::{Destination, OutputFormat, Rate, Writer};
+use fragloom_media::{Destination, Dub, OutputFormat, Passage, Rate, Writer};
 use fragloom_nodes::Record;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +21,7 @@ use file::OpenFile;
 use takes::Takes;
 
 /// A recording is over when no `!record` has named it for this many seconds.
-const IDLE_SECONDS: f64 = 10.0;
+pub(super) const IDLE_SECONDS: f64 = 10.0;
 const MAX_OPEN_VIDEOS: usize = 16;
 /// A size that moves would otherwise start an encoder on every frame.
 const MAX_SIZES: u32 = 100;
@@ -33,7 +33,6 @@ pub struct Records {
     pub live: bool,
     /// Seconds since the first frame. It runs on evenly through a restart or a change of page.
     elapsed: f64,
-    latest_time: Option<f64>,
     recordings: FxHashMap<PathBuf, Recording>,
     takes: Takes,
     has_failed: bool,
@@ -104,9 +103,13 @@ impl Records {
     }
 
     /// Moves on to a frame that has these records, and ends the recordings that have not been named for long.
-    pub fn begin_frame(&mut self, records: &[Record], moment: &Moment, renderer: &mut Renderer) -> Result<()> {
-        let step = self.latest_time.replace(moment.time).map_or(0.0, |latest| moment.time - latest);
-        self.elapsed += if (0.0..=IDLE_SECONDS).contains(&step) { step } else { 1.0 / moment.fps };
+    pub fn begin_frame(&mut self, records: &[Record], passage: &Passage, renderer: &mut Renderer) -> Result<()> {
+        self.elapsed += passage.seconds;
+        for recording in self.recordings.values_mut() {
+            if let State::Open(file) = &mut recording.state {
+                file.hear(passage);
+            }
+        }
         let now = self.elapsed;
         for record in records {
             self.recordings.get_mut(&record.path).into_iter().for_each(|recording| recording.latest = now);
@@ -122,6 +125,17 @@ impl Records {
             }
         }
         self.take_faults()
+    }
+
+    pub fn has_sound(&self) -> bool {
+        self.recordings.values().any(|recording| matches!(&recording.state, State::Open(file) if file.dub.is_some()))
+    }
+
+    /// Ends a recording now, and not when it has been idle for long.
+    pub fn end(&mut self, path: &Path, renderer: &mut Renderer) {
+        if let Some(Recording { state: State::Open(file), .. }) = self.recordings.remove(path) {
+            file.end(false, renderer, &mut self.takes);
+        }
     }
 
     pub fn write(
@@ -170,11 +184,12 @@ impl Records {
         }
         let refused = permit::limit_options(&mut destination.options, document);
         let take = self.takes.begin(record, place.clone(), is_video, &document.options.files, self.live);
+        let dub = (is_video && destination.holds_sound()).then(|| (Dub::start(&place), Passage::default()));
         let mut writer = Writer::create(&destination, place, take.naming, size.into(), rate)?;
         writer.may_drop = self.live;
         let warnings = refused.into_iter().chain(writer.warnings.drain(..));
         warnings.for_each(|warning| self.tell(warning.at(record.node.location())));
-        let file = OpenFile { writer, take, size, fps: rate.map_or(moment.fps, Rate::fps), arriving: None };
+        let file = OpenFile { writer, take, size, fps: rate.map_or(moment.fps, Rate::fps), arriving: None, dub };
         self.recording(record).state = State::Open(file.into());
         Ok(())
     }

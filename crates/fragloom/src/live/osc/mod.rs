@@ -1,20 +1,27 @@
 //! Values from a controller, as Open Sound Control messages over UDP.
 
+mod links;
 mod packet;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Instant;
 
 use fragloom_base::{Diagnostic, Result};
 use fragloom_lang::Vector;
 
-use crate::{Engine, Moment, Session};
+use super::signals::{Signal, Value};
+use crate::Engine;
+pub use links::{Links, receive};
 use packet::Message;
 
 /// The most addresses that a run takes values from.
 const MAX_ADDRESSES: usize = 4096;
+/// How the addresses begin that work the run itself.
+pub const COMMANDS: &str = "/fragloom/";
+const MAX_COMMANDS: usize = 256;
 
 #[derive(Default)]
 struct Inbox {
@@ -22,6 +29,8 @@ struct Inbox {
     new: BTreeMap<String, Vector>,
     /// How often each address has been triggered since the last frame.
     triggers: BTreeMap<String, f64>,
+    /// Each counts, with its own time.
+    commands: Vec<Signal>,
     addresses: BTreeSet<String>,
     /// The first thing that went wrong, until it is taken.
     warning: Option<Diagnostic>,
@@ -31,17 +40,15 @@ struct Inbox {
 pub struct Osc {
     inbox: Arc<Mutex<Inbox>>,
     socket: Arc<UdpSocket>,
-    /// The triggers that are on for the frame being drawn.
-    fired: Vec<String>,
     pub address: SocketAddr,
 }
 
 impl Osc {
     pub fn listen(address: SocketAddr, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let unusable = |cause| Diagnostic::error(format!("cannot listen for OSC on {address}: {cause}"));
-        let socket = Arc::new(UdpSocket::bind(address).map_err(unusable)?);
+        let socket = Arc::new(bind(address).map_err(unusable)?);
         let address = socket.local_addr().map_err(unusable)?;
-        let osc = Self { inbox: Arc::default(), socket: Arc::clone(&socket), fired: Vec::new(), address };
+        let osc = Self { inbox: Arc::default(), socket: Arc::clone(&socket), address };
         let inbox = Arc::downgrade(&osc.inbox);
         let receive = move || {
             let mut datagram = vec![0; usize::from(u16::MAX)];
@@ -59,31 +66,19 @@ impl Osc {
         Ok(osc)
     }
 
-    /// Gives the engine the values that have come since the last call. Says whether there were any.
-    pub fn apply(&self, engine: &mut Engine) -> bool {
+    /// What has come since the last call. The engine is told of the first message that was ignored.
+    pub fn take(&self, engine: &mut Engine) -> Vec<Signal> {
         let mut inbox = lock(&self.inbox);
         inbox.warning.take().inspect(|warning| engine.warn(warning));
-        let new = std::mem::take(&mut inbox.new);
-        new.iter().for_each(|(address, value)| set(engine, address, value.clone()));
-        !new.is_empty()
+        let values = std::mem::take(&mut inbox.new).into_iter().map(|(address, value)| (address, Value::Set(value)));
+        let triggers =
+            std::mem::take(&mut inbox.triggers).into_iter().map(|(address, times)| (address, Value::Trigger(times)));
+        let signals = values.chain(triggers).map(|(address, value)| Signal { address, value, at: Instant::now() });
+        inbox.commands.drain(..).chain(signals).collect()
     }
 
-    /// Turns on the triggers that have come, for a new frame, and notes their count, time and beat.
-    pub fn fire_triggers(&mut self, Session { engine, transport, .. }: &mut Session) {
-        let &Moment { time, beat, .. } = transport.moment();
-        for (address, times) in std::mem::take(&mut lock(&self.inbox).triggers) {
-            let count_key = state_key(&format!("{address}/count"));
-            let count = engine.state.get(&count_key).and_then(|count| count.numbers()?.first()).unwrap_or(&0.0) + times;
-            for (part, value) in [("", 1.0), ("count", count), ("time", time), ("beat", beat)] {
-                set(engine, &format!("{address}/{part}"), value.into());
-            }
-            self.fired.push(address);
-        }
-    }
-
-    /// Turns them off again, before the state can be saved.
-    pub fn release_triggers(&mut self, engine: &mut Engine) {
-        self.fired.drain(..).for_each(|address| set(engine, &address, 0.0.into()));
+    pub fn complain(&self, cause: &str) {
+        lock(&self.inbox).complain(cause);
     }
 }
 
@@ -103,15 +98,26 @@ impl Drop for Osc {
 impl Inbox {
     fn take(&mut self, messages: Vec<Result<Message, String>>) {
         for message in messages {
-            if let Err(cause) = message.and_then(|message| self.take_one(message))
-                && !std::mem::replace(&mut self.has_warned, true)
-            {
-                self.warning = Some(Diagnostic::warning(format!("an OSC message was ignored: {cause}")));
-            }
+            message.and_then(|message| self.take_one(message)).unwrap_or_else(|cause| self.complain(&cause));
+        }
+    }
+
+    fn complain(&mut self, cause: &str) {
+        if !std::mem::replace(&mut self.has_warned, true) {
+            self.warning = Some(Diagnostic::warning(format!("an OSC message was ignored: {cause}")));
         }
     }
 
     fn take_one(&mut self, Message { address, value }: Message) -> Result<(), String> {
+        if address.starts_with(COMMANDS) {
+            self.commands.truncate(MAX_COMMANDS - 1);
+            self.commands.push(Signal {
+                address,
+                value: value.map_or(Value::Trigger(1.0), Value::Set),
+                at: Instant::now(),
+            });
+            return Ok(());
+        }
         if self.addresses.len() >= MAX_ADDRESSES && !self.addresses.contains(&address) {
             return Err(format!("there are more than the limit of {MAX_ADDRESSES} addresses"));
         }
@@ -128,19 +134,14 @@ fn lock(inbox: &Mutex<Inbox>) -> MutexGuard<'_, Inbox> {
     inbox.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `/fader/1` sets `$(:fader;1)`, and the uniform `fader_1`.
-fn set(engine: &mut Engine, address: &str, value: Vector) {
-    engine.set_state(state_key(address), value.clone());
-    engine.set_uniform(&Vec::from_iter(parts(address)).join("_"), value);
-}
-
-fn state_key(address: &str) -> Vector {
-    let element = |part: &str| part.parse::<u32>().map_or_else(|_| Vector::symbol(part), |n| f64::from(n).into());
-    parts(address).fold(Vector::NULL, |key, part| key.concat(&element(part)))
-}
-
-fn parts(address: &str) -> impl Iterator<Item = &str> {
-    address.split('/').filter(|part| !part.is_empty())
+/// A multicast address is a group to join.
+fn bind(address: SocketAddr) -> std::io::Result<UdpSocket> {
+    let IpAddr::V4(group) = address.ip() else { return UdpSocket::bind(address) };
+    if !group.is_multicast() {
+        return UdpSocket::bind(address);
+    }
+    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, address.port()))?;
+    socket.join_multicast_v4(&group, &Ipv4Addr::UNSPECIFIED).map(|()| socket)
 }
 
 #[cfg(test)]

@@ -22,7 +22,21 @@ pub enum Action {
     Screenshot,
     NextPage,
     PreviousPage,
+    /// Start to record the first window in the working folder, or stop.
+    Record,
+    /// A beat falls now. Several give the tempo.
+    Tap,
+    /// Move the beat a little.
+    Sooner,
+    Later,
+    /// Go on to the next parameter that a control can be tied to.
+    Learn,
+    /// Let the corners of `!warp` nodes be dragged, or no longer.
+    Corners,
 }
+
+/// In beats.
+const NUDGE: f64 = 1.0 / 32.0;
 
 #[derive(Default)]
 pub struct Screenshots {
@@ -44,6 +58,12 @@ impl Player {
             Action::Screenshot => self.screenshots.is_wanted = true,
             Action::NextPage => self.pages.wanted = last_page.min(page + 1),
             Action::PreviousPage => self.pages.wanted = page.saturating_sub(1),
+            Action::Record => self.toggle_recording(),
+            Action::Tap => self.controls.conductor.tap(transport, now),
+            Action::Sooner => self.controls.conductor.nudge(transport, NUDGE, now),
+            Action::Later => self.controls.conductor.nudge(transport, -NUDGE, now),
+            Action::Learn => self.learn_next(),
+            Action::Corners => self.toggle_dragging(),
         }
         // A picture that has been scaled down is first drawn again at full size.
         if self.lowered_scale().is_none() {
@@ -59,11 +79,18 @@ impl Player {
     /// Starts to save the picture, if that has been asked for.
     pub(super) fn take_screenshot(&mut self) {
         let is_wanted = std::mem::take(&mut self.screenshots.is_wanted);
-        let Some((page, picture)) = self.pages.running.zip(is_wanted.then(|| self.read(0)).flatten()) else { return };
-        let stem = self.settings.pages[page].file_stem().unwrap_or("fragloom".as_ref()).to_string_lossy();
-        let path = PathBuf::from(format!("{stem}-{}.png", jiff::Zoned::now().strftime("%Y%m%d-%H%M%S-%3f")));
+        let Some((picture, path)) = is_wanted.then(|| self.read(0).zip(self.dated_name("png"))).flatten() else {
+            return;
+        };
         let write = move || write_picture(&path, &picture?, &PictureOptions::default()).map(|()| path);
         self.screenshots.writing.push(thread::spawn(write));
+    }
+
+    /// A name in the working folder, from the running page's and the time.
+    pub(super) fn dated_name(&self, extension: &str) -> Option<PathBuf> {
+        let stem =
+            self.settings.pages[self.pages.running?].file_stem().unwrap_or("fragloom".as_ref()).to_string_lossy();
+        Some(format!("{stem}-{}.{extension}", jiff::Zoned::now().strftime("%Y%m%d-%H%M%S-%3f")).into())
     }
 
     pub(super) fn report_screenshots(&mut self, wait: bool) {

@@ -75,7 +75,7 @@ impl Player {
         let is_new = self.session.advance(now);
         if is_new {
             self.devices.feed(&mut self.session.engine.builder.feeds).iter().for_each(|problem| self.problem(problem));
-            self.osc.iter_mut().for_each(|osc| osc.fire_triggers(&mut self.session));
+            self.begin_controls_frame();
         }
 
         let is_reported = is_new && self.settings.stats.is_some() && self.stats.is_due(now);
@@ -119,10 +119,11 @@ impl Player {
         if is_batch {
             self.shown.surfaces.clear();
         }
-        let frame = self
+        let mut frame = self
             .session
             .build()
             .map_err(|errors| Diagnostic::join(Errors::from_iter(errors)).expect("a failure has an error"))?;
+        self.add_recording(Rc::get_mut(&mut frame).expect("it has just been built"));
         let output =
             self.session.draw(&frame, &Wanted::show(if is_batch { Extent::Afresh } else { Extent::Changes }))?;
         Ok((frame, output.surfaces))
@@ -139,7 +140,11 @@ impl Player {
     }
 
     fn is_scaling(&self) -> bool {
-        self.may_scale() && self.fills_window() && !self.pacing.has_buffers && !self.pacing.is_sharp
+        self.may_scale()
+            && self.fills_window()
+            && !self.pacing.has_buffers
+            && !self.pacing.is_sharp
+            && !self.is_recording()
     }
 
     fn choose_scale(&mut self, now: Instant) -> f64 {
@@ -164,11 +169,14 @@ impl Player {
             }
             self.shown.surfaces = surfaces;
         }
+        self.follow_controls(frame);
+        self.send_frame()?;
         if !self.is_paused() {
             let now = Instant::now();
             let is_heard = |clip: &&_| frame.voices.iter().any(|it| Arc::ptr_eq(&it.clip, clip) && it.volume != 0.0);
             let clips = Vec::from_iter(frame.clips.iter().filter(is_heard).cloned());
-            let heard = self.speakers.follow(&clips, self.session.transport.time_at(now), now);
+            let time = self.session.transport.time_at(now);
+            let heard = self.speakers.follow(&clips, frame.sound.as_ref(), &mut self.session.engine, time, now);
             heard.unwrap_or_else(|problem| self.problem(&problem));
         }
         self.take_screenshot();
@@ -182,7 +190,10 @@ impl Player {
             self.session.engine.renderer.finish()?;
             self.pacing.scaler.record(began.elapsed(), self.session.transport.period());
         }
-        let may_rest = !has_changed && !self.is_stepped() && self.session.document.is_static();
+        let may_rest = !has_changed
+            && self.settings.equipment.outputs.is_empty()
+            && !self.is_stepped()
+            && self.session.document.is_static();
         let (pacing, cost) = (&mut self.pacing, began.elapsed());
         let is_only_sharpened = std::mem::replace(&mut pacing.scale, scale) != scale && pacing.is_sharp;
         if has_changed && !is_only_sharpened || pacing.has_buffers || !frame.records.is_empty() {

@@ -1,7 +1,10 @@
 //! A session that is played from files, and goes on whatever is saved: behind a live window, or behind none.
 
 mod actions;
+mod controls;
+mod corners;
 mod frame;
+mod output;
 mod pages;
 mod reload;
 
@@ -15,14 +18,16 @@ use fragloom_base::{Diagnostic, Result};
 use fragloom_lang::Node;
 
 use super::devices::Devices;
-use super::osc::Osc;
 use super::speaker::Speakers;
 use super::stats::Stats;
-use super::{Event, Key};
+use super::{Equipment, Event, Key};
 use crate::{Document, Ending, Engine, Feeds, Options, Pace, Picture, Session, Surface};
 pub use actions::Action;
 use actions::Screenshots;
+use controls::Controls;
+use corners::Dragging;
 use frame::Pacing;
+use output::Outputs;
 use pages::Pages;
 use reload::Reloader;
 
@@ -50,6 +55,7 @@ pub struct Settings {
     /// A page that is left is forgotten.
     pub reset_on_switch: bool,
     pub osc: Option<SocketAddr>,
+    pub equipment: Equipment,
     /// ffmpeg's names for the devices to bind. An empty name is the usual one.
     pub camera: Option<String>,
     pub microphone: Option<String>,
@@ -80,7 +86,9 @@ pub struct Player {
     pages: Pages,
     /// A stepped run has none.
     reloader: Option<Reloader>,
-    osc: Option<Osc>,
+    controls: Controls,
+    dragging: Option<Dragging>,
+    outputs: Outputs,
     devices: Devices,
     speakers: Speakers,
     shown: Shown,
@@ -126,11 +134,14 @@ impl Player {
         wake: impl Fn() + Clone + Send + 'static,
     ) -> Result<Self> {
         let (pages, device) = (Pages::open(&settings)?, engine.device());
-        let osc = settings.osc.map(|address| Osc::listen(address, wake.clone())).transpose()?;
-        osc.iter().for_each(|_| engine.expect_uniforms());
+        let controls = Controls::open(&settings, &mut engine, wake.clone())?;
         let reloader = settings.sandbox.take().map(|command| Reloader::new(command, device.clone(), wake));
         let devices = Devices::open(settings.camera.as_deref(), settings.microphone.as_deref());
         engine.builder.feeds = Feeds::bound(devices.bound());
+        engine.play_main_sound();
+        let (soundtrack, Equipment { outputs, no_sound, .. }) = (&mut engine.soundtrack, &settings.equipment);
+        (soundtrack.microphone, soundtrack.is_wanted, soundtrack.is_left_out) =
+            (devices.sound(), !outputs.is_empty(), *no_sound);
         let empty = Document::from_nodes(Vec::new(), &settings.options);
         let (clock, pace) = (empty.clock(settings.fps), if reloader.is_some() { Pace::Live } else { Pace::Stepped });
         let mut player = Self {
@@ -145,12 +156,14 @@ impl Player {
             settings,
             pages,
             reloader,
-            osc,
+            controls,
+            dragging: None,
+            outputs: Outputs::default(),
             devices,
         };
         player.load()?;
         player.note(&format!("playing {} on {device}", player.page_name(0)));
-        if let Some(address) = player.osc.as_ref().map(|osc| osc.address) {
+        if let Some(address) = player.controls.osc.as_ref().map(|osc| osc.address) {
             player.note(&format!("listening for OSC on {address}"));
         }
         Ok(player)
@@ -172,16 +185,15 @@ impl Player {
     /// Takes in what has happened, and draws a frame if one is due. An error is one that the run cannot survive.
     pub fn update(&mut self) -> Result<()> {
         self.take_news()?;
-        if self.osc.as_ref().is_some_and(|osc| osc.apply(&mut self.session.engine)) {
-            self.refresh();
-        }
+        self.take_controls()?;
         let now = Instant::now();
         if self.frame_due(now).is_some_and(|due| due <= now) && !self.is_over() {
             let drawn = self.draw(now);
-            self.osc.iter_mut().for_each(|osc| osc.release_triggers(&mut self.session.engine));
+            self.end_controls_frame();
             drawn?;
         }
         self.report_screenshots(false);
+        self.report_outlets();
         self.report_recordings(Ending::Complete);
         self.save_state_if_due(now);
         Ok(())
@@ -283,11 +295,15 @@ impl Player {
     /// Whether what is running can see this key, in this window.
     pub fn reads_key(&self, window: usize, key: Key) -> bool {
         let mut named = self.windows().get(window).into_iter().flat_map(crate::session::keys);
-        self.shown.reads_keyboard || named.any(|(name, _)| name.eq_ignore_ascii_case(key.name))
+        self.shown.reads_keyboard
+            || self.drags_with(key.name)
+            || named.any(|(name, _)| name.eq_ignore_ascii_case(key.name))
     }
 
     pub fn input(&mut self, window: usize, event: Event) {
-        self.session.input(window, event);
+        if !self.drag(window, event) {
+            self.session.input(window, event);
+        }
         self.refresh();
     }
 

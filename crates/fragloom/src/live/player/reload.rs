@@ -178,7 +178,12 @@ impl Player {
         if let Some(window) = document.lone_window() {
             self.shown.windows = vec![window.clone()];
         }
-        self.session.load(document);
+        let old = self.session.load(document);
+        // A new `%pragma tempo` overrules one that was tapped or set.
+        if self.pages.running == Some(page) && old.clock(None).tempo != self.session.document.clock(None).tempo {
+            self.session.transport.lead = None;
+        }
+        drop(old);
         if self.pages.running != Some(page) {
             self.turn_page();
         }

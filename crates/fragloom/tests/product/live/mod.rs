@@ -3,5 +3,7 @@
 mod endless;
 mod offscreen;
 pub mod running;
+#[cfg(target_os = "linux")]
+pub mod show;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

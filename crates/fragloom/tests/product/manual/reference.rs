@@ -1,6 +1,6 @@
 //! `docs/nodes.md` and its pictures come from the nodes' declarations. `UPDATE_DOCS=1 cargo test reference` renews them.
 
-use fragloom_nodes::{Attribute, Kind, NodeKind, common, shader};
+use fragloom_nodes::{Attribute, Kind, NodeKind, common, controller, osc, shader};
 
 use super::repository;
 use crate::support::{Folder, decibels};
@@ -9,7 +9,7 @@ const INTRODUCTION: &str = "# Nodes
 
 This page is generated from the nodes' declarations. Where an attribute takes several numbers, one stands for them all.
 A colour is linear light with premultiplied alpha. The nodes under a canvas are in [canvas.md](canvas.md) and
-[canvas3d.md](canvas3d.md).
+[canvas3d.md](canvas3d.md). [performing.md](performing.md) explains `!listen`, `!controller`, `!osc` and `!warp`.
 
 Each filter is shown on this picture:
 
@@ -17,7 +17,7 @@ Each filter is shown on this picture:
 ";
 
 /// The attributes that each filter is shown with.
-const SHOWN: [(&str, &str); 12] = [
+const SHOWN: [(&str, &str); 13] = [
     ("source", ""),
     ("adjust", "hue=0.45 exposure=1 tonemap=:aces"),
     ("bloom", "radius=24 exposure=0.5"),
@@ -30,6 +30,7 @@ const SHOWN: [(&str, &str); 12] = [
     ("noise", "scale=0.01 components=3 tscale=200"),
     ("transform", "rotate=0.03 scale=0.7 keystone=0.5;0"),
     ("vignette", "inset=0.4 fade=:quad"),
+    ("warp", "corners=0.1;0.15;0.95;0.02;0.9;0.95;0.05;0.8 edges=0;0;0.3;0"),
 ];
 
 const GROUPS: [(&str, &[Attribute]); 3] =
@@ -90,6 +91,7 @@ fn the_page_is_what_the_declarations_give() {
     let page: String = [INTRODUCTION.to_owned()]
         .into_iter()
         .chain(fragloom_nodes::ALL.iter().map(|kind| section(kind)))
+        .chain(controller::PARTS.iter().chain(&osc::PARTS).map(section))
         .chain(shared)
         .collect();
     let path = repository().join("docs/nodes.md");

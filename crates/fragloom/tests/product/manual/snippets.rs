@@ -11,8 +11,8 @@ use crate::support::Folder;
 
 /// Programs that build, install, test or measure fragloom, which a test cannot do from within.
 const NOT_RUN: [&str; 6] = ["cargo", "git", "pip", "scripts/test", "bench/", "xvfb-run"];
-/// Options that need hardware.
-const DEVICES: [&str; 2] = ["camera", "microphone"];
+/// Options that need hardware, or would reach out of the test.
+const DEVICES: [&str; 5] = ["camera", "microphone", "midi", "send", "osc-to"];
 /// What these options are changed to, so that a run is short and needs no particular port.
 const SHORTENED: [(&str, &str); 6] = [
     ("--loop", "0.1"),

@@ -14,13 +14,13 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Result, key_of};
 use fragloom_graph::Image;
 use fragloom_lang::{Node, Vector};
-use fragloom_media::Clip;
+use fragloom_media::{Clip, Reading};
 use fragloom_plan::Format;
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use super::common::{COLORBITS, HIDDEN, ID, NEAREST};
-use super::{Builder, Compiled, Extra, Frame, Memory, NodeKind, Place, Settings, State, find};
+use super::{Builder, Compiled, Extra, Feeds, Frame, Memory, NodeKind, Place, Settings, State, find};
 use scale::Extent;
 
 pub struct Context<'a> {
@@ -107,6 +107,20 @@ impl<'a> Context<'a> {
     /// Has `step` change state once this frame is drawn, for the next frame's scene to read.
     pub fn step_state(&mut self, step: impl Fn(&mut State) + 'static) {
         self.frame.state_steps.push(Box::new(step));
+    }
+
+    /// Has `step` change state before this frame's scene reads it.
+    pub fn prime_state(&mut self, step: impl Fn(&mut State) -> Result<()> + 'static) {
+        self.frame.primers.push(Box::new(step));
+    }
+
+    pub fn microphone_reading(&self) -> Result<Reading> {
+        self.builder.feeds.named(Feeds::MICROPHONE).transpose().map(|_| self.builder.feeds.reading)
+    }
+
+    /// How far the user has moved each corner of the `!warp` of this name.
+    pub fn dragged(&self, name: &str) -> [[f64; 2]; 4] {
+        self.builder.dragged.get(name).copied().unwrap_or_default()
     }
 
     pub fn memory(&mut self) -> &mut Memory {

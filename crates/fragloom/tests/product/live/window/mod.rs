@@ -1,6 +1,7 @@
 //! Real windows under Xvfb.
 
 mod input;
+mod performing;
 mod reloading;
 mod shapes;
 mod soak;

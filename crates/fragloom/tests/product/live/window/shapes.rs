@@ -42,6 +42,7 @@ fn a_size_of_nothing_leaves_the_buffers_alone() {
         state: None,
         reset_on_switch: false,
         osc: None,
+        equipment: Default::default(),
         camera: None,
         microphone: None,
         mute: true,

@@ -13,6 +13,8 @@ use crate::live::signals::{Signal, Value};
 
 /// The most messages that a frame sends. The rest follow on later frames.
 const MAX_MESSAGES: usize = 256;
+/// A port that changes on every frame would otherwise be warned of on every frame.
+const MAX_WARNINGS: usize = 16;
 
 pub struct Links {
     targets: Vec<Target>,
@@ -51,7 +53,7 @@ impl Links {
             match self.targets.iter_mut().find(|target| *sends && target.is_named_by(link)) {
                 Some(target) => target.send(&link.methods, time),
                 None if !sends && port == Some(link.port) => {}
-                None if self.refused.insert((host.clone(), link.port, *sends)) => {
+                None if self.refused.len() < MAX_WARNINGS && self.refused.insert((host.clone(), link.port, *sends)) => {
                     let (what, option) = if *sends { ("sent to", "--osc-to") } else { ("received on", "--osc") };
                     let host = host.replace("localhost", "127.0.0.1").replace("<broadcast>", "255.255.255.255");
                     let warning = Diagnostic::warning(format!("nothing is {what} {host}:{}", link.port));

@@ -126,6 +126,8 @@ impl Player {
                 self.note(&format!("MIDI: {port} has gone"));
                 self.refresh();
             }
+            Event::Awaited if port.is_empty() => self.note("MIDI: waiting for a device"),
+            Event::Awaited => self.note(&format!("MIDI: waiting for a port with `{port}` in its name")),
             // A device that JACK has is also a raw port, which is then busy.
             Event::Refused(_)
                 if desk.has_ports() && !equipment.midi.iter().any(|part| !part.is_empty() && names(part)) => {}

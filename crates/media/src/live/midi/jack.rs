@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_ulong, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -19,8 +19,10 @@ const CLIENT_NAME: &CStr = c"fragloom";
 const NO_START_SERVER: c_int = 1;
 const IS_INPUT: c_ulong = 1;
 const IS_OUTPUT: c_ulong = 2;
-/// The time that a closing port has to send its last messages.
-const FAREWELL: Duration = Duration::from_millis(50);
+/// The longest wait for cycles that may never come.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// A connection carries nothing for its first cycle or two, and a message takes one to leave.
+const SETTLING_CYCLES: u32 = 4;
 
 type Handle = *mut c_void;
 type Text = *const c_char;
@@ -161,8 +163,17 @@ impl Driver for Jack {
                 return Err("JACK has no more ports".to_owned());
             }
             let sample = Duration::from_secs(1) / (api.get_sample_rate)(handle).max(1);
-            let cycle = Box::into_raw(Box::new(Cycle { api, input, output, sample, inlet, to_send }));
-            let opened = Opened { client: Some(client), input, cycle, outgoing };
+            let cycles = Arc::<AtomicU32>::default();
+            let cycle = Box::into_raw(Box::new(Cycle {
+                api,
+                input,
+                output,
+                sample,
+                count: Arc::clone(&cycles),
+                inlet,
+                to_send,
+            }));
+            let opened = Opened { client: Some(client), input, cycle, cycles, outgoing };
             if (api.set_process_callback)(handle, process, cycle.cast()) != 0
                 || (api.activate)(handle) != 0
                 || (api.connect)(handle, source.as_ptr(), (api.port_name)(input)) != 0
@@ -171,6 +182,7 @@ impl Driver for Jack {
             }
             // This fails for a device that only sends.
             (api.connect)(handle, (api.port_name)(output), sink.as_ptr());
+            opened.settle();
             Ok(Box::new(opened))
         }
     }
@@ -183,6 +195,7 @@ struct Cycle {
     output: Handle,
     /// The length of one.
     sample: Duration,
+    count: Arc<AtomicU32>,
     inlet: Inlet,
     to_send: Receiver<[u8; 3]>,
 }
@@ -190,7 +203,7 @@ struct Cycle {
 unsafe extern "C" fn process(samples: u32, cycle: Handle) -> c_int {
     // SAFETY: see `Jack::open`. The buffers, and the bytes of their events, hold for this call.
     unsafe {
-        let Cycle { api, input, output, sample, inlet, to_send } = &mut *cycle.cast::<Cycle>();
+        let Cycle { api, input, output, sample, count, inlet, to_send } = &mut *cycle.cast::<Cycle>();
         let ([heard, said], now) = ([*input, *output].map(|port| (api.port_get_buffer)(port, samples)), Instant::now());
         for index in 0..(api.midi_get_event_count)(heard) {
             let mut event = MidiEvent { time: 0, size: 0, buffer: ptr::null() };
@@ -204,6 +217,7 @@ unsafe extern "C" fn process(samples: u32, cycle: Handle) -> c_int {
         for message in to_send.try_iter() {
             (api.midi_event_write)(said, 0, message.as_ptr(), message.len());
         }
+        count.fetch_add(1, Ordering::Relaxed);
     }
     0
 }
@@ -212,7 +226,17 @@ struct Opened {
     client: Option<Client>,
     input: Handle,
     cycle: *mut Cycle,
+    cycles: Arc<AtomicU32>,
     outgoing: SyncSender<[u8; 3]>,
+}
+
+impl Opened {
+    fn settle(&self) {
+        let (began, first) = (Instant::now(), self.cycles.load(Ordering::Relaxed));
+        while self.cycles.load(Ordering::Relaxed).wrapping_sub(first) < SETTLING_CYCLES && began.elapsed() < PATIENCE {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
 }
 
 impl Port for Opened {
@@ -230,7 +254,7 @@ impl Port for Opened {
 impl Drop for Opened {
     fn drop(&mut self) {
         if self.is_open() {
-            thread::sleep(FAREWELL);
+            self.settle();
         }
         self.client = None;
         // SAFETY: it came from a box, and the callback has ended with its client.

@@ -28,6 +28,8 @@ pub type Report = (Arc<str>, Event);
 pub enum Event {
     Opened,
     Lost,
+    /// At the start, no port has this in its name.
+    Awaited,
     /// It cannot be opened, for this reason.
     Refused(String),
     Message(Message, Instant),
@@ -139,8 +141,12 @@ struct Keeper {
 
 impl Keeper {
     fn run(mut self, to_send: &Receiver<Outgoing>) {
+        self.scan();
+        let is_found = |part: &&String| self.open.keys().chain(&self.refused).any(|name| Midi::names(part, name));
+        for part in BTreeSet::from_iter(self.wanted.iter().filter(|part| !is_found(part))) {
+            self.reports.try_send((part.as_str().into(), Event::Awaited)).ok();
+        }
         loop {
-            self.scan();
             let next_scan = Instant::now() + SCAN_INTERVAL;
             while let Some(left) = next_scan.checked_duration_since(Instant::now()) {
                 match to_send.recv_timeout(left) {
@@ -149,6 +155,7 @@ impl Keeper {
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
             }
+            self.scan();
         }
     }
 

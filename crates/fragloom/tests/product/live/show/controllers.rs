@@ -14,7 +14,8 @@ fn each_kind_of_midi_message_reaches_state() {
     let values =
         "$(:midi;:cc;7);$(:midi;2;:cc;7);$(:midi;:note;60);$(:midi;:hit;60;:count);$(:midi;:bend);$(:midi;:program)";
     let folder = Folder::with(&[("a.fl", &printing(values))]);
-    let (running, play) = start_with_pipe(&folder, "a.fl --midi=./port");
+    let (running, play) = start_with_pipe(&folder, "a.fl --midi=./port --midi=./other");
+    running.wait_for_log("MIDI: waiting for a port with `./other` in its name", 1);
     play(&[0xb1, 7, 0, 0xb0, 7, 127, 0x90, 60, 127, 60, 0, 60, 127, 0xe0, 0, 0, 0xc5, 12]);
     prints(&running, "1;0;1;2;-1;12");
     play(&[0x80, 60, 64, 0xe0, 127, 127]);

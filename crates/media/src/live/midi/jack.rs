@@ -4,9 +4,10 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_ulong, c_void};
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, LazyLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{ptr, slice, thread};
 
@@ -68,6 +69,7 @@ api! {
     get_ports: unsafe extern "C" fn(Handle, Text, Text, c_ulong) -> *mut Text,
     free: unsafe extern "C" fn(Handle),
     port_register: unsafe extern "C" fn(Handle, Text, Text, c_ulong, c_ulong) -> Handle,
+    port_unregister: unsafe extern "C" fn(Handle, Handle) -> c_int,
     port_name: unsafe extern "C" fn(Handle) -> Text,
     port_connected: unsafe extern "C" fn(Handle) -> c_int,
     port_get_buffer: unsafe extern "C" fn(Handle, u32) -> Handle,
@@ -86,43 +88,77 @@ static API: LazyLock<Option<Api>> = LazyLock::new(|| {
         .inspect(|api| unsafe { [api.set_error_function, api.set_info_function].iter().for_each(|set| set(ignore)) })
 });
 
+/// There is only ever one. JACK 2 can stall for good if a process closes one of several while another program joins.
 struct Client {
-    api: &'static Api,
     handle: Handle,
-    has_shut_down: Arc<AtomicBool>,
+    shared: Box<Shared>,
+}
+
+/// What JACK's own threads work with.
+struct Shared {
+    api: &'static Api,
+    /// The length of one.
+    sample: Duration,
+    cycles: AtomicU32,
+    has_shut_down: AtomicBool,
+    devices: Mutex<Vec<Device>>,
+}
+
+/// Our two ports for one device.
+struct Device {
+    input: Handle,
+    output: Handle,
+    inlet: Inlet,
+    to_send: Receiver<[u8; 3]>,
 }
 
 impl Client {
     /// It starts no server.
     fn open() -> Option<Self> {
-        unsafe extern "C" fn note_shutdown(flag: Handle) {
-            // SAFETY: the flag lives until its client has been closed.
-            unsafe { &*flag.cast::<AtomicBool>() }.store(true, Ordering::Relaxed);
+        let api = API.as_ref()?;
+        // SAFETY: the handle is used only if it is not null, and `shared` lives until the client has been closed.
+        unsafe {
+            let handle = (api.client_open)(CLIENT_NAME.as_ptr(), NO_START_SERVER, &mut 0);
+            if handle.is_null() {
+                return None;
+            }
+            let sample = Duration::from_secs(1) / (api.get_sample_rate)(handle).max(1);
+            let (cycles, has_shut_down, devices) = Default::default();
+            let client = Self { handle, shared: Box::new(Shared { api, sample, cycles, has_shut_down, devices }) };
+            let shared = (&raw const *client.shared).cast_mut().cast();
+            (api.on_shutdown)(handle, note_shutdown, shared);
+            ((api.set_process_callback)(handle, process, shared) == 0 && (api.activate)(handle) == 0).then_some(client)
         }
-        let (api, has_shut_down) = (API.as_ref()?, Arc::<AtomicBool>::default());
-        // SAFETY: the name is a C string, and the handle is used only if it is not null.
-        let handle = unsafe { (api.client_open)(CLIENT_NAME.as_ptr(), NO_START_SERVER, &mut 0) };
-        (!handle.is_null()).then(|| {
-            unsafe { (api.on_shutdown)(handle, note_shutdown, Arc::as_ptr(&has_shut_down).cast_mut().cast()) };
-            Self { api, handle, has_shut_down }
-        })
     }
 
     fn is_alive(&self) -> bool {
-        !self.has_shut_down.load(Ordering::Relaxed)
+        !self.shared.has_shut_down.load(Ordering::Relaxed)
+    }
+
+    fn devices(&self) -> MutexGuard<'_, Vec<Device>> {
+        self.shared.devices.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn senders(&self) -> Vec<String> {
+        let api = self.shared.api;
         // SAFETY: the list is null, or ends with a null, and is ours to free.
         unsafe {
-            let list = (self.api.get_ports)(self.handle, ptr::null(), MIDI_TYPE.as_ptr(), IS_OUTPUT);
+            let list = (api.get_ports)(self.handle, ptr::null(), MIDI_TYPE.as_ptr(), IS_OUTPUT);
             if list.is_null() {
                 return Vec::new();
             }
             let names = (0..).map(|index| *list.add(index)).take_while(|name| !name.is_null());
             let names = names.map(|name| CStr::from_ptr(name).to_string_lossy().into_owned()).collect();
-            (self.api.free)(list.cast());
+            (api.free)(list.cast());
             names
+        }
+    }
+
+    fn settle(&self) {
+        let (began, cycles) = (Instant::now(), || self.shared.cycles.load(Ordering::Relaxed));
+        let first = cycles();
+        while cycles().wrapping_sub(first) < SETTLING_CYCLES && began.elapsed() < PATIENCE {
+            thread::sleep(Duration::from_millis(1));
         }
     }
 }
@@ -130,113 +166,99 @@ impl Client {
 impl Drop for Client {
     fn drop(&mut self) {
         // SAFETY: it is open, and no callback runs after this.
-        unsafe { (self.api.client_close)(self.handle) };
+        unsafe { (self.shared.api.client_close)(self.handle) };
     }
+}
+
+unsafe extern "C" fn note_shutdown(shared: Handle) {
+    // SAFETY: see `Client::open`.
+    unsafe { &*shared.cast::<Shared>() }.has_shut_down.store(true, Ordering::Relaxed);
+}
+
+unsafe extern "C" fn process(samples: u32, shared: Handle) -> c_int {
+    // SAFETY: a device leaves the list before its ports go. Buffers, and the bytes of their events, hold for this call.
+    unsafe {
+        let (Shared { api, sample, cycles, devices, .. }, now) = (&*shared.cast(), Instant::now());
+        // This thread must not wait. The list is held only for the instant in which a device comes or goes.
+        let Ok(mut devices) = devices.try_lock() else { return 0 };
+        for Device { input, output, inlet, to_send } in devices.iter_mut() {
+            let [heard, said] = [*input, *output].map(|port| (api.port_get_buffer)(port, samples));
+            for index in 0..(api.midi_get_event_count)(heard) {
+                let mut event = MidiEvent { time: 0, size: 0, buffer: ptr::null() };
+                if (api.midi_event_get)(&mut event, heard, index) == 0 && event.size > 0 {
+                    // A cycle brings what happened during the one before.
+                    let at = now.checked_sub(*sample * samples.saturating_sub(event.time)).unwrap_or(now);
+                    inlet.take(slice::from_raw_parts(event.buffer, event.size), at);
+                }
+            }
+            (api.midi_clear_buffer)(said);
+            for message in to_send.try_iter() {
+                (api.midi_event_write)(said, 0, message.as_ptr(), message.len());
+            }
+        }
+        cycles.fetch_add(1, Ordering::Relaxed);
+    }
+    0
 }
 
 #[derive(Default)]
 pub struct Jack {
-    /// It has no ports, and only lists those of others.
-    lookout: Option<Client>,
+    client: Option<Rc<Client>>,
+    /// It gives our ports their names.
+    opened: u64,
 }
 
 impl Driver for Jack {
     fn ports(&mut self) -> Vec<String> {
-        self.lookout = self.lookout.take().filter(Client::is_alive).or_else(Client::open);
-        let names = self.lookout.iter().flat_map(Client::senders);
+        self.client = match self.client.take() {
+            // Its ports go after this scan, and it with them. The next scan opens another.
+            Some(client) => client.is_alive().then_some(client),
+            None => Client::open().map(Rc::new),
+        };
+        let names = self.client.iter().flat_map(|client| client.senders());
         names.filter(|name| !name.as_bytes().starts_with(CLIENT_NAME.to_bytes())).collect()
     }
 
-    /// Each device has a client of its own, so that no port is added to one whose callback is running.
     fn open(&mut self, name: &str, inlet: Inlet) -> Result<Box<dyn Port>, String> {
-        let client = Client::open().ok_or("JACK's server does not answer")?;
-        let (api, handle, (outgoing, to_send)) = (client.api, client.handle, mpsc::sync_channel(QUEUE));
+        let client = self.client.clone().ok_or("JACK's server does not answer")?;
+        let (api, handle, (outgoing, to_send)) = (client.shared.api, client.handle, mpsc::sync_channel(QUEUE));
+        self.opened += 1;
         // Every bridge to hardware names the two directions of a device like this.
-        let names = [name.to_owned(), name.replace("capture", "playback")].map(CString::new);
-        let [Ok(source), Ok(sink)] = names else { return Err("its name is not text".to_owned()) };
-        // SAFETY: the ports are checked before use. The cycle is touched only by the callback, and outlives the client.
+        let names = [
+            name.to_owned(),
+            name.replace("capture", "playback"),
+            format!("in_{}", self.opened),
+            format!("out_{}", self.opened),
+        ];
+        let [Ok(source), Ok(sink), Ok(input), Ok(output)] = names.map(CString::new) else {
+            return Err("its name is not text".to_owned());
+        };
+        // SAFETY: the names are C strings, and the ports are checked before use.
         unsafe {
             let register =
                 |name: &CStr, flags| (api.port_register)(handle, name.as_ptr(), MIDI_TYPE.as_ptr(), flags, 0);
-            let (input, output) = (register(c"in", IS_INPUT), register(c"out", IS_OUTPUT));
+            let ports @ [input, output] = [register(&input, IS_INPUT), register(&output, IS_OUTPUT)];
+            let opened = Opened { client, ports, outgoing };
             if input.is_null() || output.is_null() {
                 return Err("JACK has no more ports".to_owned());
             }
-            let sample = Duration::from_secs(1) / (api.get_sample_rate)(handle).max(1);
-            let cycles = Arc::<AtomicU32>::default();
-            let cycle = Box::into_raw(Box::new(Cycle {
-                api,
-                input,
-                output,
-                sample,
-                count: Arc::clone(&cycles),
-                inlet,
-                to_send,
-            }));
-            let opened = Opened { client: Some(client), input, cycle, cycles, outgoing };
-            if (api.set_process_callback)(handle, process, cycle.cast()) != 0
-                || (api.activate)(handle) != 0
-                || (api.connect)(handle, source.as_ptr(), (api.port_name)(input)) != 0
-            {
+            opened.client.devices().push(Device { input, output, inlet, to_send });
+            if (api.connect)(handle, source.as_ptr(), (api.port_name)(input)) != 0 {
                 return Err("JACK does not connect it".to_owned());
             }
             // This fails for a device that only sends.
             (api.connect)(handle, (api.port_name)(output), sink.as_ptr());
-            opened.settle();
+            opened.client.settle();
             Ok(Box::new(opened))
         }
     }
 }
 
-/// What JACK's own thread works with.
-struct Cycle {
-    api: &'static Api,
-    input: Handle,
-    output: Handle,
-    /// The length of one.
-    sample: Duration,
-    count: Arc<AtomicU32>,
-    inlet: Inlet,
-    to_send: Receiver<[u8; 3]>,
-}
-
-unsafe extern "C" fn process(samples: u32, cycle: Handle) -> c_int {
-    // SAFETY: see `Jack::open`. The buffers, and the bytes of their events, hold for this call.
-    unsafe {
-        let Cycle { api, input, output, sample, count, inlet, to_send } = &mut *cycle.cast::<Cycle>();
-        let ([heard, said], now) = ([*input, *output].map(|port| (api.port_get_buffer)(port, samples)), Instant::now());
-        for index in 0..(api.midi_get_event_count)(heard) {
-            let mut event = MidiEvent { time: 0, size: 0, buffer: ptr::null() };
-            if (api.midi_event_get)(&mut event, heard, index) == 0 && event.size > 0 {
-                // A cycle brings what happened during the one before.
-                let at = now.checked_sub(*sample * samples.saturating_sub(event.time)).unwrap_or(now);
-                inlet.take(slice::from_raw_parts(event.buffer, event.size), at);
-            }
-        }
-        (api.midi_clear_buffer)(said);
-        for message in to_send.try_iter() {
-            (api.midi_event_write)(said, 0, message.as_ptr(), message.len());
-        }
-        count.fetch_add(1, Ordering::Relaxed);
-    }
-    0
-}
-
 struct Opened {
-    client: Option<Client>,
-    input: Handle,
-    cycle: *mut Cycle,
-    cycles: Arc<AtomicU32>,
+    client: Rc<Client>,
+    /// In, and out.
+    ports: [Handle; 2],
     outgoing: SyncSender<[u8; 3]>,
-}
-
-impl Opened {
-    fn settle(&self) {
-        let (began, first) = (Instant::now(), self.cycles.load(Ordering::Relaxed));
-        while self.cycles.load(Ordering::Relaxed).wrapping_sub(first) < SETTLING_CYCLES && began.elapsed() < PATIENCE {
-            thread::sleep(Duration::from_millis(1));
-        }
-    }
 }
 
 impl Port for Opened {
@@ -246,18 +268,22 @@ impl Port for Opened {
 
     /// A device that went and came back between two scans has the same name, and no connection.
     fn is_open(&self) -> bool {
-        // SAFETY: the port is valid while its server runs.
-        self.client.as_ref().is_some_and(|it| it.is_alive() && unsafe { (it.api.port_connected)(self.input) } > 0)
+        let [input, _] = self.ports;
+        // SAFETY: a port is valid while its server runs.
+        self.client.is_alive() && !input.is_null() && unsafe { (self.client.shared.api.port_connected)(input) } > 0
     }
 }
 
 impl Drop for Opened {
     fn drop(&mut self) {
         if self.is_open() {
-            self.settle();
+            self.client.settle();
         }
-        self.client = None;
-        // SAFETY: it came from a box, and the callback has ended with its client.
-        drop(unsafe { Box::from_raw(self.cycle) });
+        let gone = self.client.devices().extract_if(.., |device| device.input == self.ports[0]).next();
+        drop(gone);
+        for port in self.ports.into_iter().filter(|port| !port.is_null() && self.client.is_alive()) {
+            // SAFETY: it is this client's, and the callback no longer has it.
+            unsafe { (self.client.shared.api.port_unregister)(self.client.handle, port) };
+        }
     }
 }

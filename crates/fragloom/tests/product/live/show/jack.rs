@@ -18,6 +18,9 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libj
 /// JACK allows only a few servers, and its library serves one at a time.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
+/// A server that is killed keeps its place among those few, until another takes its name.
+const NAME: &str = "fragloom-tests";
+
 macro_rules! jack {
     ($name:ident($($value:expr => $ty:ty),*) -> $result:ty) => {
         unsafe {
@@ -35,8 +38,7 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
-        let (_turn, name) =
-            (ONE_AT_A_TIME.lock().unwrap_or_else(|it| it.into_inner()), format!("test-{}", std::process::id()));
+        let (_turn, name) = (ONE_AT_A_TIME.lock().unwrap_or_else(|it| it.into_inner()), NAME.to_owned());
         let mut command = Command::new("jackd");
         command.args(["--name", &name]).args("--no-realtime --sync --timeout 500 -d dummy -r 48000 -p 256".split(' '));
         let process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();

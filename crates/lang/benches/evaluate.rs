@@ -1,13 +1,15 @@
 //! The time that a frame of each scene in `scenes/` takes to evaluate, and to drop.
 //!
 //! As in the engine, a frame's tree is held until the next one has been made. An argument picks other scenes: it is a
-//! shell pattern, taken from `scenes/` unless it is absolute. `bench/evaluate` times Flitter beside this.
+//! shell pattern, taken from `scenes/` unless it is absolute. A second names a file of state, with a line of
+//! `KEY=VALUE` for each entry. `bench/evaluate` times Flitter beside this.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fragloom_base::{Diagnostic, Files, Moment, Result};
 use fragloom_lang::{Host, Node, Scene, Vector};
+use rustc_hash::FxHashMap;
 
 /// The one that the command uses.
 #[global_allocator]
@@ -15,11 +17,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const TIME_PER_SCENE: Duration = Duration::from_millis(250);
 
-struct Silent;
+struct Silent(FxHashMap<Vector, Vector>);
 
 impl Host for Silent {
-    fn state(&self, _: &Vector) -> Vector {
-        Vector::NULL
+    fn state(&self, key: &Vector) -> Vector {
+        self.0.get(key).cloned().unwrap_or_default()
     }
 
     fn sample(&mut self, _: &str, _: [f64; 2]) -> Result<Option<[f64; 4]>> {
@@ -49,14 +51,14 @@ fn moment(frame: u64) -> Moment {
 }
 
 /// Prints the first frame's size, the time to load and evaluate it, and the median time of the later frames.
-fn measure(path: &Path) -> Result<()> {
+fn measure(path: &Path, host: &mut Silent) -> Result<()> {
     let start = Instant::now();
     let mut scene = Scene::load(path, &Files::default(), &[])?;
-    let mut tree = scene.evaluate(&moment(0), &mut Silent)?;
+    let mut tree = scene.evaluate(&moment(0), host)?;
     let (first, nodes, mut times) = (start.elapsed(), count(&tree), Vec::new());
     while times.len() < 5 || start.elapsed() < first + TIME_PER_SCENE {
         let (moment, frame) = (moment(times.len() as u64 + 1), Instant::now());
-        drop(std::mem::replace(&mut tree, scene.evaluate(&moment, &mut Silent)?));
+        drop(std::mem::replace(&mut tree, scene.evaluate(&moment, host)?));
         times.push(frame.elapsed());
     }
     times.sort();
@@ -67,8 +69,12 @@ fn measure(path: &Path) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let pattern = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("*.fl".into());
+    let mut arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let pattern = arguments.next().unwrap_or("*.fl".into());
+    let state = arguments.next().map(|path| Files::default().source(Path::new(&path))).transpose()?;
+    let entries = state.iter().flat_map(|state| state.text.lines()).filter_map(|line| line.split_once('='));
+    let mut host = Silent(entries.map(|(key, value)| (Vector::from_define(key), Vector::from_define(value))).collect());
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/scenes");
     println!("{:<20}{:>8}{:>18}{:>14}", "scene", "nodes", "first frame (ms)", "frame (µs)");
-    Files::default().glob(&folder, &pattern)?.iter().try_for_each(|path| measure(path))
+    Files::default().glob(&folder, &pattern)?.iter().try_for_each(|path| measure(path, &mut host))
 }

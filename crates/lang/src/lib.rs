@@ -9,6 +9,7 @@ mod host;
 mod mention;
 mod number;
 mod scene;
+mod spatial;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -19,4 +20,5 @@ pub use host::{Host, Pragmas};
 pub use mention::{Binding, Mention, Role, mention_at, top_level_bindings};
 pub use number::parse_time;
 pub use scene::Scene;
-pub use value::{Attribute, Item, Node, Vector};
+pub use spatial::SpatialFunction;
+pub use value::{Attribute, Item, Node, Vector, normal_numbers};

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Errors, Files, Moment, Result, Source};
 
 use crate::budget::Budget;
-use crate::builtins::Caches;
 use crate::compile::{Phase, Program, compile};
-use crate::eval::{Cell, Machine, Runtime, Spare};
+use crate::eval::{Cell, Machine, Runtime};
 use crate::host::Absent;
 use crate::syntax::{Expr, Kind, Name, parse};
 use crate::{Host, Node, Pragmas, Vector};
@@ -36,9 +35,7 @@ impl Scene {
         let (mut unheard, mut errors) = (Absent::default(), Errors::default());
         let file = parse(&source, &|_| false, &mut errors);
         let pragmas = read_pragmas(&file.pragmas, &source, &mut unheard, &mut errors);
-        let folder = source.folder().to_owned();
-        let mut runtime =
-            Runtime { budget, files: files.clone(), folder, caches: Caches::default(), spare: Spare::default() };
+        let mut runtime = Runtime::new(budget, files, source.folder());
         let program = compile(&source, &file.body, names, &mut runtime, &mut unheard, errors)?;
         Ok(Self { cells: Cell::row(program.cells), program, pragmas, runtime, frames: Default::default(), unheard })
     }

@@ -21,7 +21,7 @@ impl Mesh {
 }
 
 /// The part of a polygon where `height` is not negative.
-pub(crate) fn clipped(polygon: &[Vertex], height: impl Fn(&Vertex) -> f64) -> Vec<Vertex> {
+fn clipped(polygon: &[Vertex], height: impl Fn(&Vertex) -> f64) -> Vec<Vertex> {
     let mut part = Vec::new();
     for (from, to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
         let (start, end) = (height(from), height(to));

@@ -1,20 +1,26 @@
-//! Triangle meshes: the primitives, model files, and the ways of giving a mesh normals and a texture map.
+//! Triangle meshes: the primitives, model files, solid geometry, distance fields, and the ways of giving a mesh normals
+//! and a texture map.
 
 mod clipping;
+mod creases;
+mod field;
 mod gltf_file;
-mod hull;
 mod mapping;
 mod obj_file;
 mod primitives;
 mod read;
 mod shading;
-mod union;
+mod shape;
+mod solid;
 
 use fragloom_base::{Diagnostic, Result};
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
+pub use field::{Formula, Lattice};
 pub use mapping::Mapping;
+pub use primitives::{Primitive, exact_on_axes};
 pub use read::{read_model, read_model_with};
+pub use shape::{Blend, Form, Operation, Part, Shape, Workshop};
 
 /// The most triangles in one mesh.
 pub const MAX_TRIANGLES: usize = 10_000_000;

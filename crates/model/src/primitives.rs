@@ -6,8 +6,52 @@ use glam::{DVec2, DVec3};
 
 use crate::{Mesh, Vertex};
 
+/// Each number is of the edges round it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    Cube { repeat: bool },
+    Sphere(u32),
+    Cylinder(u32),
+    Cone(u32),
+}
+
+impl Primitive {
+    pub fn mesh(self) -> Mesh {
+        match self {
+            Self::Cube { repeat } => Mesh::cube(repeat),
+            Self::Sphere(segments) => Mesh::sphere(segments),
+            Self::Cylinder(segments) => Mesh::cylinder(segments),
+            Self::Cone(segments) => Mesh::cone(segments),
+        }
+    }
+
+    /// Those of the cylinder and the cone are not true distances. They are Flitter's, which the shape of a blend shows.
+    #[inline(always)]
+    pub(crate) fn distance(self, point: DVec3) -> f64 {
+        match self {
+            Self::Cube { .. } => {
+                let beyond = point.abs() - 0.5;
+                beyond.max(DVec3::ZERO).length() + beyond.max_element().min(0.0)
+            }
+            Self::Sphere(_) => point.length() - 1.0,
+            Self::Cylinder(_) => (point.truncate().length() - 1.0).max(point.z.abs() - 0.5),
+            Self::Cone(_) => (point.truncate().length() + point.z).max(point.z.abs()) - 0.5,
+        }
+    }
+}
+
+/// A sine or a cosine, without the rounding that would leave a skin between two faces which a scene puts in one plane.
+pub fn exact_on_axes(cosine: f64) -> f64 {
+    const ROUNDING: f64 = 1e-14;
+    match cosine.abs() {
+        ..ROUNDING => 0.0,
+        size if size > 1.0 - ROUNDING => cosine.signum(),
+        _ => cosine,
+    }
+}
+
 fn around(turns: f64) -> DVec2 {
-    DVec2::from_angle(turns.fract() * TAU)
+    DVec2::from_angle(turns.fract() * TAU).map(exact_on_axes)
 }
 
 impl Mesh {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::creases::corner_angle;
 use crate::{Mesh, Vertex};
 
 impl Mesh {
@@ -33,25 +34,14 @@ impl Mesh {
 
     /// Every face has its own vertices, and its own normal.
     pub fn flat(&self) -> Self {
-        self.with_corner_normals(|corner| self.face_normal(self.faces[corner / 3]))
-    }
-
-    /// Smooth, except across edges whose faces differ by `angle` radians or more.
-    pub fn snapped(&self, angle: f64) -> Self {
-        let mut leaders: Vec<usize> = (0..3 * self.faces.len()).collect();
-        let normal = |corner: usize| self.face_normal(self.faces[corner / 3]).normalize_or_zero();
-        for (a, b) in self.neighbours().filter(|&(a, b)| normal(a).dot(normal(b)).min(1.0) > angle.cos()) {
-            // The two faces run along their edge in opposite directions.
-            for pair in [[a, next(b)], [next(a), b]] {
-                let [a, b] = pair.map(|corner| leader(&mut leaders, corner));
-                leaders[a] = b;
-            }
+        let corners = |&face| {
+            let normal = self.face_normal(face).normalize_or_zero();
+            self.corners(face).map(|vertex| Vertex { normal, ..vertex })
+        };
+        Self {
+            vertices: self.faces.iter().flat_map(corners).collect(),
+            faces: (0..self.faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect(),
         }
-        let mut sums = vec![DVec3::ZERO; leaders.len()];
-        for (corner, normal) in self.faces.iter().flat_map(|&face| self.weighed_normals(face)).enumerate() {
-            sums[leader(&mut leaders, corner)] += normal;
-        }
-        self.with_corner_normals(|corner| sums[leader(&mut leaders, corner)])
     }
 
     /// Inside out.
@@ -106,7 +96,7 @@ impl Mesh {
     }
 
     /// For each vertex, the first one at the same place.
-    fn places(&self) -> Vec<u32> {
+    pub(crate) fn places(&self) -> Vec<u32> {
         let [low, high] = self.bounds();
         let cells = 1e8 / low.distance(high).max(f64::MIN_POSITIVE);
         let mut firsts = FxHashMap::default();
@@ -125,31 +115,13 @@ impl Mesh {
 
     /// The face's normal, times the angle at each corner.
     fn weighed_normals(&self, face: [u32; 3]) -> [DVec3; 3] {
-        let normal = self.face_normal(face);
+        let normal = self.face_normal(face).normalize_or_zero();
         let [a, b, c] = self.corners(face).map(|corner| corner.position);
-        let angles = [(b - a).dot(c - a), (c - b).dot(a - b), (a - c).dot(b - c)].map(|dot| normal.length().atan2(dot));
-        angles.map(|angle| normal.normalize_or_zero() * angle)
-    }
-
-    fn with_corner_normals(&self, mut normal: impl FnMut(usize) -> DVec3) -> Self {
-        let corners = self.faces.iter().flat_map(|&face| self.corners(face)).enumerate();
-        Self {
-            vertices: corners.map(|(at, vertex)| Vertex { normal: normal(at).normalize_or_zero(), ..vertex }).collect(),
-            faces: (0..self.faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect(),
-        }
+        [(b - a, c - a), (c - b, a - b), (a - c, b - c)].map(|(next, last)| normal * corner_angle(next, last))
     }
 }
 
 /// The following corner of the same face.
 fn next(corner: usize) -> usize {
     corner / 3 * 3 + (corner + 1) % 3
-}
-
-/// The member that stands for a set, in a forest of disjoint sets.
-fn leader(leaders: &mut [usize], mut member: usize) -> usize {
-    while leaders[member] != member {
-        leaders[member] = leaders[leaders[member]];
-        member = leaders[member];
-    }
-    member
 }

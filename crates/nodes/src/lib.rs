@@ -8,10 +8,12 @@ mod counter;
 mod filters;
 mod listen;
 pub mod osc;
+pub mod physics;
 mod record;
 mod rig;
 pub mod shader;
 mod sources;
+mod unplayed;
 pub mod window;
 
 use std::path::Path;
@@ -37,6 +39,8 @@ impl<'a> Settings<'a> {
             files,
             classes,
             moment,
+            state: None,
+            is_live: false,
             folder,
             media,
             lone_defines,
@@ -64,9 +68,12 @@ pub static ALL: &[&NodeKind] = &[
     &canvas::NODE,
     &canvas3d::NODE,
     &counter::NODE,
+    &physics::NODE,
     &listen::NODE,
     &controller::NODE,
     &osc::NODE,
+    &unplayed::DMX,
+    &unplayed::LASER,
     &filters::adjust::NODE,
     &filters::bloom::NODE,
     &filters::blur::NODE,

@@ -23,7 +23,7 @@ mod vector;
 
 use std::sync::Arc;
 
-use fragloom_base::{Expansion, Files, Location, Result};
+use fragloom_base::{Expansion, Files, Location, Result, Source};
 
 use syntax::{Document, Statement};
 pub use vector::VectorItem;
@@ -75,7 +75,11 @@ pub struct Template {
     document: Document,
     plain: bool,
     files: Files,
+    built_ins: BuiltIns,
 }
+
+/// Gives the file of this name that the program has, if any.
+type BuiltIns = fn(&str) -> Option<Arc<Source>>;
 
 impl Template {
     /// Includes are read through `files` when the template is rendered.
@@ -86,7 +90,12 @@ impl Template {
         } else {
             markup::parse(text)?
         };
-        Ok(Self { text: text.clone(), document, plain, files: files.clone() })
+        Ok(Self { text: text.clone(), document, plain, files: files.clone(), built_ins: |_| None })
+    }
+
+    /// A file that is not beside the one that includes it is looked for among these.
+    pub fn with_built_ins(self, built_ins: BuiltIns) -> Self {
+        Self { built_ins, ..self }
     }
 
     /// Whether the text is ordinary GLSL, which rendering would give back unchanged.
@@ -97,7 +106,7 @@ impl Template {
     /// `lookup` is asked at most once for each name.
     pub fn render(&self, lookup: &mut dyn FnMut(&str) -> Option<Value>) -> Result<Expansion> {
         let heap = heap::Heap::default();
-        let mut machine = machine::Machine::new(&heap, &self.files, lookup);
+        let mut machine = machine::Machine::new(&heap, &self.files, self.built_ins, lookup);
         machine.run_document(&self.document, Default::default())?;
         Ok(machine.output.finish(&self.text))
     }

@@ -11,7 +11,7 @@ use crate::heap::{Heap, Scope};
 use crate::object::{LoopState, Object, fail};
 use crate::output::Output;
 use crate::syntax::{Argument, Document, Expr, ExprKind, LoopHeader, Name, Shape, Statement};
-use crate::{Template, Value, builtins, format, math, operators};
+use crate::{BuiltIns, Template, Value, builtins, format, math, operators};
 
 /// Blocks, expressions and calls that are open at once.
 const MAX_DEPTH: usize = 200;
@@ -20,6 +20,7 @@ pub struct Machine<'a> {
     pub heap: &'a Heap,
     pub output: Output,
     files: &'a Files,
+    built_ins: BuiltIns,
     lookup: &'a mut dyn FnMut(&str) -> Option<Value>,
     looked_up: FxHashMap<Name, Object>,
     included: FxHashMap<PathBuf, Rc<Template>>,
@@ -73,9 +74,14 @@ impl Arguments {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(heap: &'a Heap, files: &'a Files, lookup: &'a mut dyn FnMut(&str) -> Option<Value>) -> Self {
+    pub fn new(
+        heap: &'a Heap,
+        files: &'a Files,
+        built_ins: BuiltIns,
+        lookup: &'a mut dyn FnMut(&str) -> Option<Value>,
+    ) -> Self {
         let (output, looked_up, included, including) = Default::default();
-        Self { heap, output, files, lookup, looked_up, included, including, depth: 0 }
+        Self { heap, output, files, built_ins, lookup, looked_up, included, including, depth: 0 }
     }
 
     /// The value of a name that the template itself does not bind.
@@ -316,12 +322,8 @@ impl<'a> Machine<'a> {
         if let Some(template) = self.included.get(&path) {
             return Ok(Rc::clone(template));
         }
-        let source = self.files.source(&path).map_err(|error| match name.strip_suffix("_functions.glsl") {
-            Some("color" | "composite" | "ease" | "filter" | "lighting" | "noise") => {
-                error.hint("this file is a part of Flitter itself: copy it from there to beside the shader")
-            }
-            _ => error,
-        })?;
+        let built_in = |error| (self.built_ins)(name).filter(|_| !self.files.exists(&path)).ok_or(error);
+        let source = self.files.source(&path).or_else(built_in)?;
         self.heap.spend_on_text(source.text.len() + 4096)?;
         let template = Rc::new(Template::parse(&source.whole(), self.files)?);
         self.included.insert(path, Rc::clone(&template));

@@ -70,9 +70,11 @@ fn a_file_is_expanded_each_time_that_it_is_included() {
 }
 
 #[test]
-fn a_missing_file_of_flitters_own_is_known_for_one() {
-    let hints = expand("<%include file='composite_functions.glsl'/>").unwrap_err().hints;
-    assert_eq!(hints, ["this file is a part of Flitter itself: copy it from there to beside the shader"]);
+fn a_built_in_file_is_included_only_if_none_is_beside_the_template() {
+    let text = Source::new("a.frag", "<%include file='a.glsl'/> <%include file='b.glsl'/>").whole();
+    let template = Template::parse(&text, &Files::default().with_file("a.glsl", "beside")).unwrap();
+    let template = template.with_built_ins(|name| Some(Source::new(name, "built in")));
+    assert_eq!(template.render(&mut |_| None).unwrap().source.text, "beside built in");
 }
 
 #[test]

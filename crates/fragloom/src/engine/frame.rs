@@ -39,7 +39,9 @@ impl Engine {
     ) -> Result<Frame> {
         self.prime(document, moment)?;
         let nodes = document.nodes(moment, &mut SceneHost::new(self, is_quiet))?;
-        let settings = Settings { optimise: self.optimise, export: self.export, ..document.settings(moment) };
+        let (state, is_live) = (Some(&self.state), self.records.live);
+        let settings =
+            Settings { state, is_live, optimise: self.optimise, export: self.export, ..document.settings(moment) };
         let mut frame = self.builder.build(&nodes, &settings);
         for warning in frame.diagnostics.extract_if(.., |diagnostic| diagnostic.severity == Severity::Warning) {
             self.warn(&warning);

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fragloom_base::{Diagnostic, Location, Result, Source};
 
@@ -15,6 +17,8 @@ use crate::value::Vector;
 
 /// How many bytes of source inlining may repeat.
 const MAX_INLINED: usize = 2_000_000;
+
+static DEFINITIONS: AtomicU64 = AtomicU64::new(0);
 
 /// What it takes to compile a function's body in place of a call, where more is known about its arguments.
 pub(super) struct Inline {
@@ -51,6 +55,7 @@ impl Compiler<'_> {
         let captures: Vec<_> = level.captures.into_iter().map(|binding| self.scope.read(binding, at.clone())).collect();
         let needs = Needs::of(defaults.iter().chain(&captures));
         let definition = Arc::new(Definition {
+            serial: DEFINITIONS.fetch_add(1, Relaxed),
             name: function.name.as_ref().map_or("<anon>".into(), |name| Arc::clone(&name.text)),
             parameters: function.parameters.iter().map(|(name, _)| Arc::clone(&name.text)).collect(),
             cost: body.needs.cost + defaults.len() + 4,

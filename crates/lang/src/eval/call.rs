@@ -1,7 +1,7 @@
 //! Making and calling functions.
 
 use std::slice::from_ref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fragloom_base::Diagnostic;
 use smallvec::SmallVec;
@@ -97,7 +97,7 @@ impl Machine<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run(&mut self, builtin: &Builtin, arguments: &[Vector], out: &mut Vector) -> Fallible<()> {
+    pub fn run(&mut self, builtin: &Builtin, arguments: &[Vector], out: &mut Vector) -> Fallible<()> {
         if !matches!(builtin.body, Body::Length) {
             self.pay_for(arguments)?;
         }
@@ -142,8 +142,8 @@ impl Machine<'_> {
         let bytes = size_of::<Closure>() + (defaults.len() + captures.len()) * size_of::<Vector>();
         self.budget().allocate(bytes).at(&code.at)?;
         let mut all = |codes: &[Code]| codes.iter().map(|code| self.value(code, cells)).collect::<Fallible<_>>();
-        let closure =
-            Closure { definition: Arc::clone(definition), defaults: all(defaults)?, captures: all(captures)? };
+        let (defaults, captures) = (all(defaults)?, all(captures)?);
+        let closure = Closure { definition: Arc::clone(definition), defaults, captures, fingerprint: OnceLock::new() };
         Ok(Element::Function(Function::Closure(Arc::new(closure))).into())
     }
 
@@ -157,6 +157,26 @@ impl Machine<'_> {
         })?;
         self.budget().settle(mark, &result);
         Ok(result)
+    }
+
+    /// Calls a function with each point, on a new machine. It is entered once, as threads would contend for its counts.
+    pub fn call_at_each(&mut self, closure: &Arc<Closure>, points: &[[f64; 3]], results: &mut [f64]) -> Fallible<()> {
+        let (Definition { body, cost, .. }, mut value) = (&*closure.definition, Vector::NULL);
+        self.slots.extend_from_slice(&closure.defaults);
+        self.function = Some(Arc::clone(closure));
+        self.budget().work(cost * points.len()).at(&body.at)?;
+        self.deep(body, |machine| {
+            for (point, result) in points.iter().zip(results) {
+                let mark = machine.budget().mark();
+                if let Some(first) = machine.slots.first_mut() {
+                    first.set_lanes(Lanes::from_fn(point.len(), |axis| point[axis]));
+                }
+                machine.write(body, &mut [], &mut value)?;
+                *result = value.number().unwrap_or(f64::NAN);
+                machine.budget().settle(mark, &Vector::NULL);
+            }
+            Ok(())
+        })
     }
 
     fn call_each(&mut self, callees: &Vector, arguments: &[Vector], call: &Call) -> Fallible {

@@ -59,6 +59,32 @@ pub(crate) enum Op {
     Fail(Box<Diagnostic>),
 }
 
+impl Op {
+    /// The code directly within it.
+    pub fn parts(&self) -> Vec<&Code> {
+        match self {
+            Self::Constant(_) | Self::Slot(_) | Self::Global(_) | Self::Captured(_) | Self::This | Self::Fail(_) => {
+                Vec::new()
+            }
+            Self::Memo(_, inner) | Self::Hoisted(_, inner) => vec![inner],
+            Self::Deep(inner) => vec![inner],
+            Self::Binary(_, sides) | Self::ShortCircuit(_, sides) => sides.iter().collect(),
+            Self::Builtin(_, parts) | Self::Compose(parts) => parts.iter().collect(),
+            Self::Call(call) => call.arguments.iter().chain([&call.callee]).collect(),
+            Self::Closure { definition, defaults, captures } => {
+                defaults.iter().chain(captures).chain([&*definition.body]).collect()
+            }
+            Self::Node(_, decoration) => decoration.parts().collect(),
+            Self::Decorate(base, decoration) => decoration.parts().chain([&**base]).collect(),
+            Self::Block(block) => {
+                block.steps.iter().map(|(Step::Emit(code) | Step::Bind(_, code))| code).chain([&block.last]).collect()
+            }
+            Self::If(branches, otherwise) => branches.iter().flatten().chain([&**otherwise]).collect(),
+            Self::For(scoped) | Self::Stable(scoped) => vec![&scoped.source, &scoped.body],
+        }
+    }
+}
+
 pub(crate) struct Call {
     pub callee: Code,
     pub arguments: Vec<Code>,
@@ -67,6 +93,8 @@ pub(crate) struct Call {
 }
 
 pub(crate) struct Definition {
+    /// No other definition has it, in any scene.
+    pub serial: u64,
     pub name: Arc<str>,
     pub parameters: Vec<Arc<str>>,
     pub body: Deep,
@@ -78,6 +106,12 @@ pub(crate) struct Decoration {
     pub tags: Vec<Arc<str>>,
     pub attributes: Vec<(Arc<Site>, Code)>,
     pub children: Option<Code>,
+}
+
+impl Decoration {
+    fn parts(&self) -> impl Iterator<Item = &Code> {
+        self.attributes.iter().map(|(_, value)| value).chain(&self.children)
+    }
 }
 
 pub(crate) struct Block {

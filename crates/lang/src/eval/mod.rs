@@ -7,7 +7,7 @@ mod sequence;
 mod shortcut;
 mod sink;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fragloom_base::stack::{self, deeper};
@@ -49,10 +49,22 @@ pub(crate) struct Runtime {
     pub spare: Spare,
 }
 
+impl Runtime {
+    pub fn new(budget: Budget, files: &Files, folder: &Path) -> Self {
+        Self {
+            budget,
+            files: files.clone(),
+            folder: folder.to_owned(),
+            caches: Caches::default(),
+            spare: Spare::default(),
+        }
+    }
+}
+
 pub(crate) struct Machine<'a> {
     pub runtime: &'a mut Runtime,
     pub host: &'a mut dyn Host,
-    globals: [Vector; GLOBALS.len()],
+    pub globals: [Vector; GLOBALS.len()],
     slots: Vec<Vector>,
     hoisted: Vec<Option<Vector>>,
     /// Where the running function's slots start.

@@ -10,6 +10,7 @@ mod language;
 mod limits;
 mod mutation;
 mod recovery;
+mod spatial;
 
 use std::path::Path;
 

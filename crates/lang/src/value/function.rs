@@ -1,12 +1,13 @@
 //! Functions as values.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fragloom_base::deeper;
 
 use super::Vector;
 use crate::builtins::Builtin;
 use crate::eval::Definition;
+use crate::spatial::Fingerprint;
 
 #[derive(Clone)]
 pub(crate) enum Function {
@@ -18,6 +19,7 @@ pub(crate) struct Closure {
     pub definition: Arc<Definition>,
     pub defaults: Vec<Vector>,
     pub captures: Vec<Vector>,
+    pub fingerprint: OnceLock<Fingerprint>,
 }
 
 impl Function {

@@ -21,6 +21,7 @@ pub(crate) use lanes::{LANES, Lanes};
 pub(crate) use node::Site;
 pub use node::{Attribute, Node};
 pub(crate) use operator::Operator;
+pub use stream::normal_numbers;
 pub(crate) use stream::{Distribution, Stream};
 pub use vector::Vector;
 

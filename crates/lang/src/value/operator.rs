@@ -105,7 +105,7 @@ impl Operator {
         budget.admit(left)
     }
 
-    fn compares(self) -> bool {
+    pub fn compares(self) -> bool {
         (Self::Equal as u8..=Self::GreaterOrEqual as u8).contains(&(self as u8))
     }
 }

@@ -1,18 +1,25 @@
 //! The endless vectors of `uniform()`, `beta()` and `normal()`.
 
+use super::Vector;
 use crate::number::{cos_turns, floor, sin_turns};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Distribution {
     Uniform,
     Beta,
     Normal,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) struct Stream {
     pub distribution: Distribution,
     pub seed: u64,
+}
+
+/// What a scene gets from `normal(seed)[index]`.
+pub fn normal_numbers(seed: &Vector) -> impl Fn(u64) -> f64 + use<> {
+    let stream = Stream { distribution: Distribution::Normal, seed: seed.seed_hash() };
+    move |index| stream.number(index)
 }
 
 #[inline]

@@ -51,7 +51,10 @@ impl Vector {
     }
 
     pub fn concat(&self, other: &Self) -> Self {
-        self.elements().chain(other.elements()).collect()
+        match (self.numbers(), other.numbers()) {
+            (Some(a), Some(b)) => Self::from_fn(a.len() + b.len(), |at| *a.get(at).unwrap_or_else(|| &b[at - a.len()])),
+            _ => self.elements().chain(other.elements()).collect(),
+        }
     }
 
     #[inline]

@@ -31,6 +31,10 @@ pub struct Settings<'a> {
     /// The folder of the user's copies of Shadertoy's media.
     pub media: Option<&'a Path>,
     pub moment: &'a Moment,
+    /// What the scene read to make the tree.
+    pub state: Option<&'a State>,
+    /// Whether frames keep to the wall's clock, so that work which would make them late is better left undone.
+    pub is_live: bool,
     /// For the tree of a lone shader file, what `-D` sets. The window's child is then that file, and its children are
     /// the files that `-i` named.
     pub lone_defines: Option<&'a [(String, Vector)]>,

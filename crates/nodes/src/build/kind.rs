@@ -5,9 +5,6 @@ use fragloom_graph::Image;
 
 use super::{Attribute, Context};
 
-/// Flitter's nodes that fragloom does not have.
-const LACKING: &[&str] = &["dmx", "laser", "physics"];
-
 pub struct NodeKind {
     pub name: &'static str,
     pub summary: &'static str,
@@ -62,9 +59,6 @@ pub fn find(kinds: &[&'static NodeKind], name: &str, place: Place) -> Result<&'s
             Err(Diagnostic::error(format!("`!{name}` is not in a window")).hint("indent it under a `!window`"))
         }
         Some(_) => Err(Diagnostic::error(format!("`!{name}` belongs at the top level, not under another node"))),
-        None if LACKING.contains(&name) => {
-            Err(Diagnostic::error(format!("`!{name}` is a Flitter node that fragloom does not have")))
-        }
         None => {
             let known = kinds.iter().map(|kind| kind.name);
             Err(Diagnostic::error(format!("there is no node `!{name}`")).suggest(name, known))

@@ -15,6 +15,7 @@ use fragloom_plan::{ProgramText, UniformValue};
 
 use super::light::TYPES;
 use super::program::{self, VERTEX_STAGE};
+use super::shape;
 use crate::build::{Attribute, BoundShader, Context, Extra, Kind};
 use crate::shader;
 
@@ -117,7 +118,7 @@ impl Custom {
             .with(shader::DIALECT.name, "trial")
             .with(shader::CLASS.name, class.unwrap_or_default())
             .with(shader::PASS_CLASS.name, inherited.pass.clone().unwrap_or_default());
-        let inputs = if cx.node.kind() == "union" { &[] } else { cx.node.children() };
+        let inputs = if shape::has_parts(cx.node.kind()) { &[] } else { cx.node.children() };
         Self::compile(cx, &node, Some(inputs), made)
     }
 

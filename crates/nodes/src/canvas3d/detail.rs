@@ -48,7 +48,7 @@ pub fn coarser(cx: &mut Context<'_>, segments: u32, level: u32) -> Result<Rc<Mod
     let key = key_of(("coarser sphere", segments, level));
     let mean_radius = |segments: u32| 1.0 - MEAN_SAG / f64::from(segments * segments);
     let scale = DAffine3::from_scale(DVec3::splat(mean_radius(segments) / mean_radius(level)));
-    cx.memory().remember_lasting(key, || Ok(Model::new(key, Mesh::sphere(level).transformed(scale))))
+    cx.memory().remember_lasting(key, || Ok(Model::new(key, Mesh::sphere(level).transformed(scale).into())))
 }
 
 #[cfg(test)]

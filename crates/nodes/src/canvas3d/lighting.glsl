@@ -1,34 +1,26 @@
 
 // Lambert diffuse and Cook-Torrance specular light: the GGX distribution, and Schlick's forms of the Fresnel and
-// geometry terms. As in Flitter, neither is divided by pi.
-
-#ifdef LIGHT_ROOM
-uniform mat4 lights[LIGHT_ROOM];
-// As in Flitter, less light than this is left out.
-const float FAINT = 1e-3;
-
-mat4 light_at(int index) {
-    return lights[index];
-}
-#else
-uniform sampler2D light_table;
-// Many faint lights add up.
-const float FAINT = 1e-9;
-
-mat4 light_at(int index) {
-    return mat4(
-        texelFetch(light_table, ivec2(0, index), 0), texelFetch(light_table, ivec2(1, index), 0),
-        texelFetch(light_table, ivec2(2, index), 0), texelFetch(light_table, ivec2(3, index), 0));
-}
-#endif
+// geometry terms. As in Flitter, neither is divided by pi. Less light than `FAINT` is left out.
 
 struct Surface {
     vec3 position, normal, to_eye;
     vec3 reflectance;  // when seen head on
+    vec3 entering;     // the share that is not reflected
     float spread;      // roughness to the fourth power
     float shadowing;
     float facing;      // the cosine between the normal and the eye
 };
+
+Surface surface_of(vec3 position, vec3 normal, vec3 to_eye, vec3 albedo, float ior, float metal, float roughness) {
+    float mirrored = (ior - 1.0) / (ior + 1.0);
+    vec3 reflectance = mix(vec3(mirrored * mirrored), albedo, metal);
+    return Surface(
+        position, normal, to_eye,
+        reflectance, (1.0 - reflectance) * (1.0 - metal),
+        roughness * roughness * roughness * roughness,
+        (roughness + 1.0) * (roughness + 1.0) / 8.0,
+        clamp(dot(normal, to_eye), 0.0, 1.0));
+}
 
 // Sums over the lights.
 vec3 irradiance = vec3(0.0), highlights = vec3(0.0);
@@ -63,6 +55,21 @@ void add_pinpoint(Surface surface, mat4 light, vec3 way, float range, float shar
         irradiance += amount;
         add_highlight(surface, way, amount);
     }
+}
+
+void add_directional(Surface surface, mat4 light) {
+    add_pinpoint(surface, light, -light[2].xyz, 1.0, 1.0);
+}
+
+void add_point(Surface surface, mat4 light) {
+    vec3 offset = light[1].xyz - surface.position;
+    add_pinpoint(surface, light, normalize(offset), length(offset), 1.0);
+}
+
+void add_spot(Surface surface, mat4 light) {
+    vec3 offset = light[1].xyz - surface.position, way = normalize(offset);
+    float beam = (-dot(way, light[2].xyz) - light[2].w) / max(light[1].w - light[2].w, 1e-9);
+    add_pinpoint(surface, light, way, length(offset), clamp(beam, 0.0, 1.0));
 }
 
 // A light with a size stands in as two points: one for diffuse light, and one near the mirrored ray for the highlight.
@@ -110,32 +117,19 @@ void add_line(Surface surface, mat4 light) {
     add_specular_point(surface, light, offset + to_ray * min(covered, 0.99), max(1.0 - covered, 0.0));
 }
 
-// The lights are sorted by kind.
-void add_lights(Surface surface) {
-    int first = 0;
-    for (int index = 0; index < directional_count; index++) {
-        mat4 light = light_at(index);
-        add_pinpoint(surface, light, -light[2].xyz, 1.0, 1.0);
-    }
-    first += directional_count;
-    for (int index = 0; index < point_count; index++) {
-        mat4 light = light_at(first + index);
-        vec3 offset = light[1].xyz - surface.position;
-        add_pinpoint(surface, light, normalize(offset), length(offset), 1.0);
-    }
-    first += point_count;
-    for (int index = 0; index < ball_count; index++) {
-        add_ball(surface, light_at(first + index));
-    }
-    first += ball_count;
-    for (int index = 0; index < spot_count; index++) {
-        mat4 light = light_at(first + index);
-        vec3 offset = light[1].xyz - surface.position, way = normalize(offset);
-        float beam = (-dot(way, light[2].xyz) - light[2].w) / max(light[1].w - light[2].w, 1e-9);
-        add_pinpoint(surface, light, way, length(offset), clamp(beam, 0.0, 1.0));
-    }
-    first += spot_count;
-    for (int index = 0; index < line_count; index++) {
-        add_line(surface, light_at(first + index));
-    }
+float luminance(vec3 colour) {
+    return dot(colour, vec3(0.2126, 0.7152, 0.0722));
+}
+
+// Emission above a luminance of 1 fades towards the edges, so that a bright model keeps its shape.
+vec3 emitted(vec3 emission, float facing) {
+    return mix(emission / max(luminance(emission), 1.0), emission, facing);
+}
+
+vec3 colour_under(vec3 colour, vec4 texel) {
+    return texel.rgb + colour * (1.0 - clamp(texel.a, 0.0, 1.0));
+}
+
+float level_under(float level, vec4 texel) {
+    return clamp(luminance(texel.rgb), 0.0, 1.0) + level * (1.0 - clamp(texel.a, 0.0, 1.0));
 }

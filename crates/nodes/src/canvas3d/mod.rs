@@ -3,14 +3,19 @@
 mod camera;
 mod custom;
 mod detail;
+mod finish;
 mod group;
 mod lens;
 mod light;
 mod material;
+mod meshes;
 mod model;
+mod orders;
 mod placement;
 mod program;
 mod scene;
+mod shape;
+mod shelf;
 mod vast;
 mod view;
 mod work;
@@ -22,6 +27,7 @@ use crate::build::common::PICTURE;
 use crate::build::{Attribute, Context, Extra, Kind, NodeKind, Place, part};
 use camera::Camera;
 pub use custom::{CLASS, SHADER};
+pub(crate) use program::{LIGHTING, lights_for_include};
 use scene::Scene;
 use work::Work;
 
@@ -51,12 +57,18 @@ pub static PARTS: &[&NodeKind] = &[
     &group::NODE,
     &light::NODE,
     &camera::NODE,
-    &model::BOX,
-    &model::SPHERE,
-    &model::CYLINDER,
-    &model::CONE,
-    &model::MODEL,
-    &model::UNION,
+    &shape::BOX,
+    &shape::SPHERE,
+    &shape::CYLINDER,
+    &shape::CONE,
+    &shape::MODEL,
+    &shape::UNION,
+    &shape::INTERSECT,
+    &shape::DIFFERENCE,
+    &shape::TRIM,
+    &shape::SLICE,
+    &shape::SDF,
+    &shape::MIX,
 ];
 
 fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {

@@ -2,10 +2,15 @@
 
 use std::f64::consts::TAU;
 
+use fragloom_base::{Diagnostic, Result};
+use fragloom_model::exact_on_axes;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, EulerRot};
 
 use super::part;
 use crate::build::{Attribute, Context, Kind, NodeKind};
+
+/// The device's 32-bit floats must hold the square of a distance.
+const MAX_COORDINATE: f64 = 1e18;
 
 const fn triple(name: &'static str, meaning: &'static str) -> Attribute {
     Attribute::new(name, Kind::Numbers(3), meaning)
@@ -52,17 +57,19 @@ pub fn transformed(cx: &mut Context<'_>, mut transform: DAffine3) -> DAffine3 {
             }
             ("scale", _) => DMat3::from_diagonal(DVec3::new(a, b, c)),
             ("rotate", 1 | 3) => turned(DVec3::new(a, b, c)),
-            ("rotate", 4) if [a, b, c, d] != [0.0; 4] => DMat3::from_quat(DQuat::from_xyzw(b, c, d, a).normalize()),
-            ("rotate_x", _) => DMat3::from_rotation_x(a * TAU),
-            ("rotate_y", _) => DMat3::from_rotation_y(a * TAU),
-            ("rotate_z", _) => DMat3::from_rotation_z(a * TAU),
+            ("rotate", 4) if [a, b, c, d] != [0.0; 4] => {
+                exact(DMat3::from_quat(DQuat::from_xyzw(b, c, d, a).normalize()))
+            }
+            ("rotate_x", _) => exact(DMat3::from_rotation_x(a * TAU)),
+            ("rotate_y", _) => exact(DMat3::from_rotation_y(a * TAU)),
+            ("rotate_z", _) => exact(DMat3::from_rotation_z(a * TAU)),
             ("shear_x", _) => rows([[1.0, a, b], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]),
             ("shear_y", _) => rows([[1.0, 0.0, 0.0], [a, 1.0, b], [0.0, 0.0, 1.0]]),
             ("shear_z", _) => rows([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [a, b, 1.0]]),
             (name, _) => {
                 let takes = if name == MATRIX.name { "16 numbers" } else { "1 or 3 numbers, or a quaternion" };
                 let message = format!("`{name}` takes {takes}, so this value is ignored");
-                cx.warn(name, || fragloom_base::Diagnostic::warning(message).at(given.location()));
+                cx.warn(name, || Diagnostic::warning(message).at(given.location()));
                 continue;
             }
         };
@@ -78,7 +85,7 @@ pub fn placed(cx: &Context<'_>) -> DAffine3 {
             let start = DVec3::from(cx.numbers(&START));
             let turn = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Z, (end - start).normalize_or(DVec3::Z)));
             let radius = if start == end { 0.0 } else { cx.number(&RADIUS).max(0.0) };
-            (turn, DVec3::new(radius, radius, start.distance(end)), start.midpoint(end))
+            (exact(turn), DVec3::new(radius, radius, start.distance(end)), start.midpoint(end))
         }
         None => {
             let turn = cx.given(&ROTATION).map_or(DMat3::IDENTITY, |turns| turned(turns.into()));
@@ -89,5 +96,16 @@ pub fn placed(cx: &Context<'_>) -> DAffine3 {
 }
 
 fn turned(turns: DVec3) -> DMat3 {
-    DMat3::from_euler(EulerRot::XYZ, turns.x * TAU, turns.y * TAU, turns.z * TAU)
+    exact(DMat3::from_euler(EulerRot::XYZ, turns.x * TAU, turns.y * TAU, turns.z * TAU))
+}
+
+fn exact(turn: DMat3) -> DMat3 {
+    DMat3::from_cols_array(&turn.to_cols_array().map(exact_on_axes))
+}
+
+pub fn within_limits(transform: DAffine3) -> Result<DAffine3> {
+    if transform.to_cols_array().iter().all(|number| number.abs() <= MAX_COORDINATE) {
+        return Ok(transform);
+    }
+    Err(Diagnostic::error(format!("this model's size or place is beyond the limit of {MAX_COORDINATE:e}")))
 }

@@ -18,6 +18,8 @@ use super::scene::Group;
 use crate::build::Context;
 
 pub const VERTEX_STAGE: &str = include_str!("surface.vert");
+pub const LIGHTING: &str = concat!(include_str!("lighting.glsl"), include_str!("translucency.glsl"));
+const LIGHTS: &str = include_str!("lights.glsl");
 /// Up to this many lights of a kind are unrolled. More are a loop, so that their number can change at no cost.
 const UNROLLED: u32 = 4;
 /// OpenGL 3.3 promises a fragment stage only 1,024 numbers of uniforms, and a light takes 16. More go in a texture.
@@ -88,8 +90,18 @@ impl Variant {
                 false => format!("uniform {ty} {name};\n"),
             };
         }
-        text + include_str!("lighting.glsl") + include_str!("translucency.glsl") + include_str!("surface.frag")
+        // Flitter leaves faint light out, but where there are more lights than it has, faint ones add up.
+        text += if room.is_some() { "const float FAINT = 1e-3;\n" } else { "const float FAINT = 1e-9;\n" };
+        text + LIGHTS + LIGHTING + include_str!("surface.frag")
     }
+}
+
+/// A template that declares the lights for a user's shader, as Flitter's own include does.
+pub fn lights_for_include() -> String {
+    format!(
+        "uniform int nlights;\n#if ${{max_lights}} <= {MOST_IN_UNIFORMS}\n#define LIGHT_ROOM ${{max_lights}}\n\
+         #else\nuniform mat4 lights[${{max_lights}}];\n#endif{LIGHTS}"
+    )
 }
 
 /// The fragment stage with nothing fixed, to go with a user's vertex stage.

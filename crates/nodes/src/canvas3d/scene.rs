@@ -12,14 +12,10 @@ use super::custom::{self, Custom, Inherited};
 use super::group::Style;
 use super::light::Light;
 use super::material::{Material, Properties, Textures};
-use super::model::{ENTITY, Model};
-use super::{PARTS, placement};
+use super::model::Model;
+use super::orders::Orders;
+use super::{PARTS, placement, shape};
 use crate::build::{Context, Extra};
-
-/// Flitter's solid geometry and signed distance models.
-const LACKING: [&str; 6] = ["difference", "intersect", "mix", "sdf", "slice", "trim"];
-/// The device's 32-bit floats must hold the square of a distance.
-const MAX_COORDINATE: f64 = 1e18;
 
 #[derive(Default)]
 pub struct Scene {
@@ -27,9 +23,11 @@ pub struct Scene {
     pub groups: Vec<Group>,
     /// The canvas's own comes first.
     pub cameras: Vec<Camera>,
+    pub models: Vec<Rc<Model>>,
+    /// The models, until all are gathered.
+    orders: Orders,
     /// The batch for each group, model and set of textures.
-    batches: FxHashMap<(usize, u64, u64), usize>,
-    new_triangles: usize,
+    batches: FxHashMap<(usize, usize, u64), usize>,
     programs: usize,
 }
 
@@ -47,7 +45,7 @@ pub struct Group {
 
 /// The copies of one model that have the same textures.
 pub struct Batch {
-    pub model: Rc<Model>,
+    pub model: usize,
     pub textures: Rc<Textures>,
     pub instances: Vec<Instance>,
 }
@@ -59,7 +57,7 @@ pub struct Instance {
 
 /// A model that a Trial class draws.
 pub struct Entity {
-    pub model: Rc<Model>,
+    pub model: usize,
     pub transform: DAffine3,
     pub program: Custom,
 }
@@ -76,11 +74,7 @@ struct Scope {
 impl Scope {
     /// From a model's own coordinates to the world's.
     fn place(&self, cx: &Context<'_>) -> Result<DAffine3> {
-        let transform = self.transform * placement::placed(cx);
-        if transform.to_cols_array().iter().all(|number| number.abs() <= MAX_COORDINATE) {
-            return Ok(transform);
-        }
-        Err(Diagnostic::error(format!("this model's size or place is beyond the limit of {MAX_COORDINATE:e}")))
+        placement::within_limits(self.transform * placement::placed(cx))
     }
 }
 
@@ -89,6 +83,7 @@ impl Scene {
         let mut scene = Self { cameras: vec![Camera::read(cx, DAffine3::IDENTITY, None)?], ..Self::default() };
         let (node, kind) = (cx.node, cx.kind);
         scene.add_group(&mut cx.part(node, kind, custom::extra(node))?, &Scope::default())?;
+        scene.models = std::mem::take(&mut scene.orders).fill(cx)?;
         for index in 0..scene.groups.len() {
             if let Some(unlit) = scene.groups[index].outer.filter(|&outer| scene.groups[outer].lights.is_empty()) {
                 scene.groups[index].outer = scene.groups[unlit].outer;
@@ -120,7 +115,9 @@ impl Scene {
     }
 
     fn add(&mut self, cx: &mut Context<'_>, node: &Node, scope: &Scope) -> Result<()> {
-        let kind = PARTS.iter().find(|kind| kind.name == node.kind()).ok_or_else(|| unknown(node.kind()))?;
+        let Some(kind) = PARTS.iter().find(|kind| kind.name == node.kind()) else {
+            return cx.pass_over(node, "canvas3d", PARTS.iter().map(|kind| kind.name));
+        };
         let group = scope.group.expect("the canvas is a group");
         match kind.name {
             "transform" => {
@@ -143,7 +140,7 @@ impl Scene {
                 self.cameras.push(Camera::read(cx, scope.transform, self.cameras.first())?);
             }
             _ if scope.classes.draws(node) => {
-                self.add_entity(&mut cx.part(node, &ENTITY, Extra::Taken)?, scope, group)?
+                self.add_entity(&mut cx.part(node, shape::entity_kind(kind.name), Extra::Taken)?, scope, group)?
             }
             _ => self.add_model(&mut cx.part(node, kind, Extra::Unknown)?, scope, group)?,
         }
@@ -173,10 +170,10 @@ impl Scene {
     }
 
     fn add_model(&mut self, cx: &mut Context<'_>, scope: &Scope, group: usize) -> Result<()> {
-        let Some(model) = Model::read(cx, &mut self.new_triangles)? else { return Ok(()) };
+        let Some(model) = self.orders.add(cx)? else { return Ok(()) };
         let Material { properties, textures } = scope.material.changed(cx);
         let batches = &mut self.groups[group].batches;
-        let batch = *self.batches.entry((group, model.key, textures.key)).or_insert_with(|| {
+        let batch = *self.batches.entry((group, model, textures.key)).or_insert_with(|| {
             batches.push(Batch { model, textures, instances: Vec::new() });
             batches.len() - 1
         });
@@ -185,18 +182,9 @@ impl Scene {
     }
 
     fn add_entity(&mut self, cx: &mut Context<'_>, scope: &Scope, group: usize) -> Result<()> {
-        let Some(model) = Model::read(cx, &mut self.new_triangles)? else { return Ok(()) };
+        let Some(model) = self.orders.add(cx)? else { return Ok(()) };
         let program = Custom::of_entity(cx, &scope.classes, &mut self.programs)?;
         self.groups[group].entities.push(Entity { model, transform: scope.place(cx)?, program });
         Ok(())
     }
-}
-
-fn unknown(name: &str) -> Diagnostic {
-    if LACKING.contains(&name) {
-        let error = Diagnostic::error(format!("`!{name}` is a Flitter node that fragloom does not have"));
-        return error.hint("make the shape in a modeller, and load it with `!model filename=...`");
-    }
-    let known = PARTS.iter().map(|kind| kind.name);
-    Diagnostic::error(format!("there is no node `!{name}` in a `!canvas3d`")).suggest(name, known)
 }

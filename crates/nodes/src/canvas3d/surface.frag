@@ -10,19 +10,30 @@ out vec4 pixel;
 uniform sampler2D transparency_texture, albedo_texture, emissive_texture, metal_texture, roughness_texture, ao_texture;
 uniform vec3 view_position, view_focus, ambient, tint, fog_color;
 uniform float monochrome, fog_min, fog_max, fog_curve;
+uniform mat4 pv_matrix;
+// The light that enters each back face, and that face's distance from the eye.
+uniform sampler2D backface_data;
 
-float luminance(vec3 colour) {
-    return dot(colour, vec3(0.2126, 0.7152, 0.0722));
+vec3 mapped_colour(vec3 colour, bool is_used, sampler2D map) {
+    return is_used ? colour_under(colour, textureLod(map, texture_uv, 0.0)) : colour;
 }
 
-vec3 colour_under(vec3 colour, bool is_used, sampler2D map) {
-    vec4 texel = is_used ? textureLod(map, texture_uv, 0.0) : vec4(0.0);
-    return is_used ? texel.rgb + colour * (1.0 - clamp(texel.a, 0.0, 1.0)) : colour;
+float mapped_level(float level, bool is_used, sampler2D map) {
+    return is_used ? level_under(level, textureLod(map, texture_uv, 0.0)) : level;
 }
 
-float level_under(float level, bool is_used, sampler2D map) {
-    vec4 texel = is_used ? textureLod(map, texture_uv, 0.0) : vec4(0.0);
-    return is_used ? clamp(luminance(texel.rgb), 0.0, 1.0) + level * (1.0 - clamp(texel.a, 0.0, 1.0)) : level;
+// The lights are sorted by kind.
+void add_lights(Surface surface) {
+    int first = 0;
+    for (int index = 0; index < directional_count; index++) add_directional(surface, fragloom_light(first + index));
+    first += directional_count;
+    for (int index = 0; index < point_count; index++) add_point(surface, fragloom_light(first + index));
+    first += point_count;
+    for (int index = 0; index < ball_count; index++) add_ball(surface, fragloom_light(first + index));
+    first += ball_count;
+    for (int index = 0; index < spot_count; index++) add_spot(surface, fragloom_light(first + index));
+    first += spot_count;
+    for (int index = 0; index < line_count; index++) add_line(surface, fragloom_light(first + index));
 }
 
 void main() {
@@ -30,32 +41,25 @@ void main() {
     vec3 to_eye = normalize(orthographic ? view_position - view_focus : offset);
     float range = dot(offset, to_eye);
 
-    vec3 albedo = colour_under(fragment_albedo.rgb, use_albedo_texture, albedo_texture);
-    float metal = level_under(fragment_properties.y, use_metal_texture, metal_texture);
-    float roughness = level_under(fragment_properties.z, use_roughness_texture, roughness_texture);
-    float mirrored = (fragment_properties.x - 1.0) / (fragment_properties.x + 1.0);
-    Surface surface = Surface(
-        world_position, normal, to_eye,
-        mix(vec3(mirrored * mirrored), albedo, metal),
-        roughness * roughness * roughness * roughness,
-        (roughness + 1.0) * (roughness + 1.0) / 8.0,
-        clamp(dot(normal, to_eye), 0.0, 1.0));
+    vec3 albedo = mapped_colour(fragment_albedo.rgb, use_albedo_texture, albedo_texture);
+    float metal = mapped_level(fragment_properties.y, use_metal_texture, metal_texture);
+    float roughness = mapped_level(fragment_properties.z, use_roughness_texture, roughness_texture);
+    Surface surface = surface_of(world_position, normal, to_eye, albedo, fragment_properties.x, metal, roughness);
     add_lights(surface);
-    vec3 entering = (1.0 - surface.reflectance) * (1.0 - metal);
     if (back_faces) {
-        pixel = vec4(irradiance * entering * (0.5 + 0.5 * albedo), range);
+        pixel = vec4(irradiance * surface.entering * (0.5 + 0.5 * albedo), range);
         return;
     }
 
-    float opacity = 1.0 - level_under(fragment_albedo.a, use_transparency_texture, transparency_texture);
-    float exposed = level_under(fragment_properties.w, use_ao_texture, ao_texture);
-    vec3 diffuse = (irradiance + ambient * exposed) * entering * albedo;
+    float opacity = 1.0 - mapped_level(fragment_albedo.a, use_transparency_texture, transparency_texture);
+    float exposed = mapped_level(fragment_properties.w, use_ao_texture, ao_texture);
+    vec3 diffuse = (irradiance + ambient * exposed) * surface.entering * albedo;
 
-    // Emission above a luminance of 1 fades towards the edges, so that a bright model keeps its shape.
-    vec3 emission = colour_under(fragment_emissive.rgb, use_emissive_texture, emissive_texture);
-    vec3 glow = highlights + mix(emission / max(luminance(emission), 1.0), emission, dot(normal, to_eye));
+    vec3 emission = mapped_colour(fragment_emissive.rgb, use_emissive_texture, emissive_texture);
+    vec3 glow = highlights + emitted(emission, dot(normal, to_eye));
     if (translucent && fragment_emissive.a > 0.0) {
-        vec4 through = light_through(surface, range, fragment_emissive.a);
+        vec2 centre = gl_FragCoord.xy / vec2(textureSize(backface_data, 0));
+        vec4 through = light_through(backface_data, pv_matrix, centre, world_position, to_eye, range, fragment_emissive.a);
         glow += through.rgb * albedo;
         opacity *= through.a;
     }

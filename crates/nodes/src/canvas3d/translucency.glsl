@@ -9,18 +9,14 @@
 // Seen from the eye, that Gaussian is a round blur of the picture of the back faces. It is summed here over Vogel's
 // sunflower spiral, with each tap at a radius that gives it an equal share of the Gaussian's weight.
 
-uniform mat4 pv_matrix;
-// The light that enters each back face, and that face's distance from the eye.
-uniform sampler2D backface_data;
-
 const int BLUR_TAPS = 128;
 const float GOLDEN_ANGLE = 2.39996323;
 const float CLEAR_HALF_DEPTHS = 5.0;
 
-// The deviation, in texture coordinates, of a Gaussian that lies `depth` behind the surface.
-vec2 apparent_deviation(Surface surface, float depth, float deviation) {
-    mat4 rows = transpose(pv_matrix);
-    float perspective = dot(rows[3], vec4(surface.position - surface.to_eye * depth, 1.0));
+// The deviation, in texture coordinates, of a Gaussian about a point.
+vec2 apparent_deviation(mat4 projection, vec3 point, float deviation) {
+    mat4 rows = transpose(projection);
+    float perspective = dot(rows[3], vec4(point, 1.0));
     return 0.5 * deviation * vec2(length(rows[0].xyz), length(rows[1].xyz)) / perspective;
 }
 
@@ -34,17 +30,17 @@ float scrambled(uvec2 pixel) {
 }
 
 // The mean of `middle` and the back faces round `centre` that are further than `range` from the eye.
-vec4 blurred_back(vec2 centre, vec4 middle, vec2 deviation, float range) {
+vec4 blurred_back(sampler2D back_faces, vec2 centre, vec4 middle, vec2 deviation, float range) {
     const mat2 TURN = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
     // Each pixel starts the spiral at its own angle, so that the taps leave no pattern.
-    float start = radians(360.0) * scrambled(uvec2(gl_FragCoord.xy));
+    float start = radians(360.0) * scrambled(uvec2(centre * vec2(textureSize(back_faces, 0))));
     vec2 heading = vec2(cos(start), sin(start));
     vec4 total = middle;
     float weight = 1.0;
     for (int tap = 0; tap < BLUR_TAPS; tap++) {
         // The Gaussian has exp(-radius^2 / 2) of its weight outside this radius.
         float radius = sqrt(-2.0 * log((float(tap) + 0.5) / float(BLUR_TAPS)));
-        vec4 face = textureLod(backface_data, centre + heading * radius * deviation, 0.0);
+        vec4 face = textureLod(back_faces, centre + heading * radius * deviation, 0.0);
         float counts = float(face.w > range);
         total += counts * face;
         weight += counts;
@@ -53,13 +49,16 @@ vec4 blurred_back(vec2 centre, vec4 middle, vec2 deviation, float range) {
     return total / weight;
 }
 
-// The glow that reaches a point `range` from the eye, and the share of its opacity that the point keeps.
-vec4 light_through(Surface surface, float range, float half_depth) {
-    vec2 centre = gl_FragCoord.xy / vec2(textureSize(backface_data, 0));
-    vec4 opposite = textureLod(backface_data, centre, 0.0);
+// The glow that reaches a point `range` from the eye, and the share of its opacity that the point keeps. `centre` is
+// its place in the picture of the back faces.
+vec4 light_through(
+    sampler2D back_faces, mat4 projection, vec2 centre, vec3 position, vec3 to_eye, float range, float half_depth
+) {
+    vec4 opposite = textureLod(back_faces, centre, 0.0);
     float thickness = max(opposite.w - range, 0.0);
-    vec2 deviation = apparent_deviation(surface, thickness, thickness * thickness / (CLEAR_HALF_DEPTHS * half_depth));
-    vec4 back = blurred_back(centre, opposite, deviation, range);
+    float spread = thickness * thickness / (CLEAR_HALF_DEPTHS * half_depth);
+    vec2 deviation = apparent_deviation(projection, position - to_eye * thickness, spread);
+    vec4 back = blurred_back(back_faces, centre, opposite, deviation, range);
     float through = thickness > 0.0 ? exp2((range - back.w) / half_depth) : 1.0;
     return vec4(back.rgb * through * (1.0 - through), 1.0 - pow(through, CLEAR_HALF_DEPTHS));
 }

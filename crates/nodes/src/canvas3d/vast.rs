@@ -52,6 +52,6 @@ pub fn part_in_view(
         };
         let whole =
             Mesh { vertices: model.mesh.vertices.iter().map(placed).collect(), faces: model.mesh.faces.clone() };
-        Ok(Model::new(key, whole.clipped(&planes)))
+        Ok(Model::new(key, whole.clipped(&planes).into()))
     })
 }

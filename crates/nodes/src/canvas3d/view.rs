@@ -37,7 +37,8 @@ pub fn draw(cx: &mut Context<'_>, scene: &Scene, camera: &Camera, work: &mut Wor
         let variant = Variant::new(camera, &lights);
         let uniforms = [camera.uniforms(), light_uniforms(&lights)].concat();
         let light_table = light_table(&lights, group);
-        Painter { camera, lens: &lens, group, variant, uniforms, light_table, work }.paint(cx, &mut pass)?;
+        Painter { camera, lens: &lens, models: &scene.models, group, variant, uniforms, light_table, work }
+            .paint(cx, &mut pass)?;
     }
     Ok(Image::mesh("canvas3d", camera.size, camera.format, pass).varying_if(true))
 }
@@ -97,6 +98,7 @@ impl Seen<'_> {
 struct Painter<'a> {
     camera: &'a Camera,
     lens: &'a Lens,
+    models: &'a [Rc<Model>],
     group: &'a Group,
     variant: Variant,
     /// The camera's and the lights'.
@@ -143,7 +145,7 @@ impl<'a> Painter<'a> {
     }
 
     fn look_at(&self, cx: &mut Context<'_>, Batch { model, textures, instances }: &'a Batch) -> Result<Vec<Seen<'a>>> {
-        let (optimise, program) = (cx.settings.optimise, self.group.program.as_ref());
+        let (model, optimise, program) = (&self.models[*model], cx.settings.optimise, self.group.program.as_ref());
         let moves_vertices = program.is_some_and(|program| program.moves_vertices);
         let culls = optimise && !moves_vertices;
         let measured = instances.iter().map(|instance| (instance, self.lens.bounds(model, instance.transform)));
@@ -245,13 +247,17 @@ impl<'a> Painter<'a> {
 
     /// A class may be transparent, and nothing says whether it is. So they go from the back, and all write depth.
     fn add_entities(&mut self, cx: &mut Context<'_>, pass: &mut MeshPass) -> Result<()> {
-        let depth = |entity: &Entity| nearest(self.lens.bounds(&entity.model, entity.transform));
+        let depth = |entity: &Entity| nearest(self.lens.bounds(&self.models[entity.model], entity.transform));
         let mut entities: Vec<_> = self.group.entities.iter().map(|entity| (depth(entity), entity)).collect();
         if self.group.style.sorts() {
             entities.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
         let camera = if entities.is_empty() { Vec::new() } else { self.camera.trial_uniforms() };
         for (_, Entity { model, transform, program }) in entities {
+            let model = &self.models[*model];
+            if model.mesh.faces.is_empty() {
+                continue;
+            }
             if vast::has_vast_face(self.lens, model, *transform, self.lens.bounds(model, *transform)) {
                 warn_of_vast_face(cx);
             }

@@ -62,10 +62,13 @@ vec4 tone_aces(vec4 colour) {
 }
 
 // Benjamin Wrensch's polynomial fit of Troy Sobotka's AgX, over 16.5 stops.
+vec3 agx_contrast(vec3 x) {
+    return (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
+}
+
 vec3 agx_curve(vec3 rgb) {
     vec3 inset = rgb * mat3(0.8424791, 0.0784336, 0.0792237, 0.0423282, 0.8784686, 0.0791661, 0.0423757, 0.0784336, 0.8791430);
-    vec3 x = clamp((log2(max(inset, 1e-6)) + 12.47393) * (1.0 / 16.5), 0.0, 1.0);
-    return (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
+    return agx_contrast(clamp((log2(max(inset, 1e-6)) + 12.47393) * (1.0 / 16.5), 0.0, 1.0));
 }
 
 vec3 agx_outset(vec3 rgb) {

@@ -25,21 +25,29 @@ const vec3 FLARE_BANDS[6] = vec3[](
     vec3(0.0, 0.5, 0.0), vec3(0.4, 0.25, 0.0), vec3(0.5, 0.0, 0.0)
 );
 
-// A ghost is the picture scaled about its centre, through a lens. Each band has its own scale. `form` is the
-// distortion, the scale, the gain and the aberration.
-vec3 flare_lens(sampler2D bright, vec4 place, vec2 repeats, vec2 coord, vec2 size, vec4 form) {
+// A ghost is the picture scaled about its centre, through a lens. `lens` is the distortion and the scale. This gives the
+// offset from the centre that a pixel shows, and how strongly.
+vec3 flare_source(vec2 coord, vec2 size, vec2 lens) {
     vec2 from_centre = coord - 0.5;
     // As a share of the way to a corner.
     float radius = max(2.0 * length(from_centre * size) / length(size), 1e-4);
-    float source_radius = (1.0 - pow(max(1.0 - radius, 1e-9), form.x)) / form.y;
-    vec2 source = from_centre * (source_radius / radius);
-    vec3 sum = vec3(0.0);
-    for (int band = 0; band < 6; band++) {
-        vec2 at = 0.5 + source * (1.0 + (0.05 * float(band) - 0.125) * form.w);
-        sum += flare_read(bright, place, repeats, at) * FLARE_BANDS[band];
-    }
+    float source_radius = (1.0 - pow(max(1.0 - radius, 1e-9), lens.x)) / lens.y;
     float fade = clamp(source_radius, 0.0, 1.0);
-    return sum * ((1.0 - fade * fade) * form.z);
+    return vec3(from_centre * (source_radius / radius), 1.0 - fade * fade);
+}
+
+// Each band has its own scale.
+vec2 flare_band_at(vec2 offset, int band, float aberration) {
+    return 0.5 + offset * (1.0 + (0.05 * float(band) - 0.125) * aberration);
+}
+
+// `form` is the distortion, the scale, the gain and the aberration.
+vec3 flare_lens(sampler2D bright, vec4 place, vec2 repeats, vec2 coord, vec2 size, vec4 form) {
+    vec3 source = flare_source(coord, size, form.xy), sum = vec3(0.0);
+    for (int band = 0; band < 6; band++) {
+        sum += flare_read(bright, place, repeats, flare_band_at(source.xy, band, form.w)) * FLARE_BANDS[band];
+    }
+    return sum * (source.z * form.z);
 }
 
 // The mean over some places along a texel's diagonal, so that a small light cannot slip between texels. `spread` is the

@@ -12,7 +12,7 @@ use super::grid::{Curve, Grid, Layout, MARGIN};
 use crate::build::common::{COMPOSITING, DOWNSAMPLE, PICTURE};
 use crate::build::{Attribute, Context, Extra, NodeKind, Place, blend};
 
-static GLSL: Library = library!("flare.glsl", COLOUR);
+pub static GLSL: Library = library!("flare.glsl", COLOUR);
 
 const THRESHOLD: Attribute =
     Attribute::numbers("threshold", &[1.0], "The luminance over which a pixel flares").usually(0.0, 4.0);

@@ -6,7 +6,7 @@ use fragloom_graph::{BORDERED, Expr, Image, Library, library};
 use crate::build::common::{COMPOSITING, PICTURE};
 use crate::build::{Attribute, Context, Kind, NodeKind};
 
-static GLSL: Library = library!("vignette.glsl");
+pub static GLSL: Library = library!("vignette.glsl");
 
 const INSET: Attribute =
     Attribute::numbers("inset", &[0.25], "The fade's depth, as a share of the width and height").usually(0.0, 0.5);

@@ -12,6 +12,7 @@ use fragloom_lang::{Item, Vector};
 use fragloom_plan::TextureKind;
 use fragloom_template::{Template, Value, VectorItem};
 
+use super::includes;
 use super::slots::{self, Asked};
 use super::{CLASS, DIALECT, FILENAME, FRAGMENT, PASS_CLASS, PASSES, SHADER, VERTEX, class, names_file};
 use crate::build::common::{COMPOSITE, DOWNSAMPLE};
@@ -97,7 +98,7 @@ fn compile(
             read.push((name.to_owned(), value.clone()));
             value
         };
-        let expansion = template.render(&mut lookup)?;
+        let expansion = template.with_built_ins(includes::find).render(&mut lookup)?;
         Ok((expansion.source.whole(), Some(Arc::new(expansion))))
     };
     let (fragment, fragment_expansion) = expand(fragment)?;

@@ -2,6 +2,7 @@
 
 mod compile;
 mod defines;
+mod includes;
 mod media;
 mod passes;
 mod samplers;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fragloom_base::{Location, Source};
 use fragloom_dialects::Uniform;
 use fragloom_lang::Mention;
-use fragloom_nodes::{ALL, Attribute, Extra, NodeKind, Part, canvas, canvas3d, controller, osc};
+use fragloom_nodes::{ALL, Attribute, Extra, NodeKind, Part, canvas, canvas3d, controller, osc, physics};
 
 use crate::Options;
 use crate::editor::entries::first_frame;
@@ -22,15 +22,16 @@ pub struct Nodes<'a> {
 fn kinds_under(parents: &[Location]) -> Vec<&'static NodeKind> {
     let (flat, solid) = (canvas::PARTS.iter(), canvas3d::PARTS.iter().copied());
     let mut innermost_first = parents.iter().rev().map(Location::text);
-    match innermost_first
-        .find(|name| ["!canvas", "!canvas3d", "!controller", "!osc", "!window", "!offscreen"].contains(name))
-    {
+    match innermost_first.find(|name| {
+        ["!canvas", "!canvas3d", "!controller", "!osc", "!physics", "!window", "!offscreen"].contains(name)
+    }) {
         Some("!canvas") => flat.collect(),
         Some("!canvas3d") => solid.collect(),
         Some("!controller") => controller::PARTS.iter().collect(),
         Some("!osc") => osc::PARTS.iter().collect(),
+        Some("!physics") => physics::PARTS.iter().collect(),
         Some(_) => ALL.to_vec(),
-        None => ALL.iter().copied().chain(flat).chain(solid).collect(),
+        None => ALL.iter().copied().chain(flat).chain(solid).chain(&physics::PARTS).collect(),
     }
 }
 

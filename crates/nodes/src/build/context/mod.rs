@@ -11,7 +11,7 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fragloom_base::{Diagnostic, Result, key_of};
+use fragloom_base::{Diagnostic, Result, key_of, nearest};
 use fragloom_graph::Image;
 use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, Reading};
@@ -200,6 +200,18 @@ impl<'a> Context<'a> {
     ) -> Result<T> {
         let result = fragloom_base::deeper(|| read(&mut self.part(node, kind, kind.extra)?));
         result.map_err(|error| error.at(node.location()))
+    }
+
+    /// For a node under a `parent` that has no such kind. Flitter leaves one out, and scenes rely on that to switch a
+    /// part off. So it is only a warning, unless it looks like a slip of the finger.
+    pub fn pass_over(&mut self, node: &Node, parent: &str, known: impl Iterator<Item = &'static str>) -> Result<()> {
+        let name = node.kind();
+        let message = format!("there is no node `!{name}` in a `!{parent}`");
+        if let Some(meant) = nearest(name, known).filter(|meant| meant.len().abs_diff(name.len()) < 2) {
+            return Err(Diagnostic::error(message).at(node.location()).suggest(name, [meant]));
+        }
+        self.warn(&message, || Diagnostic::warning(format!("{message}, so it is left out")).at(node.location()));
+        Ok(())
     }
 
     /// The same place in the tree, with another node's attributes.

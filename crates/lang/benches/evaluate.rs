@@ -8,8 +8,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fragloom_base::{Diagnostic, Files, Moment, Result};
-use fragloom_lang::{Host, Node, Scene, Vector};
-use rustc_hash::FxHashMap;
+use fragloom_lang::{Host, Node, Scene, State, Vector};
 
 /// The one that the command uses.
 #[global_allocator]
@@ -17,11 +16,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const TIME_PER_SCENE: Duration = Duration::from_millis(250);
 
-struct Silent(FxHashMap<Vector, Vector>);
+struct Silent(State);
 
 impl Host for Silent {
-    fn state(&self, key: &Vector) -> Vector {
-        self.0.get(key).cloned().unwrap_or_default()
+    fn state(&self) -> &State {
+        &self.0
     }
 
     fn sample(&mut self, _: &str, _: [f64; 2]) -> Result<Option<[f64; 4]>> {

@@ -2,12 +2,11 @@
 
 use fragloom_base::{Diagnostic, Result};
 
-use crate::Vector;
+use crate::{State, Vector};
 
 /// Everything outside a scene, other than files.
 pub trait Host {
-    /// The value of `$key`, or null.
-    fn state(&self, key: &Vector) -> Vector;
+    fn state(&self) -> &State;
     /// The colour of the node `id` on the previous frame, at a point in `[0, 1)`. `None` gives the scene's default.
     fn sample(&mut self, id: &str, point: [f64; 2]) -> Result<Option<[f64; 4]>>;
     /// The width of `text`. `font` holds those of `family`, `size`, `weight`, `width` and `slant` that were given.
@@ -34,11 +33,12 @@ pub struct Pragmas {
 pub(crate) struct Absent {
     pub lines: Vec<String>,
     pub warnings: Vec<Diagnostic>,
+    state: State,
 }
 
 impl Host for Absent {
-    fn state(&self, _: &Vector) -> Vector {
-        Vector::NULL
+    fn state(&self) -> &State {
+        &self.state
     }
 
     fn sample(&mut self, _: &str, _: [f64; 2]) -> Result<Option<[f64; 4]>> {

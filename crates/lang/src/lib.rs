@@ -10,6 +10,7 @@ mod mention;
 mod number;
 mod scene;
 mod spatial;
+mod state;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -21,4 +22,5 @@ pub use mention::{Binding, Mention, Role, mention_at, top_level_bindings};
 pub use number::parse_time;
 pub use scene::Scene;
 pub use spatial::SpatialFunction;
+pub use state::{Cursor, State};
 pub use value::{Attribute, Item, Node, Vector, normal_numbers};

@@ -148,7 +148,7 @@ impl Search {
                 function.parameters.iter().try_for_each(|(name, _)| self.bind(name, false, None))?;
                 self.expr(&function.body)
             }
-            Kind::Include(file) => self.expr(file),
+            Kind::Include(inner) | Kind::Lookup(inner) => self.expr(inner),
         }
     }
 

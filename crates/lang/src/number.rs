@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 use std::fmt;
+use std::hint::select_unpredictable;
 
 pub(crate) const MULTIPLIERS: [(&str, f64); 11] = [
     ("°", 1.0 / 360.0),
@@ -86,23 +87,26 @@ const SERIES: [[f64; 8]; 2] = {
 };
 
 /// The sine of an angle in turns, exact at every quarter turn.
-#[inline]
+#[inline(always)]
 pub(crate) fn sin_turns(turns: f64) -> f64 {
     // The last bits of a sum with this hold the other term, rounded.
     const ROUNDER: f64 = 1.5 * WHOLE;
     let quarters = (turns.abs() - nearest_whole(turns.abs())) * 4.0;
     let rounded = quarters + ROUNDER;
-    let (quadrant, rest) = (rounded.to_bits() as usize & 3, (quarters - (rounded - ROUNDER)) * FRAC_PI_2);
-    let (terms, first) = (&SERIES[quadrant & 1], [rest, 1.0][quadrant & 1]);
+    let (quadrant, rest) = (rounded.to_bits(), (quarters - (rounded - ROUNDER)) * FRAC_PI_2);
     let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
-    // In pairs, so that few steps wait for each other.
-    let pair = |index: usize| terms[index] + terms[index + 1] * square;
-    let tail = pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth) * (fourth * fourth);
-    let magnitude = first + first * square * tail;
-    magnitude * [1.0, -1.0][usize::from((quadrant >= 2) != (turns < 0.0))]
+    let sum = |terms: &[f64; 8], first: f64| {
+        // In pairs, so that few steps wait for each other.
+        let pair = |index: usize| terms[index] + terms[index + 1] * square;
+        let tail = pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth) * (fourth * fourth);
+        first + first * square * tail
+    };
+    // With both sums made, a loop over this has no branch, and can use vector instructions.
+    let magnitude = select_unpredictable(quadrant & 1 == 0, sum(&SERIES[0], rest), sum(&SERIES[1], 1.0));
+    f64::from_bits(magnitude.to_bits() ^ (quadrant >> 1 ^ u64::from(turns < 0.0)) << 63)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn cos_turns(turns: f64) -> f64 {
     sin_turns(turns + 0.25)
 }

@@ -1,6 +1,7 @@
 //! A model as a tree of operations. Each part keeps its solid, so a tree that changes redoes only what has changed.
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -24,6 +25,7 @@ pub struct Shape {
     nearest: OnceLock<Nearest>,
 }
 
+#[derive(Debug)]
 pub enum Form {
     Primitive(Primitive),
     /// With a key for its content.
@@ -45,7 +47,7 @@ pub enum Form {
     Function(u64, Arc<dyn Formula>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Part {
     pub shape: Arc<Shape>,
     pub transform: DAffine3,
@@ -164,6 +166,12 @@ impl Shape {
     pub(crate) fn nearest(&self, workshop: &Workshop) -> Result<&Nearest> {
         let solid = self.solid(workshop)?;
         Ok(self.nearest.get_or_init(|| Nearest::new(solid)))
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.form.fmt(f)
     }
 }
 

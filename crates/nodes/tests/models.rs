@@ -1,4 +1,4 @@
-//! What a `!canvas3d` keeps of its models when the document is loaded again.
+//! What a `!canvas3d` keeps of its models from frame to frame, and when the document is loaded again.
 
 use fragloom_base::Files;
 use fragloom_graph::Planner;
@@ -15,10 +15,14 @@ const GLTF: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], 
 fn reload(builder: &mut Builder, width: f32) -> Buffer {
     let corners = [0.0, 0.0, 0.0, width, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
     let files = Files::default().with_file("a.gltf", GLTF).with_file("a.bin", corners);
-    let canvas = Node::new("canvas3d").with_child(Node::new("model").with("filename", "a.gltf"));
     builder.forget_files();
+    vertices(builder, &files, Node::new("model").with("filename", "a.gltf"))
+}
+
+fn vertices(builder: &mut Builder, files: &Files, model: Node) -> Buffer {
+    let canvas = Node::new("canvas3d").with_child(model);
     let (classes, moment) = Default::default();
-    let frame = builder.build(&[Node::new("window").with_child(canvas)], &Settings::new(&files, &classes, &moment));
+    let frame = builder.build(&[Node::new("window").with_child(canvas)], &Settings::new(files, &classes, &moment));
     assert_eq!(frame.diagnostics, []);
     let (plan, _) = Planner::new(Default::default(), true).plan(&[frame.windows[0].image.clone().into()]).unwrap();
     let vertices =
@@ -32,4 +36,18 @@ fn a_model_is_parsed_again_only_if_one_of_its_files_has_changed() {
     let [first, same, wider] = [1.0, 1.0, 2.0].map(|width| reload(&mut builder, width));
     assert!(std::ptr::eq(first.words(), same.words()));
     assert_ne!(first.words(), wider.words());
+}
+
+#[test]
+fn a_solid_that_comes_round_again_is_kept_from_then_on() {
+    let mut builder = Builder::default();
+    let mut cycle = || {
+        let frame = |frame: u8| {
+            let solid = Node::new("trim").with("normal", [1.0, frame.into(), 0.0]).with_child(Node::new("box"));
+            vertices(&mut builder, &Files::default(), solid)
+        };
+        (0..20).map(frame).collect::<Vec<_>>().swap_remove(0)
+    };
+    let [first, second, third] = [cycle(), cycle(), cycle()];
+    assert!(!std::ptr::eq(first.words(), second.words()) && std::ptr::eq(second.words(), third.words()));
 }

@@ -1,7 +1,7 @@
 //! What a scene can ask of the engine while it is evaluated.
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_lang::{Host, Vector};
+use fragloom_lang::{Host, State, Vector};
 use fragloom_nodes::canvas::measure_text;
 use fragloom_plan::Format;
 use glam::{DVec2, UVec2};
@@ -23,8 +23,8 @@ impl<'a> SceneHost<'a> {
 }
 
 impl Host for SceneHost<'_> {
-    fn state(&self, key: &Vector) -> Vector {
-        self.engine.state.get(key).cloned().unwrap_or_default()
+    fn state(&self) -> &State {
+        &self.engine.state
     }
 
     fn sample(&mut self, id: &str, point: [f64; 2]) -> Result<Option<[f64; 4]>> {

@@ -1,10 +1,10 @@
-//! Extreme numbers in every attribute of the nodes under a `!canvas` and a `!canvas3d`.
+//! Extreme numbers in every attribute of the nodes under a `!canvas`, a `!canvas3d` and a `!physics`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use fragloom::{Document, Encoding, Engine, EngineOptions, Files, Options, Picture};
-use fragloom_nodes::{Attribute, Kind, NodeKind, canvas, canvas3d};
+use fragloom_nodes::{Attribute, Kind, NodeKind, canvas, canvas3d, physics};
 
 const NOT_FINITE: [&str; 3] = ["nan", "inf", "-inf"];
 const FINITE: [&str; 8] = ["0", "1e-30", "-1", "1e9", "-1e9", "1e30", "-1e30", "1e308"];
@@ -44,7 +44,10 @@ fn canvas3d_usage(name: &str) -> (&'static str, &'static str) {
         "camera" => ("id=:eye", ""),
         "sphere" | "cylinder" | "cone" => ("segments=4", ""),
         "model" => ("vertices=0;0;0;3;0;0;0;3;0;0;0;1 uv=0;0;1;0;0;1;1;1", ""),
-        "union" => ("", "!box"),
+        "union" | "intersect" | "difference" => ("", "!box\n!box position=0.3"),
+        "trim" | "slice" => ("normal=1;2;3", "!box"),
+        "sdf" => ("resolution=0.5", "!box\n!cone"),
+        "mix" => ("weights=1;2", "!box\n!cone"),
         _ => ("", ""),
     }
 }
@@ -66,11 +69,19 @@ fn values(attribute: &Attribute, usual: &str, number: &str) -> Vec<String> {
 }
 
 fn draw(engine: &mut Engine, nodes: &str) -> fragloom::Result<Picture> {
-    let scene = format!("!window size=8\n !noise id=:lamp size=2 octaves=1 hidden=true\n{}", indented(nodes));
+    let window = "!window size=8\n !noise id=:lamp size=2 octaves=1";
+    let scene = match nodes.starts_with("!physics") {
+        true => format!("{nodes}\n{window}"),
+        false => format!("{window} hidden=true\n{}", indented(nodes)),
+    };
     let options = Options { files: Files::default().with_file("a.fl", scene), ..Options::default() };
     let mut document = Document::open(Path::new("a.fl"), &options).unwrap();
-    let moment = document.clock(None).at(0);
-    engine.picture(&mut document, &moment, Encoding::default())
+    let (clock, is_stepped) = (document.clock(None), nodes.starts_with("!physics"));
+    if is_stepped {
+        engine.reset();
+        engine.skip(&mut document, &clock.at(0))?;
+    }
+    engine.picture(&mut document, &clock.at(is_stepped.into()), Encoding::default())
 }
 
 /// `place` gives the whole canvas, from a node's name and its text.
@@ -126,6 +137,23 @@ fn a_canvas3d_draws_any_number_or_names_a_limit() {
     let kinds = [&canvas3d::NODE].into_iter().chain(canvas3d::PARTS.iter().copied());
     try_every_attribute(kinds, canvas3d_usage, |name, node| match name {
         "canvas3d" => node.replacen("!canvas3d", "!canvas3d emissive=1", 1),
+        "mix" => format!("!canvas3d emissive=1\n !sdf size=4 resolution=0.5\n{}", indented(&indented(&node))),
         _ => format!("!canvas3d camera_id=:eye color=1\n !light color=1 direction=-1\n {MODEL}\n{}", indented(&node)),
+    });
+}
+
+#[test]
+fn a_system_steps_with_any_number_or_names_a_limit() {
+    let usage = |name: &str| match name {
+        "physics" => ("state=:s dimensions=3", ""),
+        "particle" | "anchor" => ("id=:own radius=1 charge=1", ""),
+        "distance" => ("from=0 to=1 min=1", ""),
+        "barrier" => ("normal=1;1;1", ""),
+        _ => ("", ""),
+    };
+    const CROWD: &str = "for i in ..10\n !particle id=i radius=1 charge=1 position=i;0;0 velocity=-1\n!collision\n!drag\n";
+    try_every_attribute([&physics::NODE].into_iter().chain(&physics::PARTS), usage, |name, node| match name {
+        "physics" => node + &indented(CROWD),
+        _ => format!("!physics state=:s dimensions=3\n{}", indented(&(node + CROWD))),
     });
 }

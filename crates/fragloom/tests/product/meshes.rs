@@ -4,10 +4,10 @@ use image::RgbaImage;
 
 use crate::support::Folder;
 
-const BLACK: [u8; 3] = [0; 3];
-const WHITE: [u8; 3] = [255; 3];
-const RED: [u8; 3] = [255, 0, 0];
-const GREEN: [u8; 3] = [0, 255, 0];
+pub const BLACK: [u8; 3] = [0; 3];
+pub const WHITE: [u8; 3] = [255; 3];
+pub const RED: [u8; 3] = [255, 0, 0];
+pub const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
 const CLASSES: &str = r#"(define-shader-entity painted (vertex-entity)
@@ -25,12 +25,12 @@ void main@after() { seen = vec3(in_uv, n.z); }")
   "out vec4 color; uniform float blue; void main@after() { color.b = blue; }")"#;
 
 /// A window of 40 by 40 pixels, which sees from -2 to 2 in x and y.
-fn scene(canvas: &str, lines: &[&str]) -> String {
+pub fn scene(canvas: &str, lines: &[&str]) -> String {
     let head = "!window size=40\n !canvas3d orthographic=true width=4 viewpoint=0;0;10 far=20";
     format!("{head} {canvas}\n  {}\n", lines.join("\n  "))
 }
 
-fn folder(scene: &str) -> Folder {
+pub fn folder(scene: &str) -> Folder {
     Folder::with(&[
         ("a.fl", scene),
         ("a.lisp", CLASSES),
@@ -38,16 +38,16 @@ fn folder(scene: &str) -> Folder {
     ])
 }
 
-fn draw(canvas: &str, lines: &[&str]) -> RgbaImage {
+pub fn draw(canvas: &str, lines: &[&str]) -> RgbaImage {
     folder(&scene(canvas, lines)).render("a.fl")
 }
 
-fn at(picture: &RgbaImage, x: f64, y: f64) -> [u8; 3] {
+pub fn at(picture: &RgbaImage, x: f64, y: f64) -> [u8; 3] {
     let [red, green, blue, _] = picture[((20.0 + 10.0 * x) as u32, (20.0 - 10.0 * y) as u32)].0;
     [red, green, blue]
 }
 
-fn across(picture: &RgbaImage) -> [[u8; 3]; 3] {
+pub fn across(picture: &RgbaImage) -> [[u8; 3]; 3] {
     [-1.0, 0.0, 1.0].map(|x| at(picture, x, 0.0))
 }
 
@@ -355,9 +355,7 @@ fn a_lone_class_for_meshes_is_previewed_on_one() {
 #[test]
 fn mistakes_are_reported_at_their_line() {
     let lines = [
-        "!difference",
         "!spere",
-        "!union << !model filename='a.obj'",
         "!sphere segments=5000",
         "!model vertices=0;0;0;1",
         "!model vertices=0;0;0;1;0;0;0;1;0 faces=0;1;3",
@@ -384,7 +382,7 @@ fn a_counter_adds_up_its_rate_within_its_limits() {
 #[test]
 fn the_examples_draw_something_and_warn_of_nothing() {
     let (folder, root) = (Folder::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    for example in ["globe.fl", "entities.fl", "entities.lisp --class jelly"] {
+    for example in ["globe.fl", "melt.fl", "entities.fl", "entities.lisp --class jelly"] {
         let mut command = folder.command(&format!("render {example} --size 40x40 --frame 2 -o"));
         let output = command.arg(folder.path("a.png")).current_dir(format!("{root}/examples/meshes")).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);

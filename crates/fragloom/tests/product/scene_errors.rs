@@ -19,7 +19,7 @@ fn warning(node: &str) -> String {
 
 #[test]
 fn nodes_that_do_not_exist() {
-    insta::assert_snapshot!([error("!blurr"), error("!physics"), messages(1, &[("scene.fl", "!blur\n")])].concat());
+    insta::assert_snapshot!([error("!blurr"), messages(1, &[("scene.fl", "!blur\n")])].concat());
 }
 
 #[test]

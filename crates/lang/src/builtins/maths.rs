@@ -55,7 +55,8 @@ pub(super) fn round(arguments: &[Vector]) -> Option<Vector> {
     Some(arguments[0].map(|x| (x * scale).round() / scale))
 }
 
-fn magnitude(numbers: impl Iterator<Item = f64>) -> f64 {
+#[inline]
+pub(super) fn magnitude(numbers: impl Iterator<Item = f64>) -> f64 {
     numbers.map(|x| x * x).sum::<f64>().sqrt()
 }
 

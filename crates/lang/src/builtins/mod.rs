@@ -45,6 +45,8 @@ pub(crate) struct Builtin {
     pub phase: Phase,
     pub body: Body,
     pub of_numbers: Option<OfNumbers>,
+    /// Whether one vector gives what its numbers would as separate arguments.
+    pub spreads: bool,
 }
 
 /// A quicker body for when each argument is one number, and none is `nan`. It may leave a call to the full one.
@@ -61,8 +63,6 @@ pub(crate) enum Body {
     Full(fn(&mut Machine<'_>, &[Vector]) -> Fallible),
     /// The only function that takes no longer for a longer vector.
     Length,
-    /// `$`, which asks the host.
-    State,
 }
 
 /// A [`Body::Each`] whose loop over a vector has the function compiled into it.
@@ -106,7 +106,7 @@ pub(crate) fn find(name: &str) -> Option<(Vector, Phase)> {
 
 impl Builtin {
     const fn new(name: &'static str, parameters: &'static str, body: Body) -> Self {
-        Self { name, parameters, phase: Phase::Load, body, of_numbers: None }
+        Self { name, parameters, phase: Phase::Load, body, of_numbers: None, spreads: false }
     }
 
     const fn known_at(self, phase: Phase) -> Self {
@@ -115,6 +115,10 @@ impl Builtin {
 
     const fn of_numbers(self, body: OfNumbers) -> Self {
         Self { of_numbers: Some(body), ..self }
+    }
+
+    const fn spreading(self) -> Self {
+        Self { spreads: true, ..self }
     }
 
     /// Which of a call's `count` arguments, the last of which have `names`, goes in each position.

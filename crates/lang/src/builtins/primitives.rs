@@ -1,17 +1,15 @@
 //! Operators that work as built-in functions do, though no name gives them.
 
-use super::Body::{Full, Plain, State};
+use super::Body::{Full, Plain};
 use super::{Builtin, each};
 use crate::Vector;
 use crate::budget::Fallible;
-use crate::compile::Phase;
 use crate::eval::Machine;
 
 pub(crate) static NEGATE: Builtin = Builtin::new("-", "x", each!(|x| -x));
 pub(crate) static IDENTITY: Builtin = Builtin::new("+", "x", each!(|x| x));
 pub(crate) static NOT: Builtin = Builtin::new("not", "x", Plain(|x| Some((!x[0].is_true()).into())));
 pub(crate) static RANGE: Builtin = Builtin::new("..", "start stop step", Full(range));
-pub(crate) static LOOKUP: Builtin = Builtin::new("$", "key", State).known_at(Phase::Frame);
 
 fn range(machine: &mut Machine<'_>, arguments: &[Vector]) -> Fallible {
     let or =

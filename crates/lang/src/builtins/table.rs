@@ -16,11 +16,13 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("count", "xs ys", Full(vectors::count)),
     Builtin::new("len", "xs", Length),
     Builtin::new("max", "xs ...", Plain(|arguments| vectors::extreme(arguments, Greater)))
-        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Greater)),
+        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Greater))
+        .spreading(),
     Builtin::new("maxindex", "xs ...", Plain(|arguments| vectors::extreme_index(arguments, Greater))),
     Builtin::new("mean", "xs w?", Full(vectors::mean)),
     Builtin::new("min", "xs ...", Plain(|arguments| vectors::extreme(arguments, Less)))
-        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Less)),
+        .of_numbers(|_, numbers| vectors::extreme_number(numbers, Less))
+        .spreading(),
     Builtin::new("minindex", "xs ...", Plain(|arguments| vectors::extreme_index(arguments, Less))),
     Builtin::new("product", "xs w?", Full(|machine, arguments| vectors::fold(machine, arguments, 1.0, |a, b| a * b))),
     Builtin::new("shuffle", "source xs", Full(vectors::shuffle)),
@@ -41,7 +43,9 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("exp", "x", each!(f64::exp)),
     Builtin::new("floor", "x", each!(floor)),
     Builtin::new("fract", "x", each!(fract)),
-    Builtin::new("hypot", "x? ...", Full(maths::hypot)),
+    Builtin::new("hypot", "x? ...", Full(maths::hypot))
+        .of_numbers(|_, numbers| (!numbers.is_empty()).then(|| maths::magnitude(numbers.iter().copied())))
+        .spreading(),
     Builtin::new("length", "x y?", Plain(|arguments| maths::pairs(arguments, |x, y| (x * x + y * y).sqrt()))),
     Builtin::new("log", "x", each!(f64::ln)),
     Builtin::new("log10", "x", each!(f64::log10)),

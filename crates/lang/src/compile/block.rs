@@ -99,7 +99,8 @@ impl Compiler<'_> {
         needs.cost += steps.iter().filter_map(|(names, _)| *names).sum::<usize>();
         let emitting = steps.iter().filter(|(names, _)| names.is_none()).count();
         let op = if emitting == steps.len() {
-            Op::Compose(self.place_all(steps.into_iter().map(|(_, part)| part).chain([last]).collect(), needs))
+            let parts = self.gather_unchanging(steps.into_iter().map(|(_, part)| part).chain([last]), needs);
+            Op::Compose(self.place_all(parts, needs))
         } else {
             let step = |(names, part)| match names {
                 Some(names) => Step::Bind(names, self.place(part, needs)),
@@ -109,6 +110,24 @@ impl Compiler<'_> {
             Op::Block(Box::new(Block { steps, last: self.place(last, needs), emits: emitting > 0 }))
         };
         self.finish(op, needs, at)
+    }
+
+    /// In a composition that changes, joins each run of parts that do not, so that one cell keeps them all.
+    fn gather_unchanging(&mut self, parts: impl Iterator<Item = Part>, whole: Needs) -> Vec<Part> {
+        let can_keep = whole.phase == Phase::Frame && self.scope.cells.is_some();
+        let is_kept = |part: &Part| can_keep && part.needs.phase < Phase::Frame;
+        let (mut parts, mut gathered) = (parts.peekable(), Vec::new());
+        while let Some(first) = parts.next() {
+            if !is_kept(&first) || !parts.peek().is_some_and(is_kept) {
+                gathered.push(first);
+                continue;
+            }
+            let at = first.code.at.clone();
+            let run: Vec<_> = std::iter::once(first).chain(std::iter::from_fn(|| parts.next_if(is_kept))).collect();
+            let needs = Needs::of(&run);
+            gathered.push(self.finish(Op::Compose(run.into_iter().map(|part| part.code).collect()), needs, at));
+        }
+        gathered
     }
 
     /// Compiles the rest of a block as though the value never changed. When it does, all that was kept is dropped.

@@ -21,12 +21,12 @@ use self::scope::{Binding, Scope};
 use fragloom_base::{Diagnostic, Errors, Location, Moment, Result, Source, deeper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Vector;
 use crate::budget::Fallible;
 use crate::builtins::Builtin;
 use crate::eval::{Code, Deep, GLOBALS, Machine, Op, Runtime};
 use crate::host::Absent;
 use crate::syntax::{Expr, Kind, Span, Statement};
+use crate::{Cursor, Vector};
 
 /// The evaluator looks at its stack once in this many levels of code.
 const LEVELS_PER_STACK_CHECK: usize = 16;
@@ -252,6 +252,11 @@ impl Compiler<'_> {
                 let arguments = self.exprs(arguments)?;
                 Ok(self.builtin(builtin, arguments, at))
             }
+            Kind::Lookup(key) => {
+                let key = self.expr(key)?;
+                let needs = Needs::of([&key]).and(Needs::only(Phase::Frame));
+                Ok(Part::new(Op::Lookup(Box::new(self.place(key, needs)), Cursor::default()), needs, at))
+            }
             Kind::Call(call) => self.call(call, at),
             Kind::Decorate(decorate) => self.decorate(decorate, at),
             Kind::Block(statements) => self.block(statements, at),
@@ -352,7 +357,7 @@ impl Compiler<'_> {
     /// function's loops are left alone, as it can start one again from within.
     fn is_invariant(&self, part: &Part, whole: Needs) -> bool {
         let start = self.loop_start.filter(|_| self.scope.cells.is_some() && part.needs.phase == Phase::Frame);
-        matches!(part.code.op, Op::Binary(..) | Op::Builtin(..))
+        matches!(part.code.op, Op::Binary(..) | Op::Builtin(..) | Op::Lookup(..))
             && start.is_some_and(|start| (part.needs.highest..whole.highest).contains(&start))
     }
 

@@ -1,6 +1,6 @@
 //! Nodes, with their tags, attributes and children.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fragloom_base::{Location, Result};
 use rustc_hash::FxHashSet;
@@ -47,7 +47,7 @@ impl Compiler<'_> {
         let mut tags = decorate.tags.clone();
         tags.sort();
         tags.dedup();
-        let decoration = Box::new(Decoration { tags, attributes, children });
+        let decoration = Box::new(Decoration { tags, attributes, children, lender: OnceLock::new() });
 
         let mut seen = FxHashSet::default();
         let distinct = decorate.attributes.iter().all(|(name, _)| seen.insert(&name.text));

@@ -66,12 +66,6 @@ impl Machine<'_> {
         cells: &mut [Cell],
         out: &mut Vector,
     ) -> Fallible<()> {
-        if matches!(builtin.body, Body::State)
-            && let Some(key) = self.at_hand(argument, cells).filter(|key| key.lanes().is_some())
-        {
-            out.take_from(&mut self.host.state(key));
-            return self.budget().admit(out).at(&code.at);
-        }
         let mark = self.budget().mark();
         self.write(argument, cells, out)?;
         // Little can come of one number, so there is nothing to count.
@@ -103,7 +97,6 @@ impl Machine<'_> {
         }
         match builtin.body {
             Body::Length => out.set_number(arguments[0].len() as f64),
-            Body::State => out.take_from(&mut self.host.state(&arguments[0])),
             Body::Each(function, _) => *out = arguments[0].map(function),
             Body::Pairs(function) => *out = expand(self, &arguments[0], function)?,
             Body::Plain(function) => match &mut function(arguments) {
@@ -119,7 +112,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn pay_for(&mut self, arguments: &[Vector]) -> Fallible<()> {
+    pub(super) fn pay_for(&mut self, arguments: &[Vector]) -> Fallible<()> {
         if arguments.iter().all(|argument| argument.lanes().is_some()) {
             return Ok(());
         }
@@ -188,8 +181,9 @@ impl Machine<'_> {
             self.budget().allocate(result.len() * size_of::<Element>())?;
             results.extend(&result);
         }
-        let results = results.finish();
-        self.budget().admit(&results).map(|()| results)
+        let mut all = Vector::NULL;
+        results.finish(&mut all, &mut self.runtime.spare);
+        self.budget().admit(&all).map(|()| all)
     }
 
     #[inline]

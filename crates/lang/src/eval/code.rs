@@ -1,13 +1,14 @@
 //! A compiled scene: a tree of operations in which names have become places.
 
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fragloom_base::{Diagnostic, Location, deeper};
 
 use super::shortcut::Shortcut;
+use crate::Cursor;
 use crate::builtins::Builtin;
-use crate::value::{Operator, Site, Vector};
+use crate::value::{Node, Operator, Site, Vector};
 
 pub(crate) struct Code {
     pub op: Op,
@@ -34,6 +35,8 @@ pub(crate) enum Op {
     Captured(usize),
     /// The running function.
     This,
+    /// The value that state has for a key.
+    Lookup(Box<Code>, Cursor),
     Binary(Operator, Box<[Code; 2]>),
     ShortCircuit(bool, Box<[Code; 2]>),
     /// A call of a built-in function whose arguments are known to fit.
@@ -66,7 +69,7 @@ impl Op {
             Self::Constant(_) | Self::Slot(_) | Self::Global(_) | Self::Captured(_) | Self::This | Self::Fail(_) => {
                 Vec::new()
             }
-            Self::Memo(_, inner) | Self::Hoisted(_, inner) => vec![inner],
+            Self::Memo(_, inner) | Self::Hoisted(_, inner) | Self::Lookup(inner, _) => vec![inner],
             Self::Deep(inner) => vec![inner],
             Self::Binary(_, sides) | Self::ShortCircuit(_, sides) => sides.iter().collect(),
             Self::Builtin(_, parts) | Self::Compose(parts) => parts.iter().collect(),
@@ -106,6 +109,8 @@ pub(crate) struct Decoration {
     pub tags: Vec<Arc<str>>,
     pub attributes: Vec<(Arc<Site>, Code)>,
     pub children: Option<Code>,
+    /// Holds the children if they are constant, for every node that is made here to share.
+    pub lender: OnceLock<Node>,
 }
 
 impl Decoration {
@@ -157,6 +162,11 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
+    #[inline(always)]
+    pub fn value(&self) -> Option<&Vector> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
     pub fn row(width: usize) -> Box<[Self]> {
         std::iter::repeat_with(Self::default).take(width).collect()
     }

@@ -13,10 +13,10 @@ use std::sync::Arc;
 use fragloom_base::stack::{self, deeper};
 use fragloom_base::{Files, Moment};
 
-use crate::Host;
 use crate::budget::{Budget, Fallible, Locate};
 use crate::builtins::Caches;
 use crate::value::{Closure, Element, Function, Node, Operator, Vector};
+use crate::{Cursor, Host};
 pub(crate) use call::argument_for;
 pub(crate) use code::{Block, Call, Cell, Code, Decoration, Deep, Definition, Op, Scoped, Step, Table};
 pub(crate) use sink::Spare;
@@ -112,18 +112,33 @@ impl<'a> Machine<'a> {
         match &code.op {
             Op::Constant(value) => Some(value),
             Op::Slot(slot) => Some(&self.slots[self.base.wrapping_add(*slot)]),
-            Op::Memo(cell, _) => {
-                if let Cell::Value(value) = &cells[*cell] {
-                    Some(value)
-                } else {
-                    None
-                }
-            }
+            Op::Memo(cell, _) => cells[*cell].value(),
             Op::Hoisted(index, _) => self.hoisted[*index].as_ref(),
             Op::Global(index) => Some(&self.globals[*index]),
             Op::Captured(index) => Some(&self.running().captures[*index]),
+            Op::Lookup(key, cursor) => self.state_at_hand(key, cursor, cells),
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn state_at_hand<'v>(&'v self, key: &'v Code, cursor: &Cursor, cells: &'v [Cell]) -> Option<&'v Vector> {
+        Some(self.state(self.at_hand(key, cells).filter(|key| key.lanes().is_some())?, cursor))
+    }
+
+    #[inline(always)]
+    fn state(&self, key: &Vector, cursor: &Cursor) -> &Vector {
+        cursor.get(self.host.state(), key).unwrap_or(const { &Vector::NULL })
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, key: &Code, cursor: &Cursor, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
+        let (mark, mut computed) = (self.budget().mark(), Vector::NULL);
+        self.write(key, cells, &mut computed)?;
+        self.pay_for(std::slice::from_ref(&computed)).at(&key.at)?;
+        out.clone_from(self.state(&computed, cursor));
+        self.budget().settle(mark, &Vector::NULL);
+        Ok(())
     }
 
     /// Puts the value of `code` in `out`. The commonest operations work this way, as moving a value out of a
@@ -156,7 +171,7 @@ impl<'a> Machine<'a> {
     #[cold]
     fn go_the_long_way(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         self.operate(code, cells, out)?;
-        if out.number().is_none() {
+        if out.number().is_none() && !out.is_empty() {
             code.shortcut.close();
         }
         Ok(())
@@ -171,6 +186,7 @@ impl<'a> Machine<'a> {
                 [only] => self.builtin_of_one(builtin, only, code, cells, out),
                 _ => self.builtin(builtin, arguments, code, cells, out),
             },
+            Op::Lookup(key, cursor) => self.look_up(key, cursor, cells, out),
             Op::Compose(parts) => self.join(parts, code, cells, out),
             _ => self.compute(code, cells, out),
         }
@@ -219,11 +235,18 @@ impl<'a> Machine<'a> {
         out: &mut Vector,
     ) -> Fallible<()> {
         let (mark, mut computed) = (self.budget().mark(), Vector::NULL);
-        if self.at_hand(whole, cells).is_none() {
-            self.work_out(whole, cells, &mut computed)?;
+        if let Some((whole, indices)) =
+            self.at_hand(indices, cells).and_then(|at| Some((self.at_hand(whole, cells)?, at)))
+        {
+            out.clone_from(indices);
+            whole.select(out);
+        } else {
+            if self.at_hand(whole, cells).is_none() {
+                self.work_out(whole, cells, &mut computed)?;
+            }
+            self.write(indices, cells, out)?;
+            self.at_hand(whole, cells).unwrap_or(&computed).select(out);
         }
-        self.write(indices, cells, out)?;
-        self.at_hand(whole, cells).unwrap_or(&computed).select(out);
         self.budget().admit(out).at(&code.at)?;
         self.budget().settle(mark, out);
         Ok(())
@@ -262,7 +285,13 @@ impl<'a> Machine<'a> {
             Op::Compose(_) | Op::Block(_) | Op::For(_) => self.compose(code, cells, out)?,
             Op::Deep(inner) => self.deep(code, |machine| machine.write(inner, cells, out))?,
             Op::Fail(error) => return Err(error.clone()),
-            Op::Constant(_) | Op::Slot(_) | Op::Global(_) | Op::Captured(_) | Op::Binary(..) | Op::Builtin(..) => {
+            Op::Constant(_)
+            | Op::Slot(_)
+            | Op::Global(_)
+            | Op::Captured(_)
+            | Op::Lookup(..)
+            | Op::Binary(..)
+            | Op::Builtin(..) => {
                 *out = self.value(code, cells)?;
             }
         }

@@ -37,8 +37,27 @@ impl Machine<'_> {
                 draft.set(site, |value| self.write(code, cells, value))?;
             }
         }
-        self.children(decoration.children.as_ref(), cells, draft.children())?;
+        match &decoration.children {
+            Some(code @ Code { op: Op::Constant(_), .. }) => {
+                draft.borrow_children(self.constant_lender(decoration, code)?)
+            }
+            children => self.children(children.as_ref(), cells, draft.children())?,
+        }
         draft.finish(self.budget())
+    }
+
+    #[inline]
+    fn constant_lender<'d>(&mut self, decoration: &'d Decoration, children: &Code) -> Fallible<&'d Node> {
+        match decoration.lender.get() {
+            Some(lender) => Ok(lender),
+            None => self.lender(children, None, &mut []).map(|lender| decoration.lender.get_or_init(|| lender)),
+        }
+    }
+
+    #[inline(never)]
+    fn lender(&mut self, children: &Code, old: Option<Node>, cells: &mut [Cell]) -> Fallible<Node> {
+        let lender = Node::lender(old, |nodes| self.children(Some(children), cells, nodes))?;
+        self.budget().allocate(size_of_val(lender.children())).map(|()| lender)
     }
 
     #[inline(never)]
@@ -52,7 +71,7 @@ impl Machine<'_> {
     ) -> Fallible<()> {
         self.write(base, cells, out)?;
         let nodes = out.elements_mut().iter_mut().filter_map(Element::node_mut);
-        self.add_to(nodes, decoration, Vec::new(), code, cells)?;
+        self.add_to(nodes, decoration, None, code, cells)?;
         self.budget().admit(out).at(&code.at)
     }
 
@@ -68,19 +87,19 @@ impl Machine<'_> {
     ) -> Fallible<()> {
         let start = sink.len();
         let old = sink.nodes().and_then(|nodes| nodes.get_mut(start)).filter(|_| decoration.children.is_some());
-        let old_children = old.map(Node::take_children).unwrap_or_default();
+        let old_lender = old.and_then(Node::take_lender);
         self.emit(base, cells, sink)?;
         let end = sink.len();
         let nodes = sink.nodes().into_iter().flat_map(|nodes| &mut nodes[start..end]);
-        self.add_to(nodes, decoration, old_children, code, cells)
+        self.add_to(nodes, decoration, old_lender, code, cells)
     }
 
-    /// The new children are written over `children`.
+    /// The new children are written over those of `old_lender`.
     fn add_to<'n>(
         &mut self,
         nodes: impl Iterator<Item = &'n mut Node>,
         decoration: &Decoration,
-        mut children: Vec<Node>,
+        old_lender: Option<Node>,
         code: &Code,
         cells: &mut [Cell],
     ) -> Fallible<()> {
@@ -90,7 +109,11 @@ impl Machine<'_> {
             self.write(code, cells, &mut value)?;
             attributes.push(Attribute::new(site, value));
         }
-        self.children(decoration.children.as_ref(), cells, &mut children)?;
+        let lender = match &decoration.children {
+            Some(code @ Code { op: Op::Constant(_), .. }) => Some(self.constant_lender(decoration, code)?.clone()),
+            Some(code) => Some(self.lender(code, old_lender, cells).at(&code.at)?),
+            None => None,
+        };
         for node in nodes {
             if !node.is_unshared()
                 && let Some(spare) = self.runtime.spare.take()
@@ -99,7 +122,7 @@ impl Machine<'_> {
             }
             let comparisons = attributes.len().saturating_mul(attributes.len() + node.attributes().len());
             self.budget().visit(comparisons).at(&code.at)?;
-            node.decorate(&decoration.tags, &attributes, &children, self.budget()).at(&code.at)?;
+            node.decorate(&decoration.tags, &attributes, lender.as_ref(), self.budget()).at(&code.at)?;
         }
         Ok(())
     }

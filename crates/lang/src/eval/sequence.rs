@@ -4,7 +4,7 @@ use std::slice::from_ref;
 
 use super::sink::{Composer, Sink};
 use super::{Block, Cell, Code, Machine, Op, Scoped, Step};
-use crate::budget::{Fallible, Locate, check_length};
+use crate::budget::{Fallible, Locate, MAX_LENGTH, check_length};
 use crate::value::{Element, LANES, Lanes, Vector};
 
 impl Machine<'_> {
@@ -20,6 +20,10 @@ impl Machine<'_> {
             Op::Memo(cell, _) => match &cells[*cell] {
                 Cell::Value(value) if value.is_inline() => sink.push(value, spare),
                 _ => self.emit_whole(code, cells, sink)?,
+            },
+            Op::Lookup(key, cursor) => match self.state_at_hand(key, cursor, cells).and_then(Vector::lanes) {
+                Some(&lanes) => sink.push(&lanes.into(), &mut self.runtime.spare),
+                None => self.emit_whole(code, cells, sink)?,
             },
             Op::Node(kind, decoration) => match sink.reuse() {
                 Some(node) => self.rewrite(node, kind, decoration, cells).at(&code.at)?,
@@ -105,14 +109,10 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn compose(&mut self, code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
-        let (mut composer, mark) = (Composer::default(), self.budget().mark());
+        let (mut composer, mark) = (Composer::new(&mut self.runtime.spare), self.budget().mark());
         self.emit(code, cells, &mut composer)?;
-        if let Some(lanes) = composer.lanes() {
-            out.set_lanes(lanes);
-        } else {
-            *out = composer.finish();
-            self.budget().admit(out).at(&code.at)?;
-        }
+        composer.finish(out, &mut self.runtime.spare);
+        self.budget().admit(out).at(&code.at)?;
         self.budget().settle(mark, out);
         Ok(())
     }
@@ -133,6 +133,10 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn bind_step(&mut self, names: usize, code: &Code, cells: &mut [Cell]) -> Fallible<()> {
+        if let (1, Some(&lanes)) = (names, self.at_hand(code, cells).and_then(Vector::lanes)) {
+            self.slots.push(lanes.into());
+            return Ok(());
+        }
         match self.operand(code, cells) {
             number if names == 1 && !number.is_nan() => self.new_slot().set_number(number),
             _ => self.bind_value(names, code, cells)?,
@@ -190,7 +194,10 @@ impl Machine<'_> {
             }
         };
         (0..scoped.names).for_each(|_| self.slots.push(Vector::NULL));
-        for run in 0..runs {
+        let parts = if let Op::Compose(parts) = &scoped.body.op { parts } else { from_ref(&scoped.body) };
+        let gathered =
+            sink.numbers().filter(|_| stride > 0).map_or(Ok(0), |numbers| self.gather(parts, rows, stride, numbers))?;
+        for run in gathered..runs {
             match numbers.get(run) {
                 Some(&number) if scoped.names == 1 => self.slots[first_slot].set_number(number),
                 _ => fill(&mut self.slots[first_slot..], source, run * scoped.names),
@@ -199,12 +206,47 @@ impl Machine<'_> {
                 rows.fill_with(Cell::default);
             }
             let before = sink.len();
-            self.emit(&scoped.body, &mut rows[run * stride..], sink)?;
+            let row = &mut rows[run * stride..];
+            for part in parts {
+                self.emit(part, row, sink)?;
+            }
             check_length(sink.len())?;
             self.budget().allocate((sink.len() - before) * size_of::<Element>() / 2)?;
         }
         self.slots.truncate(first_slot);
         Ok(())
+    }
+
+    /// Makes the runs of a loop such as `$(:dots;i) for i in ..n`, which only strings together state and what its cells
+    /// keep. It stops at the first run that needs more, and gives how many it has made.
+    #[inline(never)]
+    fn gather(&mut self, parts: &[Code], rows: &[Cell], width: usize, numbers: &mut Vec<f64>) -> Fallible<usize> {
+        let (state, before) = (self.host.state(), numbers.len());
+        let mut gather_row = |row: &&[Cell]| {
+            let kept = |code: &Code| match code.op {
+                Op::Memo(cell, _) => row[cell].value().filter(|value| value.lanes().is_some()),
+                _ => None,
+            };
+            let start = numbers.len();
+            for part in parts {
+                let value = match &part.op {
+                    Op::Lookup(key, cursor) => {
+                        kept(key).map(|key| cursor.get(state, key).unwrap_or(const { &Vector::NULL }))
+                    }
+                    Op::Constant(value) => Some(value),
+                    _ => kept(part),
+                };
+                let Some(lanes) = value.and_then(Vector::lanes) else {
+                    numbers.truncate(start);
+                    return false;
+                };
+                lanes.append_to(numbers);
+            }
+            numbers.len() <= MAX_LENGTH
+        };
+        let runs = rows.chunks_exact(width).take_while(&mut gather_row).count();
+        check_length(numbers.len())?;
+        self.budget().allocate(size_of_val(&numbers[before..])).map(|()| runs)
     }
 
     /// The cells of the table in `cell`, which is made on first use, and whether they are kept. If there is no room

@@ -8,17 +8,19 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Cell, Code, Machine, Op};
 use crate::builtins::Body;
-use crate::value::{Operator, Vector};
+use crate::value::{Lanes, Operator, Vector};
 
 const MAX_ARGUMENTS: usize = 5;
 
-/// Whether an operation is worth trying this way. It is until it has given something other than one number.
+/// Whether an operation is worth trying this way. It is until it has given something other than one number,
+/// or the null that state holds on the first frames.
 pub(crate) struct Shortcut(AtomicBool);
 
 impl Shortcut {
     pub fn of(op: &Op) -> Self {
         let is_named = |code: &Code| {
             matches!(code.op, Op::Slot(_) | Op::Memo(..) | Op::Hoisted(..) | Op::Global(_) | Op::Captured(_))
+                || matches!(&code.op, Op::Lookup(key, _) if matches!(key.op, Op::Constant(_) | Op::Slot(_) | Op::Memo(..)))
         };
         let fits = |code: &Code| match &code.op {
             Op::Constant(value) => value.number().is_some(),
@@ -81,6 +83,25 @@ impl Machine<'_> {
         Some(self.operand(code, cells)).filter(|number| !number.is_nan())
     }
 
+    /// The value of arithmetic on a few numbers.
+    #[inline(always)]
+    fn few(&mut self, code: &Code, cells: &[Cell]) -> Option<Lanes> {
+        match self.at_hand(code, cells) {
+            Some(value) => value.lanes().copied(),
+            None => self.calculate_few(code, cells),
+        }
+    }
+
+    fn calculate_few(&mut self, code: &Code, cells: &[Cell]) -> Option<Lanes> {
+        match &code.op {
+            Op::Binary(operator, sides) if operator.is_arithmetic() => {
+                let (mut left, right) = (self.few(&sides[0], cells)?, self.few(&sides[1], cells)?);
+                operator.apply_to_lanes(&mut left, &right).then_some(left)
+            }
+            _ => self.known(code, cells).map(Lanes::one),
+        }
+    }
+
     #[inline(never)]
     fn calculate_other(&mut self, code: &Code, cells: &[Cell]) -> Option<f64> {
         match &code.op {
@@ -94,6 +115,10 @@ impl Machine<'_> {
             }
             Op::Builtin(builtin, arguments) => match (&builtin.body, &arguments[..]) {
                 (Body::Each(function, _), [x]) => self.known(x, cells).map(function),
+                (_, [only]) if builtin.spreads => {
+                    let few = self.few(only, cells)?;
+                    builtin.of_numbers?(self.runtime, few.as_slice())
+                }
                 _ => {
                     let mut numbers = [0.0; MAX_ARGUMENTS];
                     for (number, argument) in numbers.iter_mut().zip(arguments) {

@@ -1,14 +1,16 @@
 //! Where the results of a sequence go, so that loops and blocks need make no vectors of their own.
 
-use smallvec::SmallVec;
-
 use crate::value::{Element, LANES, Lanes, Node, Stream, Vector};
+
+const MAX_SPARE_NUMBERS: usize = 1 << 16;
 
 /// Old nodes that new ones can be written over. One that has lain for a whole frame is let go.
 #[derive(Default)]
 pub(crate) struct Spare {
     newer: Vec<Node>,
     older: Vec<Node>,
+    /// Empty, with the room that the last vector needed.
+    numbers: Vec<f64>,
 }
 
 impl Spare {
@@ -35,6 +37,11 @@ pub(super) trait Sink {
 
     /// Every node so far, and after them the old ones, if this keeps only nodes.
     fn nodes(&mut self) -> Option<&mut [Node]> {
+        None
+    }
+
+    /// All that it holds, if it keeps numbers and has had nothing else.
+    fn numbers(&mut self) -> Option<&mut Vec<f64>> {
         None
     }
 }
@@ -99,14 +106,11 @@ impl Sink for Children<'_> {
     }
 }
 
-/// A vector in the making. All of it is in one of the three lists: the first that can hold it.
+/// A vector in the making. All of it is in one of the two lists: the first that can hold it.
 #[derive(Default)]
 pub(super) struct Composer {
-    length: usize,
-    few: [f64; LANES],
-    numbers: SmallVec<[f64; 4 * LANES]>,
+    numbers: Vec<f64>,
     elements: Vec<Element>,
-    outgrown: bool,
     /// A random vector has no elements, and is the result if nothing else has any: the compiler leaves out nulls.
     stream: Option<Stream>,
 }
@@ -114,60 +118,48 @@ pub(super) struct Composer {
 impl Sink for Composer {
     #[inline(always)]
     fn push(&mut self, value: &Vector, _: &mut Spare) {
-        match value.number() {
-            Some(number) if !self.outgrown && self.length < LANES => {
-                self.few[self.length] = number;
-                self.length += 1;
-            }
+        match value.lanes() {
+            Some(lanes) if self.elements.is_empty() => lanes.append_to(&mut self.numbers),
             _ => self.extend(value),
         }
     }
 
     #[inline]
     fn len(&self) -> usize {
-        self.length
+        self.numbers.len() + self.elements.len()
+    }
+
+    fn numbers(&mut self) -> Option<&mut Vec<f64>> {
+        self.elements.is_empty().then_some(&mut self.numbers)
     }
 }
 
 impl Composer {
+    #[inline]
+    pub fn new(spare: &mut Spare) -> Self {
+        Self { numbers: std::mem::take(&mut spare.numbers), ..Self::default() }
+    }
+
     pub fn extend(&mut self, value: &Vector) {
-        let (start, numeric) = (self.length, value.as_elements().is_empty() && self.elements.is_empty());
-        self.length += value.len();
-        if self.length == 0 {
-            self.stream = value.stream().or(self.stream);
+        self.stream = value.stream().or(self.stream);
+        if value.as_elements().is_empty() && self.elements.is_empty() {
+            return self.numbers.extend_from_slice(value.as_numbers());
         }
-        if !self.outgrown {
-            if numeric && self.length <= LANES {
-                return self.few[start..].iter_mut().zip(value.as_numbers()).for_each(|(few, number)| *few = *number);
-            }
-            self.outgrown = true;
-            self.numbers.extend_from_slice(&self.few[..start]);
-        }
-        if numeric {
-            self.numbers.extend_from_slice(value.as_numbers());
-        } else {
-            if !self.numbers.is_empty() {
-                self.elements.extend(self.numbers.drain(..).map(Element::Number));
-            }
-            self.elements.extend(value.as_numbers().iter().copied().map(Element::Number));
-            self.elements.extend_from_slice(value.as_elements());
-        }
+        self.elements.extend(self.numbers.drain(..).chain(value.as_numbers().iter().copied()).map(Element::Number));
+        self.elements.extend_from_slice(value.as_elements());
     }
 
-    #[inline(always)]
-    pub fn lanes(&self) -> Option<Lanes> {
-        (!self.outgrown && self.stream.is_none()).then(|| Lanes::from_fn(self.length, |index| self.few[index]))
-    }
-
-    pub fn finish(&mut self) -> Vector {
-        if let Some(stream) = self.stream.filter(|_| self.length == 0) {
-            stream.into()
-        } else if !self.outgrown {
-            self.few[..self.length].into()
-        } else if self.elements.is_empty() {
-            self.numbers.as_slice().into()
-        } else {
-            std::mem::take(&mut self.elements).into_iter().collect()
+    #[inline]
+    pub fn finish(mut self, out: &mut Vector, spare: &mut Spare) {
+        match (self.numbers.len(), self.stream) {
+            (0, _) if !self.elements.is_empty() => *out = self.elements.into_iter().collect(),
+            (0, Some(stream)) => *out = stream.into(),
+            (length @ ..=LANES, _) => out.set_lanes(Lanes::from_fn(length, |index| self.numbers[index])),
+            _ => *out = self.numbers.as_slice().into(),
+        }
+        if self.numbers.capacity() <= MAX_SPARE_NUMBERS {
+            self.numbers.clear();
+            spare.numbers = self.numbers;
         }
     }
 }

@@ -4,6 +4,7 @@ mod bounds;
 mod fingerprint;
 mod span;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -28,6 +29,12 @@ pub struct SpatialFunction {
     /// Those that no thread is using.
     runtimes: Mutex<Vec<Runtime>>,
     is_too_long_to_bound: AtomicBool,
+}
+
+impl fmt::Debug for SpatialFunction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.closure.definition.name)
+    }
 }
 
 impl SpatialFunction {

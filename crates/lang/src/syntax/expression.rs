@@ -291,7 +291,7 @@ impl Parser<'_> {
                 self.advance();
                 Kind::Literal(number.into())
             }
-            _ if self.eat("$") => Kind::Primitive(&primitives::LOOKUP, vec![self.nested(Self::atom)?]),
+            _ if self.eat("$") => Kind::Lookup(Box::new(self.nested(Self::atom)?)),
             _ if self.eat("(") => {
                 let inner = self.inline_append()?;
                 return self.expect(")").map(|()| inner);

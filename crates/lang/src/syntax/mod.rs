@@ -47,6 +47,8 @@ pub(crate) enum Kind {
     ShortCircuit(bool, Box<[Expr; 2]>),
     /// Syntax that does what a built-in function would: `-x`, `not x`, `$x` and ranges.
     Primitive(&'static Builtin, Vec<Expr>),
+    /// `$key`.
+    Lookup(Box<Expr>),
     Call(Box<Call>),
     Decorate(Box<Decorate>),
     /// An indented sequence, a `;` composition or a `where`.

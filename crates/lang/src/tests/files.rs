@@ -12,7 +12,7 @@ fn a_module_sees_neither_the_clock_nor_state_until_it_is_called() {
     let module = "!ignored\nimport K from 'k.fl'\nfunc f()\n    $:knob;read('t')\nlet early=f();beat";
     let files = [("lib/m.fl", module), ("lib/k.fl", "let K=7"), ("lib/t", "module"), ("t", "main")];
     let mut run = Run::with_files("import f;early;K;gone from 'lib/m.fl'\n!a late=f() early=early K=K g=gone", &files);
-    run.host.knob = 1.0;
+    run.turn_knob(1.0);
     assert_eq!(run.tree(5.0), "!a late=1;'main' early='module' K=7");
     let warnings: Vec<_> = run.host.warnings.iter().map(|warning| warning.message.as_str()).collect();
     assert_eq!(warnings, ["`beat` is not bound, so it is null", "lib/m.fl does not define `gone`, so it is null"]);

@@ -88,7 +88,7 @@ fn a_line_is_printed_unless_it_was_on_the_frame_before() {
 fn state_is_read_on_every_frame_and_text_is_measured_once() {
     let mut run = Run::new("!a k=$:knob w=measure_text('hi', size=9)");
     assert_eq!(run.tree(0.0), "!a k=0 w='hi [(\"size\", 9)]'");
-    run.host.knob = 2.0;
+    run.turn_knob(2.0);
     assert!(run.tree(0.0).starts_with("!a k=2"));
     assert_eq!(run.host.measurements, 1);
 }
@@ -111,4 +111,16 @@ fn constant_code_fails_only_when_it_is_reached() {
     assert_eq!(run.tree(0.0), "!a");
     assert_eq!(run.nodes(2.0).unwrap_err().message, "`chr` knows no character -1");
     assert_eq!(run.tree(0.0), "!a");
+}
+
+#[test]
+fn a_loop_over_state_follows_each_change_of_its_values_and_its_keys() {
+    let mut run = Run::new("!a v=($(:p;i);i*2;9 for i in ..4) w=($(:p;3-i+0*beat) for i in ..4) x=$(:p;2)[1]");
+    let key = |index: u8| Vector::symbol("p").concat(&f64::from(index).into());
+    (0..2).for_each(|_| assert_eq!(run.tree(0.0), "!a v=0;9;2;9;4;9;6;9"));
+    run.host.state.extend((0..4).map(|index| (key(index), Vector::from([1.0, index.into()]))));
+    (0..3).for_each(|_| assert_eq!(run.tree(0.0), "!a v=1;0;0;9;1;1;2;9;1;2;4;9;1;3;6;9 w=1;3;1;2;1;1;1;0 x=2"));
+    run.host.state.swap_remove(&key(0));
+    run.host.state.extend([(key(1), "text".into()), (key(2), [5.0; 5].into())]);
+    assert_eq!(run.tree(0.0), "!a v=0;9;'text';2;9;5;5;5;5;5;4;9;1;3;6;9 w=1;3;5;5;5;5;5;'text' x=5");
 }

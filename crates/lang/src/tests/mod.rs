@@ -17,20 +17,20 @@ use std::path::Path;
 use fragloom_base::{Diagnostic, Files, Moment, Result};
 
 use crate::budget::Budget;
-use crate::{Host, Node, Scene, Vector};
+use crate::{Host, Node, Scene, State, Vector};
 
 /// A host with one knob, and a picture whose colour is its coordinates.
 #[derive(Default)]
 struct Recorder {
-    knob: f64,
+    state: State,
     lines: Vec<String>,
     warnings: Vec<Diagnostic>,
     measurements: usize,
 }
 
 impl Host for Recorder {
-    fn state(&self, key: &Vector) -> Vector {
-        if *key == Vector::symbol("knob") { self.knob.into() } else { Vector::NULL }
+    fn state(&self) -> &State {
+        &self.state
     }
 
     fn sample(&mut self, id: &str, [x, y]: [f64; 2]) -> Result<Option<[f64; 4]>> {
@@ -61,7 +61,13 @@ impl Run {
         let files = others.iter().fold(Files::default(), |files, &(path, text)| files.with_file(path, text));
         let scene =
             Scene::load_within(Path::new("scene.fl"), &files.with_file("scene.fl", text.as_ref()), &[], budget)?;
-        Ok(Self { scene, host: Recorder::default() })
+        let mut run = Self { scene, host: Recorder::default() };
+        run.turn_knob(0.0);
+        Ok(run)
+    }
+
+    fn turn_knob(&mut self, value: f64) {
+        self.host.state.insert(Vector::symbol("knob"), value.into());
     }
 
     fn with_files(text: &str, others: &[(&str, &str)]) -> Self {

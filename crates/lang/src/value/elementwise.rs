@@ -1,5 +1,7 @@
 //! Work on each number of a vector, or on each pair from two.
 
+use multiversion::multiversion;
+
 use super::{LANES, Lanes, Vector};
 
 impl Vector {
@@ -29,8 +31,14 @@ impl Vector {
             return self.set_lanes(Lanes::from_fn(few.len(), |index| operation(few[index])));
         }
         match self.unshared() {
-            Some(numbers) => numbers.iter_mut().for_each(|number| *number = operation(*number)),
-            None => *self = self.map(operation),
+            Some(numbers) => apply_to_all(numbers, operation),
+            None => {
+                let numbers = self.as_numbers();
+                *self = Self::filled(numbers.len(), |copy| {
+                    copy.copy_from_slice(numbers);
+                    apply_to_all(copy, operation);
+                });
+            }
         }
     }
 
@@ -47,6 +55,13 @@ impl Vector {
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn apply_to_all<F: Fn(f64) -> f64>(numbers: &mut [f64], operation: F) {
+    for number in numbers {
+        *number = operation(*number);
+    }
+}
+
 /// Combines `shorter` into `longer`, and says whether it could.
 #[inline]
 fn update(longer: &mut Vector, shorter: &Vector, operation: impl Fn(f64, f64) -> f64) -> bool {
@@ -56,6 +71,10 @@ fn update(longer: &mut Vector, shorter: &Vector, operation: impl Fn(f64, f64) ->
     };
     if let &[other] = others {
         numbers.iter_mut().for_each(|number| *number = operation(*number, other));
+    } else if others.len() == numbers.len() {
+        numbers.iter_mut().zip(others).for_each(|(number, &other)| *number = operation(*number, other));
+    } else if let (&[x, y], (pairs, [])) = (others, numbers.as_chunks_mut()) {
+        pairs.iter_mut().for_each(|[a, b]| (*a, *b) = (operation(*a, x), operation(*b, y)));
     } else {
         for run in numbers.chunks_mut(others.len()) {
             run.iter_mut().zip(others).for_each(|(number, &other)| *number = operation(*number, other));

@@ -60,6 +60,20 @@ impl Lanes {
         (self.length == Length::One).then_some(self.numbers[0])
     }
 
+    /// It copies every lane and drops the spare ones, as a copy of a fixed length needs no call.
+    #[inline(always)]
+    pub fn append_to(&self, numbers: &mut Vec<f64>) {
+        let length = numbers.len() + self.length as usize;
+        numbers.extend_from_slice(&self.numbers);
+        numbers.truncate(length);
+    }
+
+    /// Equality with no branch. It may deny that `nan` is itself, or that two nulls are the same.
+    #[inline(always)]
+    pub fn is_same(&self, other: &Self) -> bool {
+        (0..LANES).fold(self.length == other.length, |same, lane| same & (self.numbers[lane] == other.numbers[lane]))
+    }
+
     /// Applies `operation` in every lane, unless the last lane would not repeat the first. Says whether it did.
     #[inline(always)]
     pub fn combine(&mut self, other: &Self, operation: impl Fn(f64, f64) -> f64) -> bool {

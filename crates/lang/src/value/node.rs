@@ -1,7 +1,7 @@
 //! Nodes: the tree that a scene describes.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use fragloom_base::{Diagnostic, Location, deeper};
 // Unlike the standard one, this needs no atomic write to find that it is the only holder.
@@ -81,6 +81,8 @@ struct NodeData {
     /// The attributes that were set to null.
     nulls: Vec<Arc<Site>>,
     children: Vec<Node>,
+    /// In place of its own, it has the children of this node, which is in no tree. So many nodes can share one list.
+    lender: Option<Node>,
     extent: Extent,
 }
 
@@ -115,8 +117,21 @@ impl NodeData {
             value.as_elements().iter().filter_map(Element::node).for_each(|node| extent.include(node));
         }
         self.children.iter().for_each(|child| extent.include(child));
+        if let Some(lent) = self.lender.as_ref().map(|lender| lender.0.extent) {
+            extent.depth = extent.depth.max(lent.depth);
+            extent.nodes = extent.nodes.saturating_add(lent.nodes - 1);
+            extent.weight = extent.weight.saturating_add(lent.weight);
+        }
         self.extent = extent;
         scanned
+    }
+
+    /// Its children, in a list of its own.
+    fn own_children(&mut self) -> &mut Vec<Node> {
+        if let Some(lender) = self.lender.take() {
+            self.children.extend_from_slice(lender.children());
+        }
+        &mut self.children
     }
 
     /// Measures this node and counts its memory. A tree that would take too long to walk is refused, however much of it
@@ -194,7 +209,19 @@ impl Draft<'_> {
     /// The old node's children, to be written over in their turn.
     #[inline]
     pub fn children(&mut self) -> &mut Vec<Node> {
+        if self.data.lender.is_some() {
+            self.data.lender = None;
+        }
         &mut self.data.children
+    }
+
+    /// Gives it the children of `lender`.
+    #[inline]
+    pub fn borrow_children(&mut self, lender: &Node) {
+        if !self.data.lender.as_ref().is_some_and(|old| old.ptr_eq(lender)) {
+            self.data.children.clear();
+            self.data.lender = Some(lender.clone());
+        }
     }
 
     #[inline]
@@ -213,6 +240,7 @@ impl Drop for NodeData {
             deeper(|| {
                 self.attributes.clear();
                 self.children.clear();
+                self.lender = None;
             });
         }
     }
@@ -234,14 +262,14 @@ impl Node {
     pub fn with_child(mut self, child: Node) -> Self {
         let data = Shared::make_mut(&mut self.0);
         data.extent.include(&child);
-        data.children.push(child);
+        data.own_children().push(child);
         self
     }
 
     /// Puts these in place of its children.
     pub fn with_children(mut self, children: Vec<Node>) -> Self {
         let data = Shared::make_mut(&mut self.0);
-        data.children = children;
+        (data.children, data.lender) = (children, None);
         data.measure();
         self
     }
@@ -256,21 +284,32 @@ impl Node {
             attributes,
             nulls: Vec::new(),
             children: Vec::new(),
+            lender: None,
             extent,
         }))
     }
 
     pub(crate) fn is_bare(&self) -> bool {
-        self.0.tags.is_empty() && self.0.attributes.is_empty() && self.0.nulls.is_empty() && self.0.children.is_empty()
+        self.0.tags.is_empty() && self.0.attributes.is_empty() && self.0.nulls.is_empty() && self.children().is_empty()
     }
 
     pub(crate) fn site(&self) -> Arc<Site> {
         Arc::clone(&self.0.site)
     }
 
-    /// The children of an old node that nothing else holds, and that is about to be written over.
-    pub(crate) fn take_children(&mut self) -> Vec<Node> {
-        Shared::get_mut(&mut self.0).map(|data| std::mem::take(&mut data.children)).unwrap_or_default()
+    /// The lender of an old node that nothing else holds, and that is about to be written over.
+    pub(crate) fn take_lender(&mut self) -> Option<Node> {
+        Shared::get_mut(&mut self.0)?.lender.take()
+    }
+
+    /// A lender of the children that `write` puts over those of an old one, if nothing else holds that.
+    pub(crate) fn lender(old: Option<Node>, write: impl FnOnce(&mut Vec<Node>) -> Fallible<()>) -> Fallible<Node> {
+        static SITE: LazyLock<Arc<Site>> = LazyLock::new(|| Site::nowhere(""));
+        let mut lender = old.filter(Node::is_unshared).unwrap_or_else(|| Self::bare(&SITE, 0));
+        let data = lender.rewrite(&SITE, &[]).data;
+        write(&mut data.children)?;
+        data.measure();
+        Ok(lender)
     }
 
     #[inline]
@@ -300,6 +339,7 @@ impl Node {
         copy.attributes.clone_from(&self.0.attributes);
         copy.nulls.clone_from(&self.0.nulls);
         copy.children.clone_from(&self.0.children);
+        copy.lender.clone_from(&self.0.lender);
         copy.extent = self.0.extent;
         old
     }
@@ -308,7 +348,7 @@ impl Node {
         &mut self,
         tags: &[Arc<str>],
         attributes: &[Attribute],
-        children: &[Node],
+        lender: Option<&Node>,
         budget: &mut Budget,
     ) -> Fallible<()> {
         let data = Shared::make_mut(&mut self.0);
@@ -319,7 +359,11 @@ impl Node {
         }
         attributes.iter().try_for_each(|Attribute { site, value }| site.check_read(value))?;
         attributes.iter().for_each(|attribute| data.set(attribute.clone()));
-        data.children.extend_from_slice(children);
+        match lender {
+            Some(_) if data.children.is_empty() && data.lender.is_none() => data.lender = lender.cloned(),
+            Some(lender) => data.own_children().extend_from_slice(lender.children()),
+            None => {}
+        }
         data.admit(budget)
     }
 
@@ -359,7 +403,7 @@ impl Node {
     }
 
     pub fn children(&self) -> &[Node] {
-        &self.0.children
+        &self.0.lender.as_ref().unwrap_or(self).0.children
     }
 
     pub fn location(&self) -> Option<Location> {

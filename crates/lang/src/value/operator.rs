@@ -37,7 +37,12 @@ impl Operator {
                 return true;
             }
         }
-        let (Some(a), Some(b)) = (left.lanes_mut(), right.lanes()) else { return false };
+        left.lanes_mut().zip(right.lanes()).is_some_and(|(a, b)| self.apply_to_lanes(a, b))
+    }
+
+    /// Leaves the result in `a` if it can, and says whether it has.
+    #[inline(always)]
+    pub fn apply_to_lanes(self, a: &mut Lanes, b: &Lanes) -> bool {
         match self {
             Self::Add => a.combine(b, |a, b| a + b),
             Self::Subtract => a.combine(b, |a, b| a - b),
@@ -103,6 +108,10 @@ impl Operator {
             }
         }
         budget.admit(left)
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide)
     }
 
     pub fn compares(self) -> bool {
@@ -214,7 +223,7 @@ impl Vector {
     pub(crate) fn select(&self, indices: &mut Self) {
         match (self.numbers(), self.stream()) {
             (Some(numbers), _) => indices.apply(|index| numbers[wrap(index, numbers.len())]),
-            (_, Some(stream)) => indices.apply(|index| stream.at(index)),
+            (_, Some(stream)) => indices.apply(stream.reader()),
             _ if self.is_empty() => indices.set_lanes(Lanes::EMPTY),
             _ => *indices = select_elements(self.as_elements(), indices.as_numbers()),
         }

@@ -1,7 +1,9 @@
 //! The endless vectors of `uniform()`, `beta()` and `normal()`.
 
+use std::cell::Cell;
+
 use super::Vector;
-use crate::number::{cos_turns, floor, sin_turns};
+use crate::number::{floor, sin_turns};
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Distribution {
@@ -20,6 +22,11 @@ pub(crate) struct Stream {
 pub fn normal_numbers(seed: &Vector) -> impl Fn(u64) -> f64 + use<> {
     let stream = Stream { distribution: Distribution::Normal, seed: seed.seed_hash() };
     move |index| stream.number(index)
+}
+
+#[inline]
+fn normal(index: u64, [radius, turns]: [f64; 2]) -> f64 {
+    radius * sin_turns(turns + if index & 1 == 0 { 0.25 } else { 0.0 })
 }
 
 #[inline]
@@ -43,13 +50,32 @@ impl Stream {
                 let [a, b, c] = [0, 1, 2].map(|offset| self.bits(index << 2 | offset));
                 fraction(a.min(b).max(a.max(b).min(c)))
             }
-            // The Box-Muller transform makes a pair from a pair.
-            Distribution::Normal => {
-                let (a, b) = (self.uniform(index & !1), self.uniform(index | 1));
-                let (radial, turns) = if a == 0.0 { (b, a) } else { (a, b) };
-                (-2.0 * radial.ln()).sqrt() * if index & 1 == 0 { cos_turns(turns) } else { sin_turns(turns) }
-            }
+            Distribution::Normal => normal(index, self.polar(index)),
         }
+    }
+
+    /// As [`Self::at`], for many indices in turn.
+    #[inline]
+    pub fn reader(self) -> impl Fn(f64) -> f64 {
+        let last = Cell::new(None);
+        move |index| {
+            if self.distribution != Distribution::Normal {
+                return self.at(index);
+            }
+            let index = floor(index) as i64 as u64;
+            let polar =
+                last.get().filter(|&(pair, _)| pair == index | 1).map_or_else(|| self.polar(index), |(_, it)| it);
+            last.set(Some((index | 1, polar)));
+            normal(index, polar)
+        }
+    }
+
+    /// The Box-Muller transform makes a pair of numbers from a pair. This is the radius and the angle that they share.
+    #[inline]
+    fn polar(self, index: u64) -> [f64; 2] {
+        let (a, b) = (self.uniform(index & !1), self.uniform(index | 1));
+        let (radial, turns) = if a == 0.0 { (b, a) } else { (a, b) };
+        [(-2.0 * radial.ln()).sqrt(), turns]
     }
 
     #[inline]

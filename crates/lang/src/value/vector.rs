@@ -199,6 +199,12 @@ impl Vector {
         if let Storage::Short(lanes) = &mut *self.0 { Some(lanes) } else { None }
     }
 
+    /// A quick test that is enough for two vectors to be equal, though equal ones can fail it.
+    #[inline(always)]
+    pub(crate) fn is_same_and_short(&self, other: &Self) -> bool {
+        self.lanes().zip(other.lanes()).is_some_and(|(own, other)| own.is_same(other))
+    }
+
     /// The only element, if it is a number.
     #[inline(always)]
     pub(crate) fn number(&self) -> Option<f64> {
@@ -304,6 +310,9 @@ impl Default for Vector {
 
 impl PartialEq for Vector {
     fn eq(&self, other: &Self) -> bool {
+        if self.is_same_and_short(other) {
+            return true;
+        }
         let (a, b) = (self.as_numbers(), other.as_numbers());
         let (c, d) = (self.as_elements(), other.as_elements());
         a.len() == b.len()
@@ -318,7 +327,15 @@ impl Eq for Vector {}
 impl Hash for Vector {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Adding zero turns -0 into 0, which it equals.
-        state.write_u64(self.hash_with(|number| if number.is_nan() { f64::NAN } else { number + 0.0 }));
+        let canonical = |number: f64| if number.is_nan() { f64::NAN } else { number + 0.0 };
+        state.write_usize(self.len());
+        if !self.as_elements().is_empty() {
+            state.write_u64(self.hash_with(canonical));
+        }
+        for bits in self.as_numbers().iter().map(|&number| canonical(number).to_bits()) {
+            // Small whole numbers differ only in their high bits, which a multiplying hash does not carry down.
+            state.write_u64(bits ^ bits >> 32);
+        }
     }
 }
 

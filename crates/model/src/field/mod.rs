@@ -24,7 +24,7 @@ type Distances = [f64; BATCH];
 type Points = [[f64; BATCH]; 3];
 
 /// A distance that a user's code gives. A point for which it gives `nan` is outside.
-pub trait Formula: Send + Sync {
+pub trait Formula: std::fmt::Debug + Send + Sync {
     fn sample(&self, points: &[[f64; 3]], distances: &mut [f64]) -> Result<()>;
 
     /// The least and the most that it can give within these ranges of x, y and z, if that is known.

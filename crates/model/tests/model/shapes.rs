@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use fragloom_model::{Mapping, Mesh, Vertex};
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
 use crate::{assert_near, measure};
 
@@ -37,7 +37,9 @@ fn snapping_keeps_a_cylinders_side_round_and_its_rims_sharp() {
     let cylinder = Mesh::cylinder(32);
     let own = cylinder.faces.iter().flatten().map(|&index| cylinder.vertices[index as usize].normal);
     let snapped = cylinder.clone().smoothed().snapped(0.5);
-    assert!(own.zip(snapped.vertices).all(|(own, snapped)| own.abs_diff_eq(snapped.normal, 1e-9)));
+    let corners = snapped.faces.iter().flat_map(|&face| snapped.corners(face));
+    assert!(own.zip(corners).all(|(own, snapped)| own.abs_diff_eq(snapped.normal, 1e-9)));
+    assert_eq!(snapped.vertices.len(), cylinder.vertices.len());
 }
 
 #[test]
@@ -59,18 +61,4 @@ fn a_hull_wraps_its_points() {
     }
     let square = Mesh { vertices: Mesh::cube(false).vertices[..4].to_vec(), faces: Vec::new() };
     assert!(square.with_hull().unwrap_err().message.contains("no volume"));
-}
-
-#[test]
-fn a_union_has_no_inner_or_doubled_faces() {
-    let cube = |x| Mesh::cube(false).transformed(DAffine3::from_translation(DVec3::X * x));
-    for (shift, volume, area) in [(0.0, 1.0, 6.0), (0.5, 1.5, 8.0), (1.0, 2.0, 10.0), (2.0, 2.0, 12.0)] {
-        let measured = measure(&Mesh::union_of_convex([cube(0.0), cube(shift)].map(Ok)).unwrap());
-        assert_near(measured.0, volume);
-        assert_near(measured.1, area);
-    }
-    let ball = |z| Mesh::sphere(64).transformed(DAffine3::from_translation(DVec3::Z * z));
-    let capsule = measure(&Mesh::union_of_convex([ball(-0.5), Mesh::cylinder(64), ball(0.5)].map(Ok)).unwrap());
-    assert_near(capsule.0, 7.0 * PI / 3.0);
-    assert_near(capsule.1, 6.0 * PI);
 }

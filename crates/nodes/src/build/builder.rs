@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fragloom_base::{Diagnostic, Errors, Files, Moment, Result, Severity, key_of};
 use fragloom_dialects::trial::Classes;
 use fragloom_graph::Image;
-use fragloom_lang::{Node, Vector};
+use fragloom_lang::{Node, State, Vector};
 use fragloom_media::{Clip, Credit, OutputOptions, Voice};
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -88,8 +88,6 @@ pub struct Record {
     pub limit: Option<f64>,
 }
 
-/// What a scene reads as `$key`.
-pub type State = FxHashMap<Vector, Vector>;
 type StateStep = Box<dyn Fn(&mut State)>;
 type Primer = Box<dyn Fn(&mut State) -> Result<()>>;
 

@@ -12,9 +12,10 @@ mod picture;
 mod shader;
 
 pub use attribute::{Attribute, Kind, Unit, plain_numbers};
-pub use builder::{Builder, ExportSettings, Frame, Record, Settings, State, Still, Window};
+pub use builder::{Builder, ExportSettings, Frame, Record, Settings, Still, Window};
 pub use context::{COMPOSITES, Context, ROUNDING, blend, completed_size};
 pub use feeds::Feeds;
+pub use fragloom_lang::State;
 pub use inside::{Part, Shaded, Tree, Variable};
 pub use kind::{Extra, NodeKind, Place, find, part};
 pub use memory::Memory;

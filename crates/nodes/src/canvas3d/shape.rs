@@ -215,6 +215,7 @@ fn shared(cx: &mut Context<'_>, form: Form) -> Result<Option<Arc<Shape>>> {
     Ok(Some(Arc::clone(&shape)))
 }
 
+#[derive(Debug)]
 struct SceneFormula(SpatialFunction);
 
 impl Formula for SceneFormula {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fragloom_base::Result;
 use fragloom_graph::Image;
-use fragloom_lang::Vector;
+use fragloom_lang::{Cursor, Vector};
 use fragloom_physics::{MAX_DIMENSIONS, Steps, System};
 use rustc_hash::FxHashSet;
 
@@ -92,15 +92,16 @@ fn forget(state: &mut State, before: &[Keys], now: &[Keys]) {
             .iter()
             .filter(|keys| !staying.contains(&keys[0]))
             .flatten()
-            .for_each(|key| _ = state.remove(key));
+            .for_each(|key| _ = state.swap_remove(key));
     }
 }
 
 fn write(state: &mut State, system: &System, particles: &[Keys]) {
+    let cursor = Cursor::default();
     for (particle, keys) in particles.iter().enumerate() {
         for (key, numbers) in keys.iter().zip([system.position(particle), system.velocity(particle)]) {
             if numbers.iter().all(|number| number.is_finite()) {
-                state.insert(key.clone(), numbers.into());
+                cursor.set(state, key, numbers.into());
             }
         }
     }

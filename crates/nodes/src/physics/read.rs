@@ -1,7 +1,7 @@
 //! From the nodes in a `!physics` to its system.
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_lang::{Node, Vector, normal_numbers};
+use fragloom_lang::{Cursor, Node, Vector, normal_numbers};
 use fragloom_physics::{Barrier, Force, Law, PairForce, Particle, Spring, Strength, System, Tether};
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,7 @@ pub struct Reader<'a> {
     prefix: &'a Vector,
     /// Where the particles are, unless the run is just starting.
     state: Option<&'a State>,
+    cursor: Cursor,
     velocity: Vector,
     keys: Vec<Keys>,
     numbers: FxHashMap<Vector, usize>,
@@ -25,8 +26,8 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(system: System, prefix: &'a Vector, state: Option<&'a State>) -> Self {
-        let (keys, numbers, tethers) = Default::default();
-        Self { system, prefix, state, velocity: Vector::symbol("velocity"), keys, numbers, tethers }
+        let (cursor, keys, numbers, tethers) = Default::default();
+        Self { system, prefix, state, cursor, velocity: Vector::symbol("velocity"), keys, numbers, tethers }
     }
 
     /// `seed` is that of the first `!random`.
@@ -79,7 +80,9 @@ impl<'a> Reader<'a> {
         let key = self.prefix.concat(id);
         let keys = [key.clone(), key.concat(&self.velocity)];
         let mut vector = |attribute: &Attribute, key: Option<&Vector>| {
-            let kept = key.and_then(|key| self.state?.get(key)?.numbers()).filter(|kept| kept.len() == dimensions);
+            let kept = key
+                .and_then(|key| self.cursor.get(self.state?, key)?.numbers())
+                .filter(|kept| kept.len() == dimensions);
             kept.or_else(|| given_vector(cx, attribute, dimensions)).unwrap_or(&[0.0])
         };
         let is_anchor = name == "anchor";

@@ -1,6 +1,6 @@
 //! `docs/nodes.md` and its pictures come from the nodes' declarations. `UPDATE_DOCS=1 cargo test reference` renews them.
 
-use fragloom_nodes::{Attribute, Kind, NodeKind, common, controller, osc, shader};
+use fragloom_nodes::{Attribute, Kind, NodeKind, common, controller, osc, physics, shader};
 
 use super::repository;
 use crate::support::{Folder, decibels};
@@ -9,7 +9,8 @@ const INTRODUCTION: &str = "# Nodes
 
 This page is generated from the nodes' declarations. Where an attribute takes several numbers, one stands for them all.
 A colour is linear light with premultiplied alpha. The nodes under a canvas are in [canvas.md](canvas.md) and
-[canvas3d.md](canvas3d.md). [performing.md](performing.md) explains `!listen`, `!controller`, `!osc` and `!warp`.
+[canvas3d.md](canvas3d.md). [performing.md](performing.md) explains `!listen`, `!controller`, `!osc` and `!warp`,
+and [physics.md](physics.md) explains `!physics` and the nodes in it.
 
 Each filter is shown on this picture:
 
@@ -91,7 +92,7 @@ fn the_page_is_what_the_declarations_give() {
     let page: String = [INTRODUCTION.to_owned()]
         .into_iter()
         .chain(fragloom_nodes::ALL.iter().map(|kind| section(kind)))
-        .chain(controller::PARTS.iter().chain(&osc::PARTS).map(section))
+        .chain(controller::PARTS.iter().chain(&osc::PARTS).chain(&physics::PARTS).map(section))
         .chain(shared)
         .collect();
     let path = repository().join("docs/nodes.md");

@@ -23,38 +23,35 @@ impl Mesh {
     fn creased_at(&self, angle: f64, place_of: impl Fn(u32) -> u32 + Sync) -> Self {
         let (named, least_cosine) = (self.faces.as_flattened(), angle.cos());
         let (starts, corners) = sorted_by_place(named.iter().map(|&vertex| place_of(vertex)), self.vertices.len());
-        let unit_normal = |&face| self.face_normal(face).normalize_or_zero();
-        let normals: Vec<_> = self.faces.par_iter().with_min_len(PLACES_PER_TASK).map(unit_normal).collect();
+        let facets: Vec<_> =
+            self.faces.par_iter().with_min_len(PLACES_PER_TASK).map(|&face| self.facet(face)).collect();
 
         let tasks = (0..self.vertices.len()).into_par_iter().step_by(PLACES_PER_TASK).map(|first| {
             let (mut vertices, mut renamed) = (Vec::<Vertex>::new(), Vec::new());
             let (mut spokes, mut pieces) = (Vec::new(), Vec::new());
             for ends in starts[first..].windows(2).take(PLACES_PER_TASK) {
                 let fan = &corners[ends[0] as usize..ends[1] as usize];
-                let normal = |member: usize| normals[fan[member] as usize / 3];
-                let from_corner = |member: usize| {
-                    let (face, corner) = (self.faces[fan[member] as usize / 3], fan[member] as usize);
-                    [0, 1, 2].map(|turn| face[(corner + turn) % 3])
-                };
+                let facet = |member: usize| &facets[fan[member] as usize / 3];
                 spokes.clear();
                 pieces.clear();
-                for member in 0..fan.len() {
-                    let [_, next, last] = from_corner(member);
-                    spokes.extend([next, last].map(|end| u64::from(place_of(end)) << 32 | member as u64));
+                for (member, &corner) in fan.iter().enumerate() {
+                    let (face, corner) = (&self.faces[corner as usize / 3], corner as usize);
+                    for end in [face[(corner + 1) % 3], face[(corner + 2) % 3]] {
+                        spokes.push(u64::from(place_of(end)) << 32 | member as u64);
+                    }
                     pieces.push(Piece { leader: member, sum: DVec3::ZERO, made: None });
                 }
                 spokes.sort_unstable();
                 for pair in spokes.windows(2).filter(|pair| pair[0] >> 32 == pair[1] >> 32) {
-                    let [a, b] = [pair[0], pair[1]].map(|spoke| spoke as u32 as usize);
-                    if normal(a).dot(normal(b)).min(1.0) > least_cosine {
-                        let [a, b] = [a, b].map(|member| leader(&mut pieces, member));
+                    let (a, b) = (pair[0] as u32 as usize, pair[1] as u32 as usize);
+                    if facet(a).normal.dot(facet(b).normal).min(1.0) > least_cosine {
+                        let (a, b) = (leader(&mut pieces, a), leader(&mut pieces, b));
                         pieces[a].leader = b;
                     }
                 }
-                for member in 0..fan.len() {
-                    let [at, next, last] = self.corners(from_corner(member)).map(|corner| corner.position);
+                for (member, &corner) in fan.iter().enumerate() {
                     let leader = leader(&mut pieces, member);
-                    pieces[leader].sum += normal(member) * corner_angle(next - at, last - at);
+                    pieces[leader].sum += facet(member).weighed_normal(corner as usize % 3);
                 }
                 for (member, &corner) in fan.iter().enumerate() {
                     let (leader, own) = (leader(&mut pieces, member), named[corner as usize]);
@@ -97,10 +94,6 @@ fn leader(pieces: &mut [Piece], mut member: usize) -> usize {
         member = pieces[member].leader;
     }
     member
-}
-
-pub(crate) fn corner_angle(a: DVec3, b: DVec3) -> f64 {
-    a.cross(b).length().atan2(a.dot(b))
 }
 
 /// A counting sort. It gives where each place's corners start, with the end of the last, and the corners.

@@ -1,9 +1,10 @@
 //! Normals, and the side that faces out.
 
+use std::f64::consts::PI;
+
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::creases::corner_angle;
 use crate::{Mesh, Vertex};
 
 impl Mesh {
@@ -22,8 +23,9 @@ impl Mesh {
         let places = self.places();
         let mut sums = vec![DVec3::ZERO; self.vertices.len()];
         for &face in &self.faces {
-            for (index, normal) in face.into_iter().zip(self.weighed_normals(face)) {
-                sums[places[index as usize] as usize] += normal;
+            let facet = self.facet(face);
+            for (corner, index) in face.into_iter().enumerate() {
+                sums[places[index as usize] as usize] += facet.weighed_normal(corner);
             }
         }
         for (vertex, place) in self.vertices.iter_mut().zip(places) {
@@ -113,11 +115,24 @@ impl Mesh {
         })
     }
 
-    /// The face's normal, times the angle at each corner.
-    fn weighed_normals(&self, face: [u32; 3]) -> [DVec3; 3] {
-        let normal = self.face_normal(face).normalize_or_zero();
-        let [a, b, c] = self.corners(face).map(|corner| corner.position);
-        [(b - a, c - a), (c - b, a - b), (a - c, b - c)].map(|(next, last)| normal * corner_angle(next, last))
+    pub(crate) fn facet(&self, face: [u32; 3]) -> Facet {
+        let at = |corner: usize| self.vertices[face[corner] as usize].position;
+        let (first, second, third) = (at(1) - at(0), at(2) - at(1), at(0) - at(2));
+        let normal = first.cross(second);
+        let (a, b) = (normal.length().atan2(-first.dot(third)), normal.length().atan2(-second.dot(first)));
+        Facet { normal: normal.normalize_or_zero(), angles: [a, b, PI - a - b] }
+    }
+}
+
+/// What a face adds to the normals of its corners.
+pub(crate) struct Facet {
+    pub normal: DVec3,
+    angles: [f64; 3],
+}
+
+impl Facet {
+    pub fn weighed_normal(&self, corner: usize) -> DVec3 {
+        self.normal * self.angles[corner]
     }
 }
 

@@ -145,12 +145,18 @@ impl Shape {
             return Ok(solid);
         }
         let placed = |part: &Part| Ok(part.shape.solid(workshop)?.transformed(part.transform));
+        let joined = |operation, parts: &[Part]| {
+            // In two steps, so that the first error is the same whichever thread is first.
+            let solids: Vec<_> = parts.par_iter().map(placed).collect();
+            Solid::join(operation, solids.into_iter().collect::<Result<_>>()?)
+        };
         let solid = fragloom_base::deeper(|| match &self.form {
-            Form::Joined(operation, _, parts) => Solid::join(
-                *operation,
-                parts.par_iter().map(placed).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?,
-            ),
-            Form::Trimmed { part, origin, normal, .. } => Ok(placed(part)?.trimmed(*origin, *normal)),
+            Form::Joined(Operation::Difference, _, parts) => {
+                let (whole, holes) = rayon::join(|| placed(&parts[0]), || joined(Operation::Union, &parts[1..]));
+                Solid::join(Operation::Difference, vec![whole?, holes?])
+            }
+            Form::Joined(operation, _, parts) => joined(*operation, parts),
+            Form::Trimmed { part, origin, normal, .. } => placed(part)?.trimmed(*origin, *normal),
             Form::Mixed(_) | Form::Function(..) => Ok(Solid::default()),
             Form::Primitive(_) | Form::Mesh(..) | Form::Surface(..) => {
                 let (solid, warning) = Solid::enclosed_by(&*self.mesh(workshop)?);

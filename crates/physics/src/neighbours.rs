@@ -14,20 +14,14 @@ pub(crate) struct Tree {
     bounds: Vec<[f64; 2]>,
 }
 
-/// A particle's index, beside room for the coordinate that it is being sorted by.
-pub(crate) type Member = (usize, f64);
-
 impl Tree {
-    /// Puts `members`, of which there are some, in the order of the leaves. `ball` gives a centre and a radius.
-    pub fn new<'a>(
-        members: &mut [Member],
-        dimensions: usize,
-        ball: &(impl Fn(usize) -> (&'a [f64], f64) + Sync),
-    ) -> Self {
+    /// Each ball, of which there are some, is its coordinates and then its radius. It gives their order in the leaves.
+    pub fn new(balls: &[f64], dimensions: usize) -> (Self, impl Iterator<Item = usize> + use<>) {
+        let mut members: Vec<_> = (0..(balls.len() / (dimensions + 1)) as u64).collect();
         let leaves = members.len().div_ceil(LEAF);
         let mut bounds = vec![[f64::INFINITY, f64::NEG_INFINITY]; (2 * leaves - 1) * dimensions];
-        split(members, &mut bounds, dimensions, ball);
-        Self { dimensions, leaves, bounds }
+        split(&mut members, &mut bounds, balls, dimensions);
+        (Self { dimensions, leaves, bounds }, members.into_iter().map(|member| member as u32 as usize))
     }
 
     /// Replaces `found` with the leaves that come within `range` of one, which is among them.
@@ -72,36 +66,51 @@ pub(crate) fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-fn split<'a>(
-    members: &mut [Member],
-    bounds: &mut [[f64; 2]],
-    dimensions: usize,
-    ball: &(impl Fn(usize) -> (&'a [f64], f64) + Sync),
-) {
+/// As [`greater`], for [`f64::min`].
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// Sorts `members` into leaves, and fills in the bounds of their nodes. A member is the number of a ball, under the bits
+/// that it is being sorted by.
+fn split(members: &mut [u64], bounds: &mut [[f64; 2]], balls: &[f64], dimensions: usize) {
+    let ball = |member: u64| &balls[member as u32 as usize * (dimensions + 1)..][..=dimensions];
     let (own, below) = bounds.split_at_mut(dimensions);
-    for (centre, radius) in members.iter().map(|member| ball(member.0)) {
-        for ([low, high], at) in own.iter_mut().zip(centre) {
-            (*low, *high) = (-greater(radius - at, -*low), greater(at + radius, *high));
+    let enclose = |own: &mut [[f64; 2]], ball: &[f64], radius: f64| {
+        for ([low, high], at) in own.iter_mut().zip(ball) {
+            (*low, *high) = (lesser(at - radius, *low), greater(at + radius, *high));
         }
-    }
+    };
     let half = members.len().div_ceil(LEAF) / 2;
     if half == 0 {
-        return;
+        return members.iter().for_each(|&member| enclose(own, ball(member), ball(member)[dimensions]));
     }
+    // A few members show well enough which way they are spread.
+    members.iter().step_by(members.len().div_ceil(2 * LEAF)).for_each(|&member| enclose(own, ball(member), 0.0));
     let width = |axis: &usize| own[*axis][1] - own[*axis][0];
     let widest = (0..dimensions).max_by(|a, b| width(a).total_cmp(&width(b))).unwrap_or_default();
-    members.iter_mut().for_each(|member| member.1 = ball(member.0).0[widest]);
-    members.select_nth_unstable_by(half * LEAF, |a, b| a.1.total_cmp(&b.1));
+    let start = ball(members[members.len() / 2])[widest];
+    for member in members.iter_mut() {
+        let bits = ((ball(*member)[widest] - start) as f32).to_bits();
+        let in_order = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
+        *member = u64::from(in_order) << 32 | u64::from(*member as u32);
+    }
+    members.select_nth_unstable(half * LEAF);
 
     let is_shared = members.len() >= SHARED_FROM;
     let (first, second) = members.split_at_mut(half * LEAF);
     let (first_bounds, second_bounds) = below.split_at_mut((2 * half - 1) * dimensions);
-    let mut first = || split(first, first_bounds, dimensions, ball);
-    let mut second = || split(second, second_bounds, dimensions, ball);
     if is_shared {
-        rayon::join(first, second);
+        rayon::join(
+            || split(first, first_bounds, balls, dimensions),
+            || split(second, second_bounds, balls, dimensions),
+        );
     } else {
-        first();
-        second();
+        split(first, first_bounds, balls, dimensions);
+        split(second, second_bounds, balls, dimensions);
+    }
+    for (own, (a, b)) in own.iter_mut().zip(first_bounds.iter().zip(second_bounds)) {
+        *own = [lesser(a[0], b[0]), greater(a[1], b[1])];
     }
 }

@@ -1,5 +1,6 @@
 //! The forces that act between every two particles of a group.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use crate::neighbours::{LEAF, Member, Tree, greater};
+use crate::neighbours::{LEAF, Tree, greater, lesser};
 use crate::{Particle, Strength, System};
 
 /// Fewer leaves than this are not worth another thread.
@@ -62,7 +63,7 @@ struct Traits {
 pub(crate) struct Crowd {
     force: PairForce,
     dimensions: usize,
-    members: Vec<Member>,
+    members: Vec<usize>,
     traits: Vec<Traits>,
     coordinates: Vec<Row>,
     /// There is none if every particle reaches every other.
@@ -73,17 +74,23 @@ impl Crowd {
     pub fn new(force: PairForce, system: &System, among: Range<usize>) -> Self {
         let (law, dimensions) = (force.law, system.dimensions());
         let takes_part = |index: &usize| law.weight(&system.particles[*index]) != 0.0;
-        let mut members: Vec<Member> = among.filter(takes_part).map(|index| (index, 0.0)).collect();
-        let ball = |index: usize| {
-            (system.position(index), if law.needs_contact() { system.particles[index].radius } else { 0.0 })
-        };
+        let mut members: Vec<_> = among.filter(takes_part).collect();
         let has_tree = members.len() > LEAF && (law.needs_contact() || force.range.is_finite());
-        let tree = has_tree.then(|| Tree::new(&mut members, dimensions, &ball));
+        let tree = has_tree.then(|| {
+            let mut balls = Vec::with_capacity(members.len() * (dimensions + 1));
+            for &index in &members {
+                balls.extend(system.position(index));
+                balls.push(if law.needs_contact() { system.particles[index].radius } else { 0.0 });
+            }
+            let (tree, order) = Tree::new(&balls, dimensions);
+            members = order.map(|ball| members[ball]).collect();
+            tree
+        });
 
         let (leaves, none) = (members.len().div_ceil(LEAF), [f64::NAN; LEAF]);
         let blank = Traits { radius: none, weight: none, first_group: none, last_group: none, place: none };
         let (mut traits, mut coordinates) = (vec![blank; leaves], vec![none; leaves * dimensions]);
-        for (place, &(index, _)) in members.iter().enumerate() {
+        for (place, &index) in members.iter().enumerate() {
             let (leaf, lane, particle) = (place / LEAF, place % LEAF, &system.particles[index]);
             let (traits, group) = (&mut traits[leaf], system.group_of(index));
             (traits.radius[lane], traits.weight[lane]) = (particle.radius, law.weight(particle));
@@ -98,7 +105,7 @@ impl Crowd {
     }
 
     pub fn members(&self) -> impl Iterator<Item = usize> {
-        self.members.iter().map(|member| member.0)
+        self.members.iter().copied()
     }
 
     fn find_near(&self, leaf: usize, found: &mut Vec<usize>) {
@@ -148,6 +155,7 @@ impl Crowd {
     }
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop)]
     fn sum_into(
         &self,
         sums: &mut [Row],
@@ -159,45 +167,45 @@ impl Crowd {
         let dimensions = sums.len();
         let coordinates_of = |leaf: usize| &self.coordinates[leaf * dimensions..][..dimensions];
         let (own, here) = (&self.traits[leaf], coordinates_of(leaf));
+        let range = self.force.range;
         let beyond_contact = if self.force.law.needs_contact() { 0.0 } else { f64::INFINITY };
         for (lane, force) in forces.chunks_exact_mut(dimensions).enumerate().take(LEAF) {
             sums.fill([0.0; LEAF]);
             for (other, there) in near.iter().map(|&leaf| (&self.traits[leaf], coordinates_of(leaf))) {
-                let offset = |axis: usize, at: usize| there[axis][at] - here[axis][lane];
-                let mut squares = [0.0; LEAF];
+                // Plain loops over the lanes, as closures are not always inlined, and then not made vector instructions.
+                let (mut squares, mut slack, mut is_in_reach) = ([0.0; LEAF], [0.0; LEAF], false);
                 for axis in 0..dimensions {
-                    squares = row(|at| squares[at] + offset(axis, at) * offset(axis, at));
+                    for at in 0..LEAF {
+                        squares[at] += (there[axis][at] - here[axis][lane]).powi(2);
+                    }
                 }
-                let reach =
-                    |at: usize| -greater(-own.radius[lane] - other.radius[at] - beyond_contact, -self.force.range);
-                let acts = |at: usize| {
-                    (squares[at] < reach(at) * reach(at))
-                        & (other.place[at] != own.place[lane])
-                        & (other.first_group[at] <= own.last_group[lane])
-                        & (own.first_group[lane] <= other.last_group[at])
-                };
-                if !(0..LEAF).fold(false, |any, at| any | (squares[at] < reach(at) * reach(at))) {
+                for at in 0..LEAF {
+                    let reach = lesser(own.radius[lane] + other.radius[at] + beyond_contact, range);
+                    slack[at] = reach * reach - squares[at];
+                    is_in_reach |= slack[at] > 0.0;
+                }
+                if !is_in_reach {
                     continue;
                 }
-                let pulls = row(|at| {
-                    pull(squares[at].sqrt(), [own.radius[lane], other.radius[at]], own.weight[lane] * other.weight[at])
-                });
-                for (axis, sum) in sums.iter_mut().enumerate() {
-                    *sum = row(|at| sum[at] + if acts(at) { offset(axis, at) * pulls[at] } else { 0.0 });
+                let mut pulls = [0.0; LEAF];
+                for at in 0..LEAF {
+                    let acts = (slack[at] > 0.0)
+                        & (other.place[at] != own.place[lane])
+                        & (other.first_group[at] <= own.last_group[lane])
+                        & (own.first_group[lane] <= other.last_group[at]);
+                    let (radii, weights) = ([own.radius[lane], other.radius[at]], own.weight[lane] * other.weight[at]);
+                    pulls[at] = select_unpredictable(acts, pull(squares[at].sqrt(), radii, weights), 0.0);
+                }
+                for axis in 0..dimensions {
+                    for at in 0..LEAF {
+                        let force = (there[axis][at] - here[axis][lane]) * pulls[at];
+                        sums[axis][at] += select_unpredictable(pulls[at] == 0.0, 0.0, force);
+                    }
                 }
             }
             force.iter_mut().zip(&*sums).for_each(|(force, sum)| *force = sum.iter().sum());
         }
     }
-}
-
-#[inline(always)]
-fn row(number: impl Fn(usize) -> f64) -> Row {
-    let mut row = [0.0; LEAF];
-    for (at, place) in row.iter_mut().enumerate() {
-        *place = number(at);
-    }
-    row
 }
 
 /// Writes the force on each particle of a leaf, from those of the leaves that are `near`.

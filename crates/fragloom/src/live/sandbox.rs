@@ -87,6 +87,7 @@ fn try_order(engine: &mut Engine, order: &Order, options: &Options) -> Result<Op
     engine.renderer.manner.sandbox = Some(announcing(options.files.clone(), Rc::clone(&cost)));
     engine.reload();
     engine.builder.restart();
+    engine.records.live = true;
     order.page.restore(engine);
     engine.builder.feeds = Feeds::bound(order.devices);
     engine.play_main_sound();

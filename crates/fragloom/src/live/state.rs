@@ -54,12 +54,10 @@ struct Header {
 
 impl Snapshot {
     pub fn of(engine: &Engine, moment: &Moment) -> Self {
-        let mut state: Vec<_> = engine.state.iter().filter(|(_, value)| !value.is_empty()).collect();
-        state.sort_by_cached_key(|(key, _)| key.to_string());
         let entry = |(key, value)| Some(Entry { key: elements(key)?, value: elements(value)? });
         let uniforms =
             engine.builder.uniforms.iter().filter_map(|(name, value)| Some((name.clone(), elements(value)?)));
-        let state = state.into_iter().filter_map(entry).collect();
+        let state = engine.state.iter().filter(|(_, value)| !value.is_empty()).filter_map(entry).collect();
         Self { time: moment.time, beat: moment.beat, state, uniforms: uniforms.collect() }
     }
 

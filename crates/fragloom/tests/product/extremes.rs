@@ -151,7 +151,8 @@ fn a_system_steps_with_any_number_or_names_a_limit() {
         "barrier" => ("normal=1;1;1", ""),
         _ => ("", ""),
     };
-    const CROWD: &str = "for i in ..10\n !particle id=i radius=1 charge=1 position=i;0;0 velocity=-1\n!collision\n!drag\n";
+    const CROWD: &str =
+        "for i in ..10\n !particle id=i radius=1 charge=1 position=i;0;0 velocity=-1\n!collision\n!drag\n";
     try_every_attribute([&physics::NODE].into_iter().chain(&physics::PARTS), usage, |name, node| match name {
         "physics" => node + &indented(CROWD),
         _ => format!("!physics state=:s dimensions=3\n{}", indented(&(node + CROWD))),

@@ -16,7 +16,10 @@ fn each_function_gives_what_flitters_does() {
     let own = "uniform sampler2D texture0; out vec4 color; float luminance(vec3 c) { return 0.0; } vec2 encode;";
     let shader = format!("${{HEADER}}{own}{includes} void main() {{ vec3 c = vec3(0.2, 1.7, 0.9);\n{body}}}");
     let input = shader_node("color = vec4(1.0 + sin(coord.xyx * vec3(9, 7, 20)), 1);");
-    let scene = format!("!window size={};1 colorbits=32\n !shader fragment=\"\"\"{shader}\"\"\"\n  {input} size=32", cases.len());
+    let scene = format!(
+        "!window size={};1 colorbits=32\n !shader fragment=\"\"\"{shader}\"\"\"\n  {input} size=32",
+        cases.len()
+    );
     for ((case, expected), own) in cases.iter().zip(Show::new(&scene, false).linear()) {
         let is_near = |(expected, own): (&str, f32)| (expected.parse::<f32>().unwrap() - own).abs() < 2e-3;
         assert!(expected.split(';').zip(own).all(is_near), "{case} is {own:?}");

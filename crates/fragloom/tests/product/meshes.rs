@@ -387,6 +387,6 @@ fn the_examples_draw_something_and_warn_of_nothing() {
         let output = command.arg(folder.path("a.png")).current_dir(format!("{root}/examples/meshes")).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && !said.contains("warning"), "{said}");
-        assert_ne!(at(&folder.picture("a.png"), 0.0, 0.0), BLACK, "{example}");
+        assert_ne!(at(&folder.picture("a.png"), -0.5, 0.0), BLACK, "{example}");
     }
 }

@@ -47,7 +47,10 @@ fn particles_follow_flitters_trajectories() {
     assert_eq!(lines.len(), IN_FLITTER.len());
     for (line, expected) in lines.iter().zip(IN_FLITTER) {
         let own: Vec<f64> = line.split(';').map(|number| number.parse().unwrap()).collect();
-        assert!(own.len() == 9 && own.iter().zip(expected).all(|(own, expected)| (own - expected).abs() < 1e-6), "{line}");
+        assert!(
+            own.len() == 9 && own.iter().zip(expected).all(|(own, expected)| (own - expected).abs() < 1e-6),
+            "{line}"
+        );
     }
 }
 
@@ -65,6 +68,13 @@ fn a_particle_that_leaves_is_forgotten_and_an_anchor_follows_the_scene() {
         !anchor id=:b position=frame\n !constant force=0;1\n\
         debug(($(:s;'a';1;2;3) or 'gone');$(:s;:b);$(:s;:b;:velocity)) if frame > 2";
     assert_eq!(printed(scene, 1, 6.0), ["2;3;2;2;0;0", "'gone';3;3;0;0", "1;1;4;4;0;0"]);
+}
+
+#[test]
+fn a_particle_whose_force_is_not_a_number_coasts() {
+    let scene =
+        "!physics state=:s dimensions=1\n !particle id=0 velocity=3 force=1/(frame-1)\ndebug($(:s;0)) if frame > 1";
+    assert_eq!(printed(scene, 1, 4.0), ["3", "7"]);
 }
 
 #[test]

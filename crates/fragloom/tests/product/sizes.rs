@@ -68,8 +68,21 @@ fn every_node_gives_the_same_picture_at_another_size() {
 
 #[test]
 fn no_node_or_attribute_is_left_out() {
-    let elsewhere =
-        ["window", "offscreen", "key", "pointer", "counter", "listen", "controller", "osc", "physics", "dmx", "laser", "canvas", "canvas3d"];
+    let elsewhere = [
+        "window",
+        "offscreen",
+        "key",
+        "pointer",
+        "counter",
+        "listen",
+        "controller",
+        "osc",
+        "physics",
+        "dmx",
+        "laser",
+        "canvas",
+        "canvas3d",
+    ];
     for kind in fragloom_nodes::ALL.iter().filter(|kind| !elsewhere.contains(&kind.name)) {
         assert!(NODES.iter().any(|node| node.starts_with(&format!("!{} ", kind.name)) || node[1..] == *kind.name));
         for attribute in kind.attributes().filter(|attribute| attribute.meaning.to_lowercase().contains("pixels")) {

@@ -38,12 +38,21 @@ fn a_hole_that_is_just_as_long_as_its_wall_is_thick_goes_through() {
 #[test]
 fn a_field_blends_mixes_and_calls_the_scenes_functions() {
     let pair = |blend: &str| {
-        let (head, ball) = (format!("!sdf max=2 resolution=0.1 {blend}"), |x| format!(" !sphere size=0.7 position={x};0;0"));
+        let (head, ball) =
+            (format!("!sdf max=2 resolution=0.1 {blend}"), |x| format!(" !sphere size=0.7 position={x};0;0"));
         at(&draw("emissive=1", &[&head, &ball(-1), &ball(1)]), 0.0, 0.0)
     };
-    assert_eq!(["", "smooth=1", "smooth=1.6", "fillet=1.5", "chamfer=0.9"].map(pair), [BLACK, BLACK, WHITE, WHITE, WHITE]);
+    assert_eq!(
+        ["", "smooth=1", "smooth=1.6", "fillet=1.5", "chamfer=0.9"].map(pair),
+        [BLACK, BLACK, WHITE, WHITE, WHITE]
+    );
     let mixed = |weights: &str| {
-        let lines = ["!sdf max=2 resolution=0.1", &format!(" !mix weights={weights}"), "  !sphere size=0.5", "  !sphere size=1.9"];
+        let lines = [
+            "!sdf max=2 resolution=0.1",
+            &format!(" !mix weights={weights}"),
+            "  !sphere size=0.5",
+            "  !sphere size=1.9",
+        ];
         at(&draw("emissive=1", &lines), 1.0, 0.0)
     };
     assert_eq!(["1", "3;1"].map(mixed), [WHITE, BLACK]);

@@ -1,6 +1,7 @@
 //! What is kept from frame to frame, and what is not.
 
 use super::{Run, show};
+use crate::Vector;
 
 #[test]
 fn unchanging_subtrees_are_shared_even_inside_loops_and_functions() {

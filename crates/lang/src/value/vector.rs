@@ -74,6 +74,12 @@ impl Vector {
         Some(self.as_numbers()).filter(|numbers| !numbers.is_empty())
     }
 
+    /// The elements, if there are some and all are numbers that are not symbols.
+    #[inline]
+    pub fn plain_numbers(&self) -> Option<&[f64]> {
+        self.numbers().filter(|numbers| numbers.iter().all(|&number| symbol::name_of(number).is_none()))
+    }
+
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
         let numbers = self.as_numbers().iter().map(|&number| Item::from_number(number));
         numbers.chain(self.as_elements().iter().map(Element::item))

@@ -57,8 +57,29 @@ impl Solid {
     }
 
     /// Without what lies on the side of a plane that its normal points to.
-    pub fn trimmed(&self, origin: DVec3, normal: DVec3) -> Self {
-        Manifold::from_impl(self.0.get_impl()).trim_by_plane(theirs(-normal), -origin.dot(normal)).into()
+    ///
+    /// It is cut with a box whose top is sheared on to the plane. The other faces then keep their bounds clear of the
+    /// solid, so that, unlike those of a box that is turned, they are compared with nothing.
+    pub fn trimmed(&self, origin: DVec3, normal: DVec3) -> Result<Self> {
+        if self.0.p_impl.is_empty() {
+            return Ok(self.clone());
+        }
+        let (bounds, up) = (self.0.get_bounding_box(), normal.abs().max_position());
+        let (centre, side) = (ours(bounds.center()), 1.25 * ours(bounds.size()).max_element());
+        let height = normal.dot(centre - origin);
+        if height.abs() > side {
+            return Ok(if height < 0.0 { self.clone() } else { Self::default() });
+        }
+        let on_plane = |mut point: DVec3, origin: DVec3| {
+            point[up] = origin[up];
+            point[up] -= normal.dot(point - origin) / normal[up];
+            point
+        };
+        let [across, along] = [1, 2].map(|turn| on_plane(DVec3::AXES[(up + turn) % 3] * side, DVec3::ZERO));
+        let down = DVec3::AXES[up] * (-5.0 * side * normal[up].signum());
+        let place = DAffine3::from_cols(across, along, down, on_plane(centre, origin));
+        let kept = Self::from(Manifold::cube(Vec3::splat(1.0), false).translate(Vec3::new(-0.5, -0.5, 0.0)));
+        Self::join(Operation::Intersection, vec![self.clone(), kept.transformed(place)])
     }
 
     /// Its faces are in an order that keeps those that are near each other together.

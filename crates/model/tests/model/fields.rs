@@ -86,10 +86,11 @@ fn empty_space_is_not_sampled_and_threads_change_nothing() {
 fn field() -> impl Strategy<Value = Part> {
     let vector = |range: std::ops::Range<f64>| [range.clone(), range.clone(), range].prop_map(DVec3::from);
     let primitive = proptest::sample::select(vec![CUBE, BALL, Primitive::Cylinder(8), Primitive::Cone(8)]);
-    let leaf = (primitive, vector(0.15..1.0), vector(-2.0..2.0), vector(-0.7..0.7)).prop_map(|(shape, size, turn, at)| {
-        let transform = DAffine3::from_scale_rotation_translation(size, DQuat::from_scaled_axis(turn), at);
-        Part { transform, ..part(Form::Primitive(shape)) }
-    });
+    let leaf =
+        (primitive, vector(0.15..1.0), vector(-2.0..2.0), vector(-0.7..0.7)).prop_map(|(shape, size, turn, at)| {
+            let transform = DAffine3::from_scale_rotation_translation(size, DQuat::from_scaled_axis(turn), at);
+            Part { transform, ..part(Form::Primitive(shape)) }
+        });
     leaf.prop_recursive(3, 8, 3, move |inner| {
         let blend = || {
             (0..4usize, 0.02..0.4)

@@ -55,7 +55,9 @@ fn an_open_mesh_is_capped_or_failing_that_wrapped() {
         mesh
     };
     let pair = joined(Operation::Union, [placed(CUBE, [1.0; 3], [0.0; 3]), placed(CUBE, [1.0; 3], [0.5, 0.5, 0.0])]);
-    let pair = (*pair.shape.mesh(&Workshop::default()).unwrap()).clone().transformed(glam::DAffine3::from_scale(DVec3::splat(2.0)));
+    let pair = (*pair.shape.mesh(&Workshop::default()).unwrap())
+        .clone()
+        .transformed(glam::DAffine3::from_scale(DVec3::splat(2.0)));
     assert_eq!(volume_and_warnings(pair.clone().inverted()), (14.0, String::new()));
     assert_eq!(volume_and_warnings(without(pair.clone(), |at| at.z > 0.0)), (14.0, String::new()));
     let (volume, warning) = volume_and_warnings(without(without(pair, |at| at.z > 0.0), |at| at.x < -0.9));

@@ -1,6 +1,6 @@
 //! An attribute's declaration, from which come its reading, its checks, its slider and its line in the manual.
 
-use fragloom_lang::{Item, Vector};
+use fragloom_lang::Vector;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
@@ -100,7 +100,7 @@ impl Attribute {
             Kind::List => value.len(),
             Kind::Numbers(count) | Kind::Integers(count) | Kind::Flags(count) => count,
         };
-        let numbers = plain_numbers(value).filter(|numbers| [1, count].contains(&numbers.len()));
+        let numbers = value.plain_numbers().filter(|numbers| [1, count].contains(&numbers.len()));
         numbers.ok_or(Misfit::Shape)?.iter().try_for_each(|number| match number {
             number if !number.is_finite() => Err(Misfit::NotFinite),
             number if !(self.allowed[0]..=self.allowed[1]).contains(number) => Err(Misfit::OutOfRange),
@@ -142,9 +142,4 @@ impl Kind {
             Self::Any => "any value".into(),
         }
     }
-}
-
-/// The numbers of a vector that holds no symbol, text or node.
-pub fn plain_numbers(value: &Vector) -> Option<&[f64]> {
-    value.numbers().filter(|numbers| !numbers.is_empty() && value.items().all(|item| matches!(item, Item::Number(_))))
 }

@@ -11,7 +11,7 @@ mod memory;
 mod picture;
 mod shader;
 
-pub use attribute::{Attribute, Kind, Unit, plain_numbers};
+pub use attribute::{Attribute, Kind, Unit};
 pub use builder::{Builder, ExportSettings, Frame, Record, Settings, Still, Window};
 pub use context::{COMPOSITES, Context, ROUNDING, blend, completed_size};
 pub use feeds::Feeds;

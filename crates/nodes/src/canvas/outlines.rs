@@ -11,7 +11,7 @@ use super::parts::{Part, nested};
 use super::shape::effect::{Change, PathEffect};
 use super::shape::path::{Path, Primitive};
 use super::shape::raster::FillRule;
-use crate::build::{Attribute, Context, plain_numbers};
+use crate::build::{Attribute, Context};
 
 pub fn point(cx: &Context<'_>, attribute: &Attribute) -> Point {
     let [x, y] = cx.numbers(attribute);
@@ -65,7 +65,7 @@ fn add_geometry(cx: &Context<'_>, part: Part, path: &mut Path) -> Option<()> {
             path.rounded_rect(Rect::new(corner.x, corner.y, far.x, far.y), point(cx, &CORNER_RADIUS).to_vec2());
         }
         Part::Ellipse => path.add(Primitive::Ellipse { centre: point(cx, &CENTRE), radii: given_vector(cx, &RADIUS)? }),
-        Part::Line => path.polyline(plain_numbers(cx.value(&POINTS)?)?, cx.number(&CURVE), cx.flag(&CLOSE)),
+        Part::Line => path.polyline(cx.value(&POINTS)?.plain_numbers()?, cx.number(&CURVE), cx.flag(&CLOSE)),
         _ => path.close(),
     }
     Some(())
@@ -90,7 +90,7 @@ fn read_change(cx: &Context<'_>, part: Part) -> Option<Change> {
     let positive = |attribute: &Attribute| cx.given(attribute).map(|[number]| number).filter(|&number| number > 0.0);
     Some(match part {
         Part::Dash => {
-            let intervals = plain_numbers(cx.value(&INTERVALS)?)?;
+            let intervals = cx.value(&INTERVALS)?.plain_numbers()?;
             let is_usable = intervals.iter().all(|&length| length >= 0.0) && intervals.iter().sum::<f64>() > 0.0;
             Change::Dash { intervals: is_usable.then(|| intervals.to_vec())?, offset: cx.number(&PHASE) }
         }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fragloom_base::{Result, key_of};
+use fragloom_lang::Vector;
 use fragloom_model::{Form, Mesh, Shape, Vertex, read_model_with};
 use glam::{DVec2, DVec3};
 
-use crate::build::{Attribute, Context, Kind, plain_numbers};
+use crate::build::{Attribute, Context, Kind};
 
 pub const FILENAME: Attribute = Attribute::new("filename", Kind::Text, "An OBJ, glTF or STL file");
 pub const VERTICES: Attribute = Attribute::new("vertices", Kind::List, "In place of a file, x, y and z of each vertex");
@@ -48,7 +49,7 @@ pub fn read(cx: &mut Context<'_>) -> Result<Option<Arc<Shape>>> {
     let mut files = Vec::new();
     let mesh = match &path {
         Some(path) => from_file(cx, path, &mut files)?,
-        None => from_numbers(cx, lists.map(|list| list.and_then(plain_numbers)))?,
+        None => from_numbers(cx, lists.map(|list| list.and_then(Vector::plain_numbers)))?,
     };
     let mesh = Arc::new(if repair { mesh.repaired() } else { mesh });
     let shape = Shape::new(Form::Mesh(key_of((key, &files)), mesh), cx.node.location())?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fragloom_base::{Diagnostic, Result};
-use fragloom_lang::SpatialFunction;
+use fragloom_lang::{SpatialFunction, Vector};
 use fragloom_model::{Blend, Form, Formula, Lattice, Operation, Part, Primitive, Shape};
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use super::finish::SHADING;
 use super::meshes::{self, FACES, FILENAME, REPAIR, UV, VERTICES};
 use super::placement::{self, PLACEMENT};
 use super::{PARTS, material, part};
-use crate::build::{Attribute, Context, Kind, NodeKind, plain_numbers};
+use crate::build::{Attribute, Context, Kind, NodeKind};
 use crate::shader;
 
 const UV_MAP: Attribute =
@@ -195,7 +195,7 @@ impl Reader {
     }
 
     fn mixed(self, cx: &mut Context<'_>) -> Result<Option<Arc<Shape>>> {
-        let weights = cx.value(&WEIGHTS).and_then(plain_numbers).unwrap_or(&[1.0]).iter().copied().cycle();
+        let weights = cx.value(&WEIGHTS).and_then(Vector::plain_numbers).unwrap_or(&[1.0]).iter().copied().cycle();
         let mut parts: Vec<_> = self.parts(cx)?.into_iter().zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
         let total: f64 = parts.iter().map(|(_, weight)| weight).sum();
         if !self.is_in_field || !total.is_normal() {

@@ -51,7 +51,7 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let [time] = cx.given(&TIME).unwrap_or([moment.time]);
     let [resolution] = cx.given(&RESOLUTION).unwrap_or([moment.fps.recip()]);
     if resolution <= 0.0 {
-        return Err(cx.fault(&RESOLUTION, format!("`resolution` is {resolution}, and its lower limit is above 0")));
+        return Err(cx.fault(&RESOLUTION, format!("`resolution` is {resolution}, and must be above the limit of 0")));
     }
     let keys = ["last", "clock", "run", "iteration"].map(|name| prefix.concat(&Vector::symbol(name)));
     let number = |key: &Vector| state?.get(key)?.numbers()?.first().copied();

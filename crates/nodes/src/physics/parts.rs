@@ -10,7 +10,9 @@ const fn vector(name: &'static str, meaning: &'static str) -> Attribute {
 pub const ID: Attribute = Attribute::new("id", Kind::Any, "Its name in state, which no other in the system has");
 pub const START: Attribute = vector("position", "Where it starts");
 pub const VELOCITY: Attribute = vector("velocity", "Its velocity at the start");
-pub const THRUST: Attribute = vector("force", "A force of its own, which may change on any frame");
+/// It is not checked, as a scene may divide by a distance of zero to find it. The particle then coasts, as in Flitter.
+pub const THRUST: Attribute =
+    Attribute { kind: Kind::Any, ..vector("force", "A force of its own, which may change on any frame") };
 pub const THRUST_EASE: Attribute = Attribute::numbers("ease", &[0.0], "How long `force` takes to rise from nothing");
 pub const RADIUS: Attribute = Attribute::numbers("radius", &[0.0], "For drag, buoyancy and contact").usually(0.0, 50.0);
 pub const MASS: Attribute = Attribute::numbers("mass", &[1.0], "With none, no force moves it").usually(0.0, 10.0);

@@ -6,7 +6,7 @@ use fragloom_physics::{Barrier, Force, Law, PairForce, Particle, Spring, Strengt
 use rustc_hash::FxHashMap;
 
 use super::parts::*;
-use crate::build::{Attribute, Context, Extra, State, plain_numbers};
+use crate::build::{Attribute, Context, Extra, State};
 
 /// The keys of a particle's position and of its velocity.
 pub type Keys = [Vector; 2];
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
 
 /// One number, or one for each dimension.
 fn given_vector<'a>(cx: &mut Context<'a>, attribute: &Attribute, dimensions: usize) -> Option<&'a [f64]> {
-    let (name, numbers) = (attribute.name, plain_numbers(cx.value(attribute)?)?);
+    let (name, numbers) = (attribute.name, cx.value(attribute)?.plain_numbers().unwrap_or_default());
     if numbers.len() == 1 || numbers.len() == dimensions {
         return Some(numbers);
     }

@@ -18,10 +18,11 @@ use fragloom_dialects::{Colour, Conventions, Dialect, Effect, Origin, Output};
 use fragloom_graph::{
     BORDERED, CLAMPED, Expr, Image, clamped, clamped_alpha, decode, opaque, premultiply, scaled, supersampled,
 };
+use fragloom_lang::Vector;
 use fragloom_plan::{Filter, Sampling, TextureShape};
 
 use crate::build::common::{ALPHA, COMPOSITING, DOWNSAMPLE, PICTURE};
-use crate::build::{Attribute, BoundShader, Compiled, Context, Extra, Kind, NodeKind, Place, plain_numbers};
+use crate::build::{Attribute, BoundShader, Compiled, Context, Extra, Kind, NodeKind, Place};
 pub(crate) use compile::text_of;
 use passes::EffectRun;
 pub use slots::slot_setting;
@@ -167,7 +168,7 @@ fn shown(cx: &mut Context<'_>, written: &Image, conventions: Conventions, feeds_
 }
 
 fn pass_sizes(cx: &Context<'_>) -> Vec<SizeRule> {
-    let small = cx.value(&DOWNSAMPLE_PASSES).and_then(plain_numbers).unwrap_or_default();
+    let small = cx.value(&DOWNSAMPLE_PASSES).and_then(Vector::plain_numbers).unwrap_or_default();
     let is_small = |pass: u32| small.iter().any(|number| number.floor() == f64::from(pass));
     let passes = 0..(cx.number(&PASSES) as u32).max(1);
     passes.map(|pass| if is_small(pass) { SizeRule::Divided(cx.downsample()) } else { SizeRule::Node }).collect()

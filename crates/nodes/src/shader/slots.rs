@@ -4,14 +4,14 @@ use fragloom_dialects::Program;
 use fragloom_dialects::trial::Setting;
 use fragloom_lang::Vector;
 
-use crate::build::{Context, plain_numbers};
+use crate::build::Context;
 
 /// The slots that compiling asked the node for, with what it answered.
 pub type Asked = Vec<(String, Option<Setting>)>;
 
 /// Anything but numbers is taken for GLSL.
 pub fn slot_setting(value: &Vector) -> Setting {
-    plain_numbers(value).map_or_else(|| Setting::Text(value.to_text()), |numbers| Setting::Numbers(numbers.to_vec()))
+    value.plain_numbers().map_or_else(|| Setting::Text(value.to_text()), |numbers| Setting::Numbers(numbers.to_vec()))
 }
 
 pub fn answer(cx: &Context<'_>, name: &str) -> Option<Setting> {

@@ -10,7 +10,7 @@ use fragloom_plan::{Sampling, Scalar, UniformType, UniformValue};
 use rustc_hash::FxHashMap;
 
 use super::{ABOUT_FILE, names_file, samplers};
-use crate::build::{BoundShader, Context, Shader, plain_numbers};
+use crate::build::{BoundShader, Context, Shader};
 
 /// Before a uniform's name, it sets that and not the node's own attribute of the name.
 pub const ALIAS: &str = "uniform_";
@@ -134,7 +134,7 @@ pub fn spelt_as_attribute(uniform: &str) -> String {
 /// Trial converts nothing: no number is spread over a vector, or rounded to an integer.
 fn check_type(uniform: &Uniform, value: &Vector) -> Result<()> {
     let is_whole = matches!(uniform.ty, UniformType::Numbers { scalar: Scalar::Int | Scalar::Uint, .. });
-    match plain_numbers(value).filter(|numbers| numbers.len() == uniform.count()) {
+    match value.plain_numbers().filter(|numbers| numbers.len() == uniform.count()) {
         None if choice(uniform, value).is_some() => Ok(()),
         None => Err(Diagnostic::error(wrong_shape(uniform, value))),
         Some(numbers) if is_whole && numbers.iter().any(|number| number.fract() != 0.0) => {
@@ -183,7 +183,7 @@ fn numbers(
 /// if it names one of the choices.
 pub fn fit(uniform: &Uniform, value: &Vector) -> Option<Vec<f64>> {
     let count = uniform.count();
-    let numbers = match (plain_numbers(value), value.as_str()) {
+    let numbers = match (value.plain_numbers(), value.as_str()) {
         (Some(&[red, green, blue]), _) if uniform.name == DRAW_COLOUR => &[red, green, blue, 1.0],
         (Some(given), _) if [1, count / uniform.length.unwrap_or(1).max(1), count].contains(&given.len()) => given,
         // `-D` has no words for these.
@@ -206,7 +206,7 @@ pub fn wrong_shape(uniform: &Uniform, value: &Vector) -> String {
             uniform.annotation.choice_names().join(", ")
         );
     }
-    let given = plain_numbers(value).map_or_else(|| value.to_string(), |numbers| numbers.len().to_string());
+    let given = value.plain_numbers().map_or_else(|| value.to_string(), |numbers| numbers.len().to_string());
     let plural = if uniform.count() == 1 { "" } else { "s" };
     format!("`{}` takes {} number{plural}, and was given {given}", uniform.name, uniform.count())
 }

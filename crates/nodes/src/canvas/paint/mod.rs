@@ -20,7 +20,7 @@ use super::attributes::*;
 use super::render::LoveShader;
 use super::shape::effect::PathEffect;
 use super::shape::outline::Pen;
-use crate::build::{Context, plain_numbers};
+use crate::build::Context;
 use blend::Mode;
 use filter::Filter;
 use source::Source;
@@ -119,7 +119,7 @@ pub fn premultiplied(colour: DVec4) -> DVec4 {
 
 /// The node's `color`, with straight alpha.
 pub fn colour(cx: &mut Context<'_>) -> Option<DVec4> {
-    match *plain_numbers(cx.value(&COLOR)?)? {
+    match *cx.value(&COLOR)?.plain_numbers()? {
         [grey] => Some(DVec4::new(grey, grey, grey, 1.0)),
         [red, green, blue] => Some(DVec4::new(red, green, blue, 1.0)),
         [red, green, blue, alpha] => Some(DVec4::new(red, green, blue, alpha.clamp(0.0, 1.0))),

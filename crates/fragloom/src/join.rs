@@ -7,6 +7,7 @@ use fragloom_base::{Diagnostic, Result, path_as_text};
 use fragloom_dialects::PROGRESS;
 use fragloom_lang::{Node, Vector};
 use fragloom_media::{Clip, is_clip};
+use fragloom_nodes::shader::ALIAS;
 
 use crate::Options;
 
@@ -67,7 +68,7 @@ impl Join {
         let progress = (time - self.parts[1].start) / self.seconds;
         // Not every transition leaves its ends untouched. It is still built, so that its errors come at once.
         let alone = (progress <= 0.0 || progress >= 1.0).then(|| self.parts[usize::from(progress > 0.0)].at(time));
-        let transition = inner.clone().with(&format!("uniform_{PROGRESS}"), progress.clamp(0.0, 1.0));
+        let transition = inner.clone().with(&format!("{ALIAS}{PROGRESS}"), progress.clamp(0.0, 1.0));
         let transition = transition.with("hidden", alone.is_some());
         let inputs = self.parts.iter().map(|part| part.at(time)).collect();
         outer.clone().with_children([transition.with_children(inputs)].into_iter().chain(alone).collect())

@@ -29,6 +29,6 @@ pub use picture::{
     read_picture_raw, write_picture,
 };
 pub use rate::Rate;
-pub use sound::{Analyser, Dub, Meter, Mixer, Passage, Reading, SAMPLE_RATE, SoundReader, Voice, WavWriter};
+pub use sound::{Analyser, Dub, Meter, Mixer, Passage, Reading, SAMPLE_RATE, SoundReader, Voice, WavWriter, sample_at};
 pub use spool::Spool;
 pub use volume::{Volume, read_volume};

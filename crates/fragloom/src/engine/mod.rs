@@ -35,8 +35,8 @@ pub(crate) use manner::{Manner, Phase};
 use no_device::NoDevice;
 use records::Records;
 use renderer::Renderer;
+pub(crate) use soundtrack::MAX_SAMPLE;
 use soundtrack::Soundtrack;
-pub(crate) use soundtrack::{MAX_SAMPLE, sample_at};
 pub use wanted::{Extent, Look, Output, Subject, Surface, Wanted};
 
 #[derive(Clone, Debug, Default)]

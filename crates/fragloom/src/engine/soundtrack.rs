@@ -1,7 +1,7 @@
 //! The sound of a run as it goes: for recordings, live output and loudspeakers.
 
 use fragloom_base::{Diagnostic, Result, Severity};
-use fragloom_media::{Passage, SAMPLE_RATE, Voice};
+use fragloom_media::{Passage, Voice, sample_at};
 use fragloom_nodes::{Frame, SoundShader};
 
 use super::Engine;
@@ -34,10 +34,6 @@ pub struct Soundtrack {
     blocks: Vec<((u64, u64), Samples)>,
     /// The id of a `mainSound` that could not be drawn.
     failed: Option<u64>,
-}
-
-pub fn sample_at(seconds: f64) -> u64 {
-    (seconds * f64::from(SAMPLE_RATE)).round() as u64
 }
 
 impl Renderer {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fragloom_base::Result;
 use fragloom_base::output::PendingFile;
-use fragloom_media::{Clip, Mixer, SAMPLE_RATE, Voice, WavWriter};
+use fragloom_media::{Clip, Mixer, Voice, WavWriter, sample_at};
 
 use super::Exporter;
 
@@ -40,7 +40,7 @@ impl Exporter<'_> {
     /// Writes a WAV file from the first frame on, over a sound that starts there too. Gives its seconds.
     pub(super) fn mix(&self, file: &PendingFile, under: Option<&Arc<Clip>>) -> Result<f64> {
         let (rate, count) = (self.schedule.rate, self.heard.len() as u64);
-        let sample_at = |index: u64| (rate.time_of(index) * f64::from(SAMPLE_RATE)).round() as usize;
+        let start_of = |index: u64| sample_at(rate.time_of(index)) as usize;
         let voices_at = |index: u64| {
             let under = under.map(|clip| Voice {
                 identity: 0,
@@ -53,7 +53,7 @@ impl Exporter<'_> {
         let (mut writer, mut mixer) = (WavWriter::create(file, rate.time_of(count))?, Mixer::default());
         for index in 0..count {
             let [now, next] = [index, index + 1].map(voices_at);
-            writer.write(mixer.mix([&now, &next], rate.time_of(1), sample_at(index + 1) - sample_at(index))?)?;
+            writer.write(mixer.mix([&now, &next], rate.time_of(1), start_of(index + 1) - start_of(index))?)?;
         }
         Ok(rate.time_of(count))
     }

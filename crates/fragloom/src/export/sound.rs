@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use fragloom_base::output::{Naming, PendingFile, Place, unwritable};
 use fragloom_base::{Files, Result};
-use fragloom_media::{Clip, Excerpt, SAMPLE_RATE, WavWriter, cross_fade};
+use fragloom_media::{Clip, Excerpt, SAMPLE_RATE, WavWriter, cross_fade, sample_at};
 use fragloom_nodes::SoundShader;
 
 use super::mix::Heard;
 use super::schedule::{Schedule, SoundSource};
 use super::{Exported, Exporter, Stage};
-use crate::engine::{MAX_SAMPLE, sample_at};
+use crate::engine::MAX_SAMPLE;
 
 /// A soundtrack, and the file that holds it for now if it was made here.
 pub(super) struct Score {

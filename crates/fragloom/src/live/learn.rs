@@ -6,6 +6,7 @@ use fragloom_base::Diagnostic;
 use fragloom_dialects::Uniform;
 use fragloom_lang::Vector;
 use fragloom_nodes::Frame;
+use fragloom_nodes::shader::ALIAS;
 use fragloom_plan::{Scalar, UniformType};
 
 use super::signals::Signal;
@@ -45,7 +46,7 @@ impl Learner {
         self.parameters.clear();
         let wholes = frame.parts.iter().filter_map(|part| Some((&part.node, part.compiled.as_ref()?)));
         for (node, compiled) in wholes.chain(frame.shaded.iter().map(|shaded| (&shaded.node, &shaded.compiled))) {
-            let is_free = |it: &&Uniform| node.get(&it.name).or(node.get(&format!("uniform_{}", it.name))).is_none();
+            let is_free = |it: &&Uniform| node.get(&it.name).or(node.get(&format!("{ALIAS}{}", it.name))).is_none();
             self.parameters.extend(compiled.effect.parameters().filter(is_free).flat_map(Parameter::all_of));
         }
         let mut seen = rustc_hash::FxHashSet::default();

@@ -16,6 +16,7 @@ mod signals;
 mod speaker;
 mod state;
 mod stats;
+mod stored;
 mod tempo;
 mod watcher;
 mod worker;

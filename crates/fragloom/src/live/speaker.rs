@@ -5,12 +5,11 @@ use std::sync::mpsc::Sender;
 use std::time::{Instant, SystemTime};
 
 use fragloom_base::{Diagnostic, Result, Severity};
-use fragloom_media::Clip;
 use fragloom_media::live::Speaker;
+use fragloom_media::{Clip, sample_at};
 use fragloom_nodes::SoundShader;
 
 use crate::Engine;
-use crate::engine::sample_at;
 
 const MAX_SOUNDS: usize = 8;
 /// A sound is started again if the clock has jumped by more than this many seconds.

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
-use fragloom_base::output::{Lock, PendingFile, Place, real_path, unwritable};
-use fragloom_base::{Diagnostic, Files, Result, path_as_text, path_from_text};
+use fragloom_base::output::{Lock, Place, real_path, unwritable};
+use fragloom_base::{Diagnostic, Result, path_as_text, path_from_text};
 use fragloom_lang::{Item, Vector};
 use serde::{Deserialize, Serialize};
 
+use super::stored::{self, write};
 use crate::{Engine, Moment};
 
 const VERSION: u64 = 1;
@@ -45,11 +46,6 @@ enum Element {
 struct Stored {
     fragloom_state: u64,
     pages: Snapshots,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    fragloom_state: u64,
 }
 
 impl Snapshot {
@@ -109,7 +105,8 @@ impl StateFile {
     pub fn open(path: &Path, names: &[PathBuf]) -> Result<(Self, Snapshots)> {
         let place = Place::of(path)?;
         let lock = lock(&place)?;
-        let mut others = if path.try_exists().is_ok_and(|exists| !exists) { Snapshots::new() } else { read(path)? };
+        let mut others =
+            stored::read(path, "state", VERSION)?.map_or_else(Snapshots::new, |Stored { pages, .. }| pages);
         let (mut keys, mut pages) = (BTreeMap::new(), Snapshots::new());
         for name in names {
             let page = real_path(name).map_err(|cause| unwritable(path, cause))?;
@@ -167,28 +164,4 @@ fn lock(place: &Place) -> Result<Lock> {
             .hint("end that run, or give `--state` another name")
     };
     lock.map_err(|cause| unwritable(place.name(), cause))?.ok_or_else(in_use)
-}
-
-fn read(path: &Path) -> Result<Snapshots> {
-    let source = Files::default().source(path)?;
-    if source.text.trim().is_empty() {
-        return Ok(Snapshots::new());
-    }
-    let untouched = "it has been left as it is: move it away, or give `--state` another name";
-    let damaged = |cause: serde_json::Error| {
-        Diagnostic::error(format!("{} is damaged, or is not a state file: {cause}", path.display())).hint(untouched)
-    };
-    match serde_json::from_str::<Header>(&source.text).map_err(damaged)?.fragloom_state {
-        VERSION => Ok(serde_json::from_str::<Stored>(&source.text).map_err(damaged)?.pages),
-        other => {
-            let path = path.display();
-            let message = format!("{path} is a state file of version {other}, and this fragloom reads {VERSION}");
-            Err(Diagnostic::error(message).hint(untouched))
-        }
-    }
-}
-
-fn write(path: &Path, stored: &Stored) -> Result<()> {
-    let text = serde_json::to_string_pretty(stored).map_err(|cause| unwritable(path, cause))?;
-    PendingFile::write(path, (text + "\n").as_bytes())
 }

@@ -22,6 +22,10 @@ pub use wav::WavWriter;
 /// Shadertoy's rate, in samples a second.
 pub const SAMPLE_RATE: u32 = 44100;
 
+pub fn sample_at(seconds: f64) -> u64 {
+    (seconds * f64::from(SAMPLE_RATE)).round() as u64
+}
+
 fn quantised(value: f32) -> i16 {
     (value.clamp(-1.0, 1.0) * 32767.0).round() as i16
 }

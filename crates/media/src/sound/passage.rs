@@ -19,7 +19,7 @@ pub struct Passage {
 impl Passage {
     /// What would follow for `seconds` if no frame changed it.
     pub fn sequel(&self, seconds: f64) -> Self {
-        let count = (seconds * f64::from(SAMPLE_RATE)).round() as usize;
+        let count = super::sample_at(seconds) as usize;
         Self { voices: [self.voices[1].clone(), Vec::new()], seconds, count, made: Vec::new() }
     }
 

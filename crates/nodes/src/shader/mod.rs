@@ -26,6 +26,7 @@ use crate::build::{Attribute, BoundShader, Compiled, Context, Extra, Kind, NodeK
 pub(crate) use compile::text_of;
 use passes::EffectRun;
 pub use slots::slot_setting;
+pub use uniforms::ALIAS;
 pub(crate) use unmatched::{excuse_awaited, warn_of_unread, warn_of_unset};
 
 pub const FRAGMENT: Attribute = Attribute::new("fragment", Kind::Text, "The shader's text, usually from `read()`");

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use fragloom::inside::{Annotation, Attribute, Colour, Compiled, Frame, Kind, NODES, Scalar, Uniform, UniformType};
+use fragloom::inside::{
+    ALIAS, Annotation, Attribute, Colour, Compiled, Frame, Kind, NODES, Scalar, Uniform, UniformType,
+};
 use fragloom::{Location, Node, NodeAttribute, Vector};
 use serde::Serialize;
 
@@ -10,8 +12,6 @@ use super::parts::{self, MAX_PARTS};
 use super::tuning::{Address, Setting};
 use super::write_in::Slot;
 
-/// Before a uniform's name, it sets that and not the node's own attribute of the name.
-pub const ALIAS: &str = "uniform_";
 /// A slider goes to this many times a value that lies outside its usual range.
 const ROOM: f64 = 2.0;
 const MAX_NUMBERS: usize = 16;

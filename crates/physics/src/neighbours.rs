@@ -62,13 +62,13 @@ impl Tree {
 
 /// [`f64::max`] in one instruction. It gives `b` if either is not a number.
 #[inline(always)]
-pub(crate) fn greater(a: f64, b: f64) -> f64 {
+fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
 /// As [`greater`], for [`f64::min`].
 #[inline(always)]
-pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 

@@ -1,14 +1,14 @@
 //! The forces that act between every two particles of a group.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use multiversion::multiversion;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
 use rayon::prelude::*;
 
-use crate::neighbours::{LEAF, Tree, greater, lesser};
+use crate::neighbours::{LEAF, Tree};
 use crate::{Particle, Strength, System};
 
 /// Fewer leaves than this are not worth another thread.
@@ -41,6 +41,27 @@ impl Law {
             Self::Collision { .. } | Self::Adhesion { .. } => particle.radius,
             Self::Gravity => particle.mass,
             Self::Electrostatic => particle.charge,
+        }
+    }
+
+    /// How hard each of several particles pulls on one, over their distance. `weights` are the products of theirs and its.
+    #[inline(always)]
+    fn pull<S: Simd>(self, distance: f64x8<S>, radius: f64, radii: f64x8<S>, weights: f64x8<S>) -> f64x8<S> {
+        let touching = radii + radius;
+        let (mut depth, softened) = (touching - distance, distance.max(touching));
+        match self {
+            Self::Collision { power } => {
+                if power != 1.0 {
+                    depth.iter_mut().filter(|depth| **depth > 0.0).for_each(|depth| *depth = depth.powf(power));
+                }
+                -depth / distance
+            }
+            Self::Adhesion { overlap } => {
+                let at_rest = (radii - radius).abs() * overlap + touching * (1.0 - overlap);
+                depth * (distance - at_rest) / distance
+            }
+            Self::Gravity => weights / (softened * softened * distance),
+            Self::Electrostatic => -weights / (softened * softened * distance),
         }
     }
 }
@@ -132,101 +153,63 @@ impl Crowd {
         }
         let (strength, mut forces) = (self.force.strength.at(clock), vec![0.0; self.members.len() * dimensions]);
         forces.par_chunks_mut(LEAVES_PER_TASK * LEAF * dimensions).enumerate().for_each(|(task, forces)| {
-            let (mut near, mut pairs) = (Vec::new(), 0);
+            let (level, mut near, mut pairs) = (Level::new(), Vec::new(), 0);
             for (leaf, forces) in (task * LEAVES_PER_TASK..).zip(forces.chunks_mut(LEAF * dimensions)) {
                 self.find_near(leaf, &mut near);
                 pairs += pairs_in(near.len());
-                sum_leaf(self, strength, leaf, &near, forces);
+                dispatch!(level, simd => self.sum_leaf(simd, strength, leaf, &near, forces));
             }
             looked_at.fetch_add(pairs, Relaxed);
         });
         Some((forces, looked_at.into_inner()))
     }
 
-    /// `pull` is given the distance, the two radii and the product of the weights, and gives the force over the distance.
+    /// Writes the force on each particle of a leaf, from those of the leaves that are `near`.
     #[inline(always)]
-    fn sum_by(&self, leaf: usize, near: &[usize], forces: &mut [f64], pull: impl Fn(f64, [f64; 2], f64) -> f64) {
+    fn sum_leaf<S: Simd>(&self, simd: S, strength: f64, leaf: usize, near: &[usize], forces: &mut [f64]) {
+        let zero = f64x8::splat(simd, 0.0);
         // With a length that is known, the sums stay in registers.
         match self.dimensions {
-            2 => self.sum_into(&mut [[0.0; LEAF]; 2], leaf, near, forces, pull),
-            3 => self.sum_into(&mut [[0.0; LEAF]; 3], leaf, near, forces, pull),
-            dimensions => self.sum_into(&mut vec![[0.0; LEAF]; dimensions], leaf, near, forces, pull),
+            2 => self.sum_into(&mut [zero; 2], strength, leaf, near, forces),
+            3 => self.sum_into(&mut [zero; 3], strength, leaf, near, forces),
+            dimensions => self.sum_into(&mut vec![zero; dimensions], strength, leaf, near, forces),
         }
     }
 
+    /// Every set of instructions adds the same numbers in the same order, and so gives the same bits.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop)]
-    fn sum_into(
-        &self,
-        sums: &mut [Row],
-        leaf: usize,
-        near: &[usize],
-        forces: &mut [f64],
-        pull: impl Fn(f64, [f64; 2], f64) -> f64,
-    ) {
-        let dimensions = sums.len();
+    fn sum_into<S: Simd>(&self, sums: &mut [f64x8<S>], strength: f64, leaf: usize, near: &[usize], forces: &mut [f64]) {
+        let (PairForce { law, range, .. }, dimensions, zero) = (self.force, sums.len(), sums[0]);
+        let load = |row: &Row| f64x8::simd_from(zero.simd, *row);
         let coordinates_of = |leaf: usize| &self.coordinates[leaf * dimensions..][..dimensions];
         let (own, here) = (&self.traits[leaf], coordinates_of(leaf));
-        let range = self.force.range;
-        let beyond_contact = if self.force.law.needs_contact() { 0.0 } else { f64::INFINITY };
+        let beyond_contact = if law.needs_contact() { 0.0 } else { f64::INFINITY };
         for (lane, force) in forces.chunks_exact_mut(dimensions).enumerate().take(LEAF) {
-            sums.fill([0.0; LEAF]);
-            for (other, there) in near.iter().map(|&leaf| (&self.traits[leaf], coordinates_of(leaf))) {
-                // Plain loops over the lanes, as closures are not always inlined, and then not made vector instructions.
-                let (mut squares, mut slack, mut is_in_reach) = ([0.0; LEAF], [0.0; LEAF], false);
-                for axis in 0..dimensions {
-                    for at in 0..LEAF {
-                        squares[at] += (there[axis][at] - here[axis][lane]).powi(2);
-                    }
+            sums.fill(zero);
+            for &leaf in near {
+                let (other, there, mut squares) = (&self.traits[leaf], coordinates_of(leaf), zero);
+                for (there, here) in there.iter().zip(here) {
+                    let offset = load(there) - here[lane];
+                    squares += offset * offset;
                 }
-                for at in 0..LEAF {
-                    let reach = lesser(own.radius[lane] + other.radius[at] + beyond_contact, range);
-                    slack[at] = reach * reach - squares[at];
-                    is_in_reach |= slack[at] > 0.0;
-                }
-                if !is_in_reach {
+                let reach = (load(&other.radius) + (own.radius[lane] + beyond_contact)).min(range);
+                let is_other = !load(&other.place).simd_eq(own.place[lane]);
+                let acts = squares.simd_lt(reach * reach) & is_other;
+                if !acts.any_true() {
                     continue;
                 }
-                let mut pulls = [0.0; LEAF];
-                for at in 0..LEAF {
-                    let acts = (slack[at] > 0.0)
-                        & (other.place[at] != own.place[lane])
-                        & (other.first_group[at] <= own.last_group[lane])
-                        & (own.first_group[lane] <= other.last_group[at]);
-                    let (radii, weights) = ([own.radius[lane], other.radius[at]], own.weight[lane] * other.weight[at]);
-                    pulls[at] = select_unpredictable(acts, pull(squares[at].sqrt(), radii, weights), 0.0);
-                }
-                for axis in 0..dimensions {
-                    for at in 0..LEAF {
-                        let force = (there[axis][at] - here[axis][lane]) * pulls[at];
-                        sums[axis][at] += select_unpredictable(pulls[at] == 0.0, 0.0, force);
-                    }
+                let acts = acts
+                    & load(&other.first_group).simd_le(own.last_group[lane])
+                    & load(&other.last_group).simd_ge(own.first_group[lane]);
+                let (distance, weights) = (squares.sqrt(), load(&other.weight) * own.weight[lane]);
+                let pulls = law.pull(distance, own.radius[lane], load(&other.radius), weights);
+                for (sum, (there, here)) in sums.iter_mut().zip(there.iter().zip(here)) {
+                    *sum += acts.select((load(there) - here[lane]) * pulls, zero);
                 }
             }
-            force.iter_mut().zip(&*sums).for_each(|(force, sum)| *force = sum.iter().sum());
-        }
-    }
-}
-
-/// Writes the force on each particle of a leaf, from those of the leaves that are `near`.
-#[multiversion(targets("x86_64+avx2"))]
-fn sum_leaf(crowd: &Crowd, strength: f64, leaf: usize, near: &[usize], forces: &mut [f64]) {
-    match crowd.force.law {
-        Law::Collision { power: 1.0 } => {
-            crowd.sum_by(leaf, near, forces, |distance, [a, b], _| strength * (distance - (a + b)) / distance);
-        }
-        Law::Collision { power } => crowd.sum_by(leaf, near, forces, |distance, [a, b], _| {
-            if distance < a + b { -strength * (a + b - distance).powf(power) / distance } else { 0.0 }
-        }),
-        Law::Adhesion { overlap } => crowd.sum_by(leaf, near, forces, |distance, [a, b], _| {
-            let at_rest = (a - b).abs() * overlap + (a + b) * (1.0 - overlap);
-            strength * (a + b - distance) * (distance - at_rest) / distance
-        }),
-        law @ (Law::Gravity | Law::Electrostatic) => {
-            let attraction = if matches!(law, Law::Gravity) { strength } else { -strength };
-            crowd.sum_by(leaf, near, forces, |distance, [a, b], weights| {
-                attraction * weights / (greater(distance, a + b).powi(2) * distance)
-            });
+            for (force, sum) in force.iter_mut().zip(&*sums) {
+                *force = strength * sum.iter().sum::<f64>();
+            }
         }
     }
 }

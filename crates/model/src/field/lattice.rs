@@ -3,8 +3,8 @@
 //! Their coordinates count half cells, from 1 at the box's least corner. So a point's three are all odd or all even.
 //! They are sampled in bricks of four cells a side, and only in those bricks that may be within a cell of the surface.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI64, AtomicUsize};
 
 use fragloom_base::{Diagnostic, Result};
 use glam::{DVec3, IVec3};
@@ -18,7 +18,7 @@ const MAX_SIDE: f64 = (1 << 16) as f64;
 const MAX_SAMPLED_CELLS: usize = 1 << 25;
 const CELLS_PER_BRICK: usize = BATCH / 2;
 /// Fewer bricks than this are not worth another thread.
-const SHARED_FROM: i32 = 16;
+const SHARED_FROM: i64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lattice {
@@ -73,15 +73,19 @@ impl Lattice {
         if self.cells.min_element() == 0 {
             return Ok(Vec::new());
         }
-        let (all, most) = ([IVec3::ZERO, (2 * self.cells + 2) / BRICK + 1], MAX_SAMPLED_CELLS / CELLS_PER_BRICK);
-        if all[1].as_i64vec3().element_product() > most as i64 {
+        let (all, most) = ((2 * self.cells + 2) / BRICK + 1, MAX_SAMPLED_CELLS / CELLS_PER_BRICK);
+        if volume(all) > most as i64 {
             let count = AtomicUsize::new(0);
             let too_many = || too_fine(format!("{MAX_SAMPLED_CELLS} cells that may be near its surface"));
-            self.visit(field, all, is_plain, &|_, _| {
-                (count.fetch_add(1, Relaxed) < most).then_some(()).ok_or_else(too_many)
-            })?;
+            let on_brick = &|_: &Field<'_>, _| (count.fetch_add(1, Relaxed) < most).then_some(()).ok_or_else(too_many);
+            Search { lattice: self, is_plain, on_brick, failed: i64::MAX.into() }.visit(
+                field,
+                [IVec3::ZERO, all],
+                0,
+            )?;
         }
-        self.visit(field, all, is_plain, &|field, place| self.sample_brick(field, place))
+        let on_brick = &|field: &Field<'_>, place| self.sample_brick(field, place);
+        Search { lattice: self, is_plain, on_brick, failed: i64::MAX.into() }.visit(field, [IVec3::ZERO, all], 0)
     }
 
     fn sample_brick(&self, field: &Field<'_>, place: IVec3) -> Result<Brick> {
@@ -98,37 +102,50 @@ impl Lattice {
         }
         Ok(Brick { place, depths })
     }
+}
 
+/// A walk of the bricks that may be near the surface.
+struct Search<'a, T> {
+    lattice: &'a Lattice,
+    is_plain: bool,
+    on_brick: &'a (dyn Fn(&Field<'_>, IVec3) -> Result<T> + Sync),
+    /// The number of the earliest brick that has failed. Only those before it can still change the outcome.
+    failed: AtomicI64,
+}
+
+impl<T: Send> Search<'_, T> {
     /// Halves a box of bricks until it is one, or until the field is sure to have one sign for a cell all round it.
-    fn visit<T: Send>(
-        &self,
-        field: &Field<'_>,
-        [first, end]: [IVec3; 2],
-        is_plain: bool,
-        on_brick: &(impl Fn(&Field<'_>, IVec3) -> Result<T> + Sync),
-    ) -> Result<Vec<T>> {
-        let (low, high) = ((first * BRICK - 2).max(IVec3::ZERO), (end * BRICK + 1).min(2 * self.cells + 2));
-        let (from, to) = (self.position(low), self.position(high));
+    /// `number` counts the bricks before it.
+    fn visit(&self, field: &Field<'_>, [first, end]: [IVec3; 2], number: i64) -> Result<Vec<T>> {
+        let lattice = self.lattice;
+        let (low, high) = ((first * BRICK - 2).max(IVec3::ZERO), (end * BRICK + 1).min(2 * lattice.cells + 2));
+        let (from, to) = (lattice.position(low), lattice.position(high));
         // A little more, for rounding.
         let region = Region { centre: from.midpoint(to), reach: (to - from) * 0.500001 };
-        let ([least, most], field) = if is_plain { ([f64::NAN; 2], field.clone()) } else { field.narrowed(region) };
-        if least >= 0.0 || most < 0.0 && self.is_clear_of_walls(low) && self.is_clear_of_walls(high) {
+        let ([least, most], field) =
+            if self.is_plain { ([f64::NAN; 2], field.clone()) } else { field.narrowed(region) };
+        let is_within = most < 0.0 && lattice.is_clear_of_walls(low) && lattice.is_clear_of_walls(high);
+        if least >= 0.0 || is_within || self.failed.load(Relaxed) < number {
             return Ok(Vec::new());
         }
         let size = end - first;
         if size == IVec3::ONE {
-            return Ok(vec![on_brick(&field, first)?]);
+            return Ok(vec![
+                (self.on_brick)(&field, first).inspect_err(|_| _ = self.failed.fetch_min(number, Relaxed))?,
+            ]);
         }
-        let (axis, mut halves) = (size.max_position(), [[first, end]; 2]);
-        halves[0][1][axis] = first[axis] + size[axis] / 2;
-        halves[1][0][axis] = halves[0][1][axis];
-        let half = |index: usize| self.visit(&field, halves[index], is_plain, on_brick);
-        let (found, more) = match size.min(IVec3::splat(SHARED_FROM)).element_product() {
-            SHARED_FROM.. => rayon::join(|| half(0), || half(1)),
-            _ => (Ok(half(0)?), half(1)),
-        };
+        let (axis, mut first_end, mut second) = (size.max_position(), end, first);
+        first_end[axis] = first[axis] + size[axis] / 2;
+        second[axis] = first_end[axis];
+        let before = || self.visit(&field, [first, first_end], number);
+        let after = || self.visit(&field, [second, end], number + volume(first_end - first));
+        let (found, more) = if volume(size) < SHARED_FROM { (before(), after()) } else { rayon::join(before, after) };
         Ok(found?.into_iter().chain(more?).collect())
     }
+}
+
+fn volume(size: IVec3) -> i64 {
+    size.as_i64vec3().element_product()
 }
 
 fn too_fine(limit: String) -> Diagnostic {

@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use crate::neighbours::{LEAF, Tree};
 use crate::{Particle, Strength, System};
 
-/// Fewer leaves than this are not worth another thread.
+/// Fewer leaves than these are not worth another thread: to sum their forces, and to fill them.
 const LEAVES_PER_TASK: usize = 32;
+const LEAVES_PER_GATHER: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct PairForce {
@@ -111,17 +112,16 @@ impl Crowd {
         let (leaves, none) = (members.len().div_ceil(LEAF), [f64::NAN; LEAF]);
         let blank = Traits { radius: none, weight: none, first_group: none, last_group: none, place: none };
         let (mut traits, mut coordinates) = (vec![blank; leaves], vec![none; leaves * dimensions]);
-        for (place, &index) in members.iter().enumerate() {
-            let (leaf, lane, particle) = (place / LEAF, place % LEAF, &system.particles[index]);
-            let (traits, group) = (&mut traits[leaf], system.group_of(index));
-            (traits.radius[lane], traits.weight[lane]) = (particle.radius, law.weight(particle));
-            (traits.first_group[lane], traits.last_group[lane]) = (*group.start() as f64, *group.end() as f64);
-            traits.place[lane] = place as f64;
-            coordinates[leaf * dimensions..]
-                .iter_mut()
-                .zip(system.position(index))
-                .for_each(|(row, at)| row[lane] = *at);
-        }
+        let all = traits.par_iter_mut().zip(coordinates.par_chunks_mut(dimensions)).zip(members.par_chunks(LEAF));
+        all.with_min_len(LEAVES_PER_GATHER).enumerate().for_each(|(leaf, ((traits, coordinates), members))| {
+            for (lane, &index) in members.iter().enumerate() {
+                let (particle, group) = (&system.particles[index], system.group_of(index));
+                (traits.radius[lane], traits.weight[lane]) = (particle.radius, law.weight(particle));
+                (traits.first_group[lane], traits.last_group[lane]) = (*group.start() as f64, *group.end() as f64);
+                traits.place[lane] = (leaf * LEAF + lane) as f64;
+                coordinates.iter_mut().zip(system.position(index)).for_each(|(row, at)| row[lane] = *at);
+            }
+        });
         Self { force, dimensions, members, traits, coordinates, tree }
     }
 

@@ -91,6 +91,14 @@ impl System {
         self.dimensions
     }
 
+    /// Makes room for this many particles, as far as the limits allow.
+    pub fn reserve(&mut self, particles: usize) {
+        let particles = particles.min(MAX_PARTICLES).min(MAX_COORDINATES / self.dimensions);
+        self.particles.reserve(particles);
+        self.seats.reserve(particles);
+        self.vectors.reserve(particles * VECTORS * self.dimensions);
+    }
+
     /// Adds a group to the latest one or to one round that, and gives its number.
     pub fn add_group(&mut self, outer: usize) -> usize {
         let (last, particles, movers) = (self.groups.len(), self.particles.len(), self.latest_group().movers.end);

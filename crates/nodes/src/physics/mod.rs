@@ -40,7 +40,7 @@ pub static NODE: NodeKind = NodeKind {
 
 /// The keys of the particles that a system had on its last frame.
 #[derive(Default)]
-struct Roll(RefCell<Rc<[Keys]>>);
+struct Roll(RefCell<Rc<Vec<Keys>>>);
 
 fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
     let (Some(prefix), Some([dimensions])) = (cx.value(&STATE), cx.given(&DIMENSIONS)) else {
@@ -71,7 +71,7 @@ fn build(cx: &mut Context<'_>) -> Result<Option<Image>> {
         clock = system.advance(clock, Steps { span, resolution, at_most })?;
     }
     let roll = cx.memory().remember_lasting(prefix, || Ok(Roll::default()))?;
-    let (prefix, particles) = (prefix.clone(), Rc::<[Keys]>::from(particles));
+    let (prefix, particles) = (prefix.clone(), Rc::new(particles));
     cx.step_state(move |state| {
         forget(state, &roll.0.replace(Rc::clone(&particles)), if restarts { &[] } else { &particles });
         if span > 0.0 {

@@ -32,8 +32,10 @@ impl<'a> Reader<'a> {
 
     /// `seed` is that of the first `!random`.
     pub fn read(mut self, cx: &mut Context<'_>, seed: Vector) -> Result<(System, Vec<Keys>)> {
-        self.keys.reserve(cx.node.children().len());
-        self.numbers.reserve(cx.node.children().len());
+        let likely = cx.node.children().len();
+        self.system.reserve(likely);
+        self.keys.reserve(likely);
+        self.numbers.reserve(likely);
         self.add_children(cx, 0, seed)?;
         for (node, spring) in self.tethers {
             let ids = [FROM, TO].map(|end| node.get(end.name).unwrap_or(const { &Vector::NULL }));

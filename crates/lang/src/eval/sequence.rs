@@ -4,7 +4,7 @@ use std::slice::from_ref;
 
 use super::sink::{Composer, Sink};
 use super::{Block, Cell, Code, Machine, Op, Scoped, Step};
-use crate::budget::{Fallible, Locate, MAX_LENGTH, check_length};
+use crate::budget::{Fallible, Locate, check_length};
 use crate::value::{Element, LANES, Lanes, Vector};
 
 impl Machine<'_> {
@@ -221,8 +221,8 @@ impl Machine<'_> {
     /// keep. It stops at the first run that needs more, and gives how many it has made.
     #[inline(never)]
     fn gather(&mut self, parts: &[Code], rows: &[Cell], width: usize, numbers: &mut Vec<f64>) -> Fallible<usize> {
-        let (state, before) = (self.host.state(), numbers.len());
-        let mut gather_row = |row: &&[Cell]| {
+        let (state, before, mut runs) = (self.host.state(), numbers.len(), 0);
+        'rows: for row in rows.chunks_exact(width) {
             let kept = |code: &Code| match code.op {
                 Op::Memo(cell, _) => row[cell].value().filter(|value| value.lanes().is_some()),
                 _ => None,
@@ -238,14 +238,13 @@ impl Machine<'_> {
                 };
                 let Some(lanes) = value.and_then(Vector::lanes) else {
                     numbers.truncate(start);
-                    return false;
+                    break 'rows;
                 };
                 lanes.append_to(numbers);
             }
-            numbers.len() <= MAX_LENGTH
-        };
-        let runs = rows.chunks_exact(width).take_while(&mut gather_row).count();
-        check_length(numbers.len())?;
+            check_length(numbers.len())?;
+            runs += 1;
+        }
         self.budget().allocate(size_of_val(&numbers[before..])).map(|()| runs)
     }
 

@@ -90,20 +90,27 @@ impl Machine<'_> {
         self.emit(branch, cells, sink)
     }
 
-    /// The value of `a;b;c`, which is most often a few single numbers.
+    /// The value of `a;b;c`, which is most often a few numbers.
     #[inline(never)]
     pub(super) fn join(&mut self, parts: &[Code], code: &Code, cells: &mut [Cell], out: &mut Vector) -> Fallible<()> {
         if parts.len() > LANES {
             return self.compose(code, cells, out);
         }
-        let mut numbers = [0.0; LANES];
-        for (number, part) in numbers.iter_mut().zip(parts) {
-            *number = self.operand(part, cells);
-            if number.is_nan() {
+        let (mut numbers, mut length) = ([0.0; 2 * LANES], 0);
+        for part in parts {
+            numbers[length] = self.operand(part, cells);
+            length += match numbers[length].is_nan() {
+                false => 1,
+                true => match self.at_hand(part, cells).and_then(Vector::lanes) {
+                    Some(lanes) => lanes.copy_to(&mut numbers[length..]),
+                    None => return self.compose(code, cells, out),
+                },
+            };
+            if length > LANES {
                 return self.compose(code, cells, out);
             }
         }
-        out.set_lanes(Lanes::from_fn(parts.len(), |index| numbers[index]));
+        out.set_lanes(Lanes::from_fn(length, |index| numbers[index]));
         Ok(())
     }
 

@@ -68,6 +68,13 @@ impl Lanes {
         numbers.truncate(length);
     }
 
+    /// Writes every lane, and gives how many of them count.
+    #[inline(always)]
+    pub fn copy_to(&self, numbers: &mut [f64]) -> usize {
+        numbers[..LANES].copy_from_slice(&self.numbers);
+        self.length as usize
+    }
+
     /// Equality with no branch. It may deny that `nan` is itself, or that two nulls are the same.
     #[inline(always)]
     pub fn is_same(&self, other: &Self) -> bool {

@@ -72,11 +72,12 @@ impl Attribute {
 #[derive(Clone)]
 pub struct Node(Shared<NodeData>);
 
+/// With its reference count it just fills two cache lines. One more word slows a large scene by a sixth.
 #[derive(Clone)]
 struct NodeData {
     site: Arc<Site>,
     /// Sorted.
-    tags: Vec<Arc<str>>,
+    tags: Box<[Arc<str>]>,
     attributes: Vec<Attribute>,
     /// The attributes that were set to null.
     nulls: Vec<Arc<Site>>,
@@ -280,7 +281,7 @@ impl Node {
             (Arc::clone(kind), Vec::with_capacity(room), Extent { depth: 1, nodes: 1, weight: 8 });
         Self(Shared::new(NodeData {
             site,
-            tags: Vec::new(),
+            tags: Box::default(),
             attributes,
             nulls: Vec::new(),
             children: Vec::new(),
@@ -324,8 +325,8 @@ impl Node {
         if !Arc::ptr_eq(&data.site, kind) {
             data.site = Arc::clone(kind);
         }
-        if !(tags.is_empty() && data.tags.is_empty()) && data.tags != tags {
-            tags.clone_into(&mut data.tags);
+        if !(tags.is_empty() && data.tags.is_empty()) && *data.tags != *tags {
+            data.tags = tags.into();
         }
         data.nulls.clear();
         // Until it is measured, it may be of any depth when it is dropped.
@@ -353,9 +354,10 @@ impl Node {
     ) -> Fallible<()> {
         let data = Shared::make_mut(&mut self.0);
         if !tags.is_empty() {
-            data.tags.extend_from_slice(tags);
-            data.tags.sort();
-            data.tags.dedup();
+            let mut all = [&data.tags, tags].concat();
+            all.sort();
+            all.dedup();
+            data.tags = all.into();
         }
         attributes.iter().try_for_each(|Attribute { site, value }| site.check_read(value))?;
         attributes.iter().for_each(|attribute| data.set(attribute.clone()));

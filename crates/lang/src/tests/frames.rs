@@ -116,7 +116,7 @@ fn constant_code_fails_only_when_it_is_reached() {
 
 #[test]
 fn a_loop_over_state_follows_each_change_of_its_values_and_its_keys() {
-    let mut run = Run::new("!a v=($(:p;i);i*2;9 for i in ..4) w=($(:p;3-i+0*beat) for i in ..4) x=$(:p;2)[1]");
+    let mut run = Run::new("!a v=(($(:p;i);i*2;9) for i in ..4) w=($(:p;3-i+0*beat) for i in ..4) x=$(:p;2)[1]");
     let key = |index: u8| Vector::symbol("p").concat(&f64::from(index).into());
     (0..2).for_each(|_| assert_eq!(run.tree(0.0), "!a v=0;9;2;9;4;9;6;9"));
     run.host.state.extend((0..4).map(|index| (key(index), Vector::from([1.0, index.into()]))));
